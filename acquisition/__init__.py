@@ -1,0 +1,1 @@
+"""Getting samples, and keeping them."""

@@ -1,0 +1,1 @@
+"""The recorder, and the process that it runs in."""

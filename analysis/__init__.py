@@ -1,0 +1,1 @@
+"""Diagnosis: methods, the engines built from them, evaluation and stored models."""

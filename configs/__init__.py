@@ -1,0 +1,1 @@
+"""Validated settings, and the shipped rigs and trial schemes."""

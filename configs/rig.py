@@ -1,0 +1,60 @@
+"""Rig files: a name, and the sources to read."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from configs.settings import Settings, read_toml, suggest, validate
+from configs.trial_schemes import Scheme, load_scheme
+from resources.messages import UserError, _
+
+FORMAT_VERSION = 1
+_SHIPPED = Path(__file__).parent / "rigs"
+
+
+class Rig(Settings):
+    format_version: int = Field(FORMAT_VERSION, ge=1)
+    name: str = Field(min_length=1)
+    # Each kind of source checks its own table when it is built.
+    sources: list[dict[str, Any]] = Field(min_length=1)
+    schemes: list[str] = Field(default_factory=list)
+    levels: list[str] = Field(default_factory=list)
+    history_s: float = Field(30.0, ge=0.01, le=600)
+
+    def trial_schemes(self) -> list[Scheme]:
+        return [load_scheme(name) for name in self.schemes]
+
+
+def shipped_rigs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
+
+
+def load_rig(name_or_file: str | Path) -> Rig:
+    """Read a shipped rig by its name, or any rig file."""
+    shipped = shipped_rigs()
+    path = shipped.get(str(name_or_file).lower(), Path(name_or_file))
+    if not path.is_file():
+        raise UserError(
+            _('"{name}" is neither a rig file nor a shipped rig.').format(name=name_or_file)
+            + " "
+            + suggest(str(name_or_file), shipped)
+        )
+    values = read_toml(path)
+    version = values.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UserError(
+            _("{file} was made for a newer Rigwatch. Update Rigwatch.").format(file=path.name)
+        )
+    rig = validate(Rig, values, path.name)
+    rig.trial_schemes()
+    for source in rig.sources:
+        if isinstance(source.get("file"), str):
+            source["file"] = str(path.parent.absolute() / source["file"])
+    return rig
+
+
+def replay_rig(path: Path, rate_hz: float | None = None, speed: float = 1.0) -> Rig:
+    """A rig that plays one session or importable file."""
+    source = {"kind": "replay", "file": str(path.absolute()), "speed": speed}
+    return Rig(name=path.absolute().name, sources=[{**source, "rate_hz": rate_hz}])

@@ -1,0 +1,1 @@
+"""The Review workspace: the session list and the viewer."""

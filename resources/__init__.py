@@ -1,0 +1,1 @@
+"""What every layer shares: messages, progress, colours and icons."""

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(os.environ.get("RIGWATCH_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The public recordings, which are read in place and never shipped."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip(f"the public data sets are not in {SHARED / 'data'}; set RIGWATCH_SHARED")
+    return SHARED / "data"
