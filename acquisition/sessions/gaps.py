@@ -1,0 +1,72 @@
+"""Finding gaps in samples as they pass. Writing and checking a session use this one rule."""
+
+import numpy as np
+
+from acquisition.sessions.metadata import Gap
+from acquisition.sessions.streams import Block, Stream
+
+# Keeps `session.json` small when a channel flickers. Later gaps are still NaN in the samples.
+MAX_LISTED_GAPS = 10_000
+# Streams never start or end at quite the same moment.
+_EDGE_TOLERANCE_S = 1.0
+
+
+class GapFinder:
+    def __init__(self, streams: list[Stream]) -> None:
+        self._streams = streams
+        self._ends_s: list[float | None] = [None] * len(streams)
+        self._spans: list[list[list[list[float]]]] = [
+            [[] for _channel in stream.channels] for stream in streams
+        ]
+
+    def add(self, block: Block) -> None:
+        stream, spans = self._streams[block.stream], self._spans[block.stream]
+        period_s = 1 / stream.rate_hz
+        start_s, end_s = stream.span_of(block)
+        shared = []
+        before_s = self._ends_s[block.stream]
+        if before_s is None:
+            if start_s > self._tolerance_s(stream):
+                shared.append((0.0, start_s))
+        elif start_s - before_s + period_s > stream.gap_limit_s:
+            shared.append((before_s, start_s))
+        if block.times_s is not None:
+            jumps = np.flatnonzero(np.diff(block.times_s) > stream.gap_limit_s)[:MAX_LISTED_GAPS]
+            shared += zip(block.times_s[jumps] + period_s, block.times_s[jumps + 1], strict=True)
+        self._ends_s[block.stream] = end_s
+
+        missing = np.isnan(block.values)
+        if not shared and not missing.any():
+            return
+        edges_s = np.append(stream.times_of(block), end_s)
+        for row, channel_spans in zip(missing, spans, strict=True):
+            changes = np.flatnonzero(np.diff(row, prepend=False, append=False))
+            own = map(tuple, edges_s[changes].reshape(-1, 2)[:MAX_LISTED_GAPS])
+            for span in sorted([*shared, *own]):
+                _extend(channel_spans, span, period_s)
+
+    def gaps(self, duration_s: float) -> list[Gap]:
+        """All gaps so far, with those of streams that fell silent before `duration_s`."""
+        found = []
+        for stream, end_s, spans in zip(self._streams, self._ends_s, self._spans, strict=True):
+            silent = duration_s - (end_s or 0.0) > self._tolerance_s(stream)
+            for channel, channel_spans in zip(stream.channels, spans, strict=True):
+                listed = [list(span) for span in channel_spans]
+                if silent:
+                    _extend(listed, (end_s or 0.0, duration_s), 1 / stream.rate_hz)
+                found += [
+                    Gap(channel=channel.name, start_s=round(start_s, 9), end_s=round(stop_s, 9))
+                    for start_s, stop_s in listed
+                ]
+        return sorted(found, key=lambda gap: gap.start_s)
+
+    @staticmethod
+    def _tolerance_s(stream: Stream) -> float:
+        return max(_EDGE_TOLERANCE_S, stream.gap_limit_s)
+
+
+def _extend(spans: list[list[float]], span: tuple[float, ...], period_s: float) -> None:
+    if spans and span[0] <= spans[-1][1] + period_s / 2:
+        spans[-1][1] = max(spans[-1][1], float(span[1]))
+    elif len(spans) < MAX_LISTED_GAPS:
+        spans.append([float(span[0]), float(span[1])])

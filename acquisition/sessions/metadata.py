@@ -1,0 +1,83 @@
+"""`session.json`: everything about a session but its samples."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.streams import Channel, Stream
+from resources.messages import UserError, _
+
+FORMAT_VERSION = 1
+FILE_NAME = "session.json"
+
+
+class Label(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    label: str
+    start_s: float
+    end_s: float
+    origin: str = "operator"  # Or "plan", where a simulated trial's plan set it.
+
+
+class Gap(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    channel: str
+    start_s: float
+    end_s: float
+
+
+class Metadata(BaseModel):
+    format_version: int = FORMAT_VERSION
+    name: str
+    origin: Literal["recorded", "replayed", "generated", "imported"]
+    simulated: bool = False
+    started_at: datetime | None = None  # Without a zone where an imported file gave none.
+    stored_at: datetime = Field(default_factory=lambda: datetime.now().astimezone())
+    duration_s: float = 0.0
+    closed: bool = False  # Stays false if the writer died or its disk failed.
+    streams: list[Stream]
+    tags: dict[str, str] = Field(default_factory=dict)
+    labels: list[Label] = Field(default_factory=list)
+    last_label_open: bool = False  # The last label runs to wherever the samples end.
+    gaps: list[Gap] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)  # Such as columns that an import left out.
+    files: dict[str, int] = Field(default_factory=dict)  # Sample files, and their sizes in bytes.
+    rig: dict[str, Any] | None = None
+    source_file: str | None = None
+
+    @property
+    def channels(self) -> list[Channel]:
+        return [channel for stream in self.streams for channel in stream.channels]
+
+
+def parse_metadata(text: bytes | str, folder: Path) -> Metadata:
+    damaged = UserError(_("{file} is damaged.").format(file=folder / FILE_NAME))
+    try:
+        values = json.loads(text)
+        version = int(values["format_version"])
+    except (ValueError, KeyError, TypeError):
+        raise damaged from None
+    if version > FORMAT_VERSION:
+        raise NewerFormat(
+            _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.").format(
+                name=folder.name
+            )
+        )
+    try:
+        return Metadata.model_validate(values)
+    except ValidationError:
+        raise damaged from None
+
+
+def save_metadata(folder: Path, metadata: Metadata) -> None:
+    replace_file(folder / FILE_NAME, metadata.model_dump_json(indent=1).encode())
+
+
+class NewerFormat(UserError):
+    pass

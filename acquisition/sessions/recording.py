@@ -1,0 +1,66 @@
+"""Samples with a description, whether they lie in a session or come from an importable file."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.streams import Block, join
+
+BLOCK_VALUES = 1 << 20  # Bounds the memory of whatever goes through a recording block by block.
+
+
+class Recording(ABC):
+    path: Path
+    metadata: Metadata
+    recovered: bool = False
+
+    @abstractmethod
+    def blocks(
+        self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
+    ) -> Iterator[Block]:
+        """The samples of this stretch, in bounded blocks, none empty, in order for each stream.
+
+        Blocks need not follow each other directly: what lies between them is a gap.
+        """
+
+    def read(self, stream: int, start_s: float = 0.0, end_s: float = math.inf) -> Block:
+        """One stream's samples as one block, which may be read-only.
+
+        A clocked stream has NaN in its gaps, so every sample stands at its own index.
+        """
+        described = self.metadata.streams[stream]
+        blocks = list(self.blocks(start_s, end_s, stream))
+        if described.stamped:
+            return join(blocks or [described.missing(stream)])
+        first = max(described.index_at(max(start_s, 0.0)), 0)
+        count = max(described.index_at(min(end_s, self.metadata.duration_s)) - first, 0)
+        if len(blocks) == 1 and (blocks[0].first, len(blocks[0])) == (first, count):
+            return blocks[0]
+        whole = described.missing(stream, first, count)
+        for block in blocks:
+            place = whole.values[:, block.first - first : block.first - first + len(block)]
+            place[:] = block.values[:, : place.shape[1]]
+        return whole
+
+
+class LoadedRecording(Recording):
+    """A recording held in memory, as one block for each stream."""
+
+    def __init__(self, path: Path, metadata: Metadata, blocks: list[Block]) -> None:
+        self.path, self.metadata, self._blocks = path, metadata, blocks
+        metadata.duration_s = max(
+            (metadata.streams[block.stream].span_of(block)[1] for block in blocks if len(block)),
+            default=0.0,
+        )
+
+    def blocks(
+        self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
+    ) -> Iterator[Block]:
+        for whole in self._blocks:
+            if stream in (None, whole.stream):
+                block = self.metadata.streams[whole.stream].cut(whole, start_s, end_s)
+                step = max(BLOCK_VALUES // len(block.values), 1)
+                for start in range(0, len(block), step):
+                    yield block.part(start, start + step)

@@ -1,0 +1,135 @@
+"""Writing a session: samples as checksummed segments, and `session.json` beside them."""
+
+import os
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.sessions.gaps import GapFinder
+from acquisition.sessions.labels import settled_labels
+from acquisition.sessions.metadata import Metadata, save_metadata
+from acquisition.sessions.recording import BLOCK_VALUES
+from acquisition.sessions.segments import SegmentBuilder
+from acquisition.sessions.streams import Block, join
+
+MAX_FILE_BYTES = 2_000_000_000
+
+
+class SessionWriter:
+    """Appends blocks to a session's folder. It owns `metadata`, and keeps it up to date."""
+
+    def __init__(self, folder: Path, metadata: Metadata, max_file_bytes: int = MAX_FILE_BYTES):
+        self.folder, self.metadata = folder, metadata
+        self.samples_written = 0
+        self._max_file_bytes = max_file_bytes
+        self._pending: list[list[Block]] = [[] for _stream in metadata.streams]
+        self._pending_values = 0
+        self._next_index = [0] * len(metadata.streams)
+        self._gaps = GapFinder(metadata.streams)
+        self._file: FileIO | None = None
+        self._builder = SegmentBuilder(metadata)
+
+    def append(self, block: Block) -> None:
+        """Add samples. Indexes that a clocked stream skips are a gap."""
+        stream = self.metadata.streams[block.stream]
+        expected = self._next_index[block.stream]
+        if stream.stamped:
+            block = Block(block.stream, block.values, expected, block.times_s)
+        elif block.first < expected:
+            block = block.part(expected - block.first, len(block))
+        if not len(block):
+            return
+        if (skipped := block.first - expected) * len(stream.channels) > BLOCK_VALUES:
+            # Other TDMS readers count samples to tell the time. Rather than pad a long gap for
+            # them, go on in a new file, which states its own start.
+            self.flush()
+            self._close_file()
+        elif skipped:
+            self._pending[block.stream].append(stream.missing(block.stream, expected, skipped))
+            self._pending_values += skipped * len(stream.channels)
+        if (infinite := np.isinf(block.values)).any():
+            values = np.where(infinite, np.nan, block.values)
+            block = Block(block.stream, values, block.first, block.times_s)
+        self._pending[block.stream].append(block)
+        self._pending_values += block.values.size
+        self._next_index[block.stream] = block.first + len(block)
+        if self._pending_values >= BLOCK_VALUES:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write what has been appended as one segment."""
+        blocks = [join(pending) for pending in self._pending if pending]
+        if not blocks:
+            return
+        try:
+            self._write(blocks)
+        except OSError:
+            self._write(blocks)  # In a new file, which gets past a passing fault or a size limit.
+        self._pending = [[] for _stream in self._pending]
+        for block in blocks:
+            self._gaps.add(block)
+            end_s = self.metadata.streams[block.stream].span_of(block)[1]
+            self.metadata.duration_s = max(self.metadata.duration_s, end_s)
+        self.samples_written += self._pending_values
+        self._pending_values = 0
+
+    def sync(self) -> None:
+        """Flush, and wait until the samples would survive a power cut."""
+        self.flush()
+        if self._file is not None:
+            os.fsync(self._file.fileno())
+            # POSIX goes on accepting writes to a file whose folder has been deleted.
+            Path(self._file.name).stat()
+
+    def save(self) -> None:
+        """Store the description as it stands."""
+        self.metadata.gaps = self._gaps.gaps(self.metadata.duration_s)
+        save_metadata(self.folder, self.metadata)
+
+    def close(self, duration_s: float = 0.0) -> None:
+        """Finish the session. It lasts to its last sample, or to `duration_s` if that is later."""
+        self.flush()
+        self._close_file()
+        metadata = self.metadata
+        metadata.duration_s = round(max(metadata.duration_s, duration_s), 9)
+        metadata.labels = settled_labels(metadata)
+        metadata.last_label_open, metadata.closed = False, True
+        self.save()
+
+    def abandon(self) -> None:
+        """Let go after an error. What was written stays, and opens as a recovered session."""
+        with suppress(OSError):
+            self._close_file()
+
+    def _write(self, blocks: list[Block]) -> None:
+        if self._file is not None and self._file.tell() >= self._max_file_bytes:
+            self._close_file()
+        if self._file is None:
+            name = f"samples-{len(self.metadata.files) + 1:04d}.tdms"
+            self._file = FileIO(self.folder / name, "x")
+            self.metadata.files[name] = 0
+            self._builder = SegmentBuilder(self.metadata)
+        file, path = self._file, Path(self._file.name)
+        rest = memoryview(self._builder.build(blocks))
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+        except OSError:
+            # A torn segment would make the whole file unreadable to other TDMS readers.
+            with suppress(OSError):
+                file.truncate(self.metadata.files[path.name])
+            self.abandon()
+            if not self.metadata.files[path.name]:
+                with suppress(OSError):
+                    path.unlink()
+                    del self.metadata.files[path.name]
+            raise
+        self.metadata.files[path.name] = file.tell()
+
+    def _close_file(self) -> None:
+        file, self._file = self._file, None
+        if file is not None:
+            with file:
+                os.fsync(file.fileno())
