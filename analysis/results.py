@@ -1,0 +1,108 @@
+"""What engines hand back. Views draw these types and never ask which engine made them."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+NO_DATA = "no-data"
+UNKNOWN = "unknown"
+
+
+class Rule(BaseModel):
+    number: int  # Its place in the order of testing, from 1.
+    label: str
+    text: str  # The rule in plain words, in channel names and units.
+    channels: list[str]
+    measures: dict[str, float | None]  # By `Measure.key`.
+
+
+class Measure(BaseModel):
+    """A column of figures in a rule table."""
+
+    key: str
+    title: str
+    meaning: str
+    is_share: bool = False
+
+
+class RuleTable(BaseModel):
+    rules: list[Rule]
+    measures: list[Measure]
+    note: str  # How the rules are applied, and what holds when none matches.
+
+
+class WindowVerdict(BaseModel):
+    start_s: float
+    end_s: float
+    verdict: str
+    best: str
+    singular: bool = False
+    rule: int | None = None  # The `Rule.number` that fired.
+    reason: str = ""
+
+
+class Diagnosis(BaseModel):
+    session: str  # A path.
+    tags: dict[str, str]
+    simulated: bool
+    verdict: str
+    best: str
+    reason: str = ""
+    windows: list[WindowVerdict]
+
+
+class Stretch(BaseModel):
+    """Held-out signal that was given one verdict: what a cell of the confusion matrix opens."""
+
+    session: str  # A path.
+    start_s: float
+    end_s: float
+    truth: str
+    verdict: str
+
+
+class Fold(BaseModel):
+    held_out: str
+    cases: int
+    accuracy: float | None
+
+
+class Evaluation(BaseModel):
+    accuracy: float
+    classes: list[str]
+    # Rows are true classes and columns are verdicts, both in the order of `classes`.
+    confusion: list[list[int]]
+    # For each verdict that is no class, such as no-data: its count for each true class.
+    undecided: dict[str, list[int]] = Field(default_factory=dict)
+    precision: list[float | None]
+    recall: list[float | None]
+    folds: list[Fold]
+    simulated: bool
+    protocol: str  # In plain words: what was held out, and what one count stands for.
+    notes: list[str] = Field(default_factory=list)
+    stretches: list[Stretch] = Field(default_factory=list)
+
+
+class ExpectedChannel(BaseModel):
+    name: str
+    unit: str
+    rate_hz: float
+
+
+class ModelCard(BaseModel):
+    """What a stored model says about itself."""
+
+    format_version: int
+    engine: str
+    trained_at: datetime
+    target: str | None  # The tag that it learnt; None for interval labels.
+    classes: list[str]
+    channels: list[ExpectedChannel]
+    sessions: list[str]
+    simulated: bool
+    settings: dict[str, Any]
+    seed: int
+    evaluation: Evaluation | None  # None if the sessions allow no held-out score; see `notes`.
+    rules: RuleTable | None
+    notes: list[str] = Field(default_factory=list)
