@@ -1,0 +1,1 @@
+"""Simulated rigs, and the demo campaigns that are run on them."""
