@@ -2,22 +2,29 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from resources.messages import UserError, _
 
-# Left to choose among all encodings, the library takes a Western header with "°C" for Big5.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# A few letters among thousands of digits cannot tell all of the world's encodings apart.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+
+
+def encoding_of(content: bytes, path: Path) -> str:
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise UserError(_("{file} is not a text file.").format(file=path.name))
+    return encoding
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    candidates = [encoding] if encoding else _ENCODINGS
-    # The candidates are few and all plausible, so odd-looking text is no reason to refuse one.
-    match = from_bytes(path.read_bytes(), cp_isolation=candidates, threshold=100).best()
-    if match is None:
+    content = path.read_bytes()
+    encoding = encoding or encoding_of(content, path)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
         raise UserError(
-            _("{file} is not text in {encodings}. Save it as UTF-8.").format(
-                file=path.name, encodings=", ".join(candidates)
+            _("{file} is not text in {encoding}. Save it as UTF-8.").format(
+                file=path.name, encoding=encoding
             )
-        )
-    return str(match)
+        ) from None

@@ -1,0 +1,69 @@
+"""Files that people already have. A new format is one module, and one row in `FORMATS`."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from acquisition.formats.options import NO_OPTIONS, ImportOptions
+from resources.messages import UserError, _
+from resources.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from acquisition.sessions.recording import LoadedRecording, Recording
+
+_TABLE = "acquisition.formats.tables.reader:read_table"
+# Each reader takes the arguments of `read_file`, and returns what `assemble` makes.
+FORMATS = {
+    ".csv": _TABLE,
+    ".tsv": _TABLE,
+    ".txt": _TABLE,
+    ".mat": "acquisition.formats.mat:read_mat",
+}
+MAX_FILE_BYTES = 8_000_000_000
+MAX_CHANNELS = 4096
+
+
+def open_recording(
+    path: Path, options: ImportOptions = NO_OPTIONS, progress: Progress = SILENT
+) -> "Recording":
+    """Open an importable file, or a session just as it is stored."""
+    from acquisition.formats.cutting import cut
+    from acquisition.sessions.metadata import FILE_NAME
+    from acquisition.sessions.session import Session, is_session
+
+    folder = path.parent if path.name == FILE_NAME else path
+    if is_session(folder):
+        return Session(folder)
+    return cut(read_file(path, options, progress), options.start_s, options.end_s)
+
+
+def read_file(path: Path, options: ImportOptions, progress: Progress) -> "LoadedRecording":
+    """The chosen channels of an importable file, from its first sample to its last."""
+    reader = FORMATS.get(path.suffix.lower())
+    if not path.is_file():
+        problem = _("{path} does not exist, or is not a file.")
+        if path.is_dir():
+            problem = _("{path} is a folder. Choose the files in it.")
+    elif reader is None:
+        problem = _("{file} is not of a kind that Rigwatch reads. It reads {suffixes} files.")
+    elif not (size := path.stat().st_size):
+        problem = _("{file} is empty.")
+    elif size > MAX_FILE_BYTES:
+        problem = _("{file} is larger than {limit:g} GB. Split it into shorter runs.")
+    else:
+        return resolve_name(reader)(path, options, progress)
+    raise UserError(
+        problem.format(
+            path=path, file=path.name, suffixes=", ".join(FORMATS), limit=MAX_FILE_BYTES / 1e9
+        )
+    )
+
+
+def check_channel_count(count: int, path: Path) -> None:
+    if count > MAX_CHANNELS:
+        raise UserError(
+            _(
+                "{file} has {count} columns, and the limit is {limit}. "
+                "Save it with one column for each channel and one row for each sample."
+            ).format(file=path.name, count=count, limit=MAX_CHANNELS)
+        )

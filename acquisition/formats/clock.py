@@ -1,0 +1,109 @@
+"""From the times that a file prints to the clock that took its samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_JITTER_PERIODS = 0.01
+_MAX_DROPPED_SHARE = 0.2  # Beyond this share of long steps, the steps are simply uneven.
+_MAX_SKIPPED_SECONDS_SHARE = 0.01
+_FITTED_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class Clock:
+    rate_hz: float
+    indexes: np.ndarray | None = None  # Of each sample, where an even clock skips some.
+    times_s: np.ndarray | None = None  # From zero, where the steps are uneven.
+    spread: bool = False  # Samples that shared a time were spaced out.
+
+
+def fit_clock(printed: np.ndarray, unit_s: float = 1.0, wall_clock: bool = False) -> Clock:
+    """`printed` never decreases, and ends later than it begins."""
+    noise_s = 2 * float(np.spacing(max(abs(printed[0]), abs(printed[-1])))) * unit_s
+    times_s = (printed.astype(np.float64, copy=False) - float(printed[0])) * unit_s
+    steps_s = np.diff(times_s)
+    usual_s = _median(steps_s)
+    rows = np.arange(len(times_s))
+    if np.ptp(steps_s) <= 2 * noise_s and (rate_hz := _clean_rate(rows, times_s, 0.0, noise_s)):
+        return Clock(rate_hz)
+
+    digit_s = _last_digit(printed) * unit_s
+    repeats = np.count_nonzero(steps_s == 0)
+    # A logger that polls about once a second and prints whole seconds skips one now and then.
+    coarse = digit_s >= 1 and 1 <= times_s[-1] / len(steps_s) < 2 and usual_s > 0
+    if not repeats:
+        single = steps_s < 1.5 * usual_s
+        counts = np.rint(steps_s / steps_s[single].mean())
+        drops = np.count_nonzero(counts > 1)
+        skipped_share = np.mean(counts == 2) if coarse and wall_clock else 0.0
+        if (
+            counts.min() == 1
+            and 0 < drops <= max(1, _MAX_DROPPED_SHARE * len(counts))
+            and skipped_share <= _MAX_SKIPPED_SECONDS_SHARE
+        ):
+            indexes = np.append(0, np.cumsum(counts)).astype(np.int64)
+            if rate_hz := _clean_rate(indexes, times_s, min(digit_s, usual_s / 2), noise_s):
+                return Clock(rate_hz, indexes)
+    # A row or two written twice is no sign of a faster clock.
+    is_rounded = not coarse and repeats not in (1, 2)
+    if is_rounded and (rate_hz := _clean_rate(rows, times_s, digit_s, noise_s)):
+        return Clock(rate_hz)
+    if spread := repeats >= len(steps_s) / 4 and repeats > 2:
+        times_s = _spread(times_s)
+        steps_s = np.diff(times_s)
+    rate_hz = _rounded(1 / _median(steps_s[steps_s > 0]), 4)
+    return Clock(rate_hz, times_s=times_s, spread=bool(spread))
+
+
+def _clean_rate(
+    indexes: np.ndarray, times_s: np.ndarray, digit_s: float, noise_s: float
+) -> float | None:
+    """The rate or period of fewest digits that explains the times, if any does."""
+    stride = len(indexes) // _FITTED_POINTS + 1
+    some, some_s = indexes[::stride] - indexes[::stride].mean(), times_s[::stride]
+    period_s = float(some @ (some_s - some_s.mean()) / (some @ some))
+    if period_s <= 0:
+        return None
+    scatter_s = float(np.ptp(times_s - indexes * period_s))
+    allowed_s = min(1.5 * scatter_s, max(1.1 * digit_s, _JITTER_PERIODS * period_s))
+    allowed_s += 2 * noise_s + 1e-6 * period_s
+    for digits in range(1, 16):
+        for rate_hz in (_rounded(1 / period_s, digits), 1 / _rounded(period_s, digits)):
+            if (
+                np.ptp(some_s - some / rate_hz) <= allowed_s
+                and np.ptp(times_s - indexes / rate_hz) <= allowed_s
+            ):
+                return rate_hz
+    return None
+
+
+def _last_digit(printed: np.ndarray) -> float:
+    """The worth of the last digit that was printed. It is greatest at one of the two ends."""
+    worths = []
+    for end in (printed[:200], printed[-200:]):
+        noise = 4 * np.spacing(np.abs(end).max())
+        fitting = (n for n in range(15) if np.abs(end - end.round(n)).max() <= noise)
+        worths.append(10.0 ** -next(fitting, 15))
+    return max(worths)
+
+
+def _spread(times_s: np.ndarray) -> np.ndarray:
+    """Space out the samples that share a time, over the tick of the clock that stamped them."""
+    ticks_s, firsts, counts = np.unique(times_s, return_index=True, return_counts=True)
+    room = counts.copy()
+    room[[0, -1]] = np.maximum(room[[0, -1]], _median(counts))  # The end ticks are part-filled.
+    firsts[0] -= room[0] - counts[0]
+    shares = (np.arange(len(times_s)) - firsts.repeat(counts)) / room.repeat(counts)
+    spread_s = times_s + shares * np.diff(ticks_s).min()
+    return spread_s - spread_s[0]
+
+
+def _median(values: np.ndarray) -> float:
+    """The lower of the middle two, so that it is a value that does occur."""
+    middle = (len(values) - 1) // 2
+    return float(np.partition(values, middle)[middle])
+
+
+def _rounded(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

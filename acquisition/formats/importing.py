@@ -1,0 +1,96 @@
+"""Storing importable files in a library, one session each."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from acquisition.formats import read_file
+from acquisition.formats.cutting import cut
+from acquisition.formats.manifest import Item, read_manifest
+from acquisition.formats.options import NO_OPTIONS, ImportOptions, NeedsOption
+from acquisition.sessions.library import make_library, store_session
+from acquisition.sessions.recording import LoadedRecording
+from resources.messages import _, explain
+from resources.progress import SILENT, Cancelled, Progress
+
+_READING_SHARE = 0.8
+
+
+@dataclass
+class Failure:
+    path: Path
+    message: str
+    needs: str | None = None  # The option that would settle it.
+
+
+@dataclass
+class Imported:
+    sessions: list[Path] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def import_files(
+    files: list[Path],
+    library: Path,
+    options: ImportOptions = NO_OPTIONS,
+    tags: dict[str, str] | None = None,
+    progress: Progress = SILENT,
+) -> Imported:
+    """One session for each file. A file that fails does not stop the rest."""
+    return _import([Item(path, options, {}) for path in files], library, tags or {}, progress)
+
+
+def import_manifest(
+    manifest: Path,
+    library: Path,
+    options: ImportOptions = NO_OPTIONS,
+    tags: dict[str, str] | None = None,
+    progress: Progress = SILENT,
+) -> Imported:
+    """One session for each row. What a row says goes before `options` and `tags`."""
+    return _import(read_manifest(manifest, options), library, tags or {}, progress)
+
+
+def _import(items: list[Item], library: Path, tags: dict[str, str], progress: Progress) -> Imported:
+    make_library(library)
+    imported = Imported()
+    noted: dict[str, list[str]] = {}
+    last_read: dict[str, LoadedRecording] = {}  # A manifest may cut one long file many times.
+    for number, item in enumerate(items):
+        step = progress.part(number / len(items), (number + 1) / len(items))
+        step(0.0, _("Importing {file}").format(file=item.path.name))
+        try:
+            key = f"{item.path} {item.options.rate_hz} {item.options.channels}"
+            if key not in last_read:
+                last_read.clear()
+                last_read[key] = read_file(item.path, item.options, step.part(0, _READING_SHARE))
+            session, notes = _store(
+                last_read[key], item, library, tags, step.part(_READING_SHARE, 1)
+            )
+        except Cancelled:
+            raise
+        except Exception as error:
+            needs = error.option if isinstance(error, NeedsOption) else None
+            imported.failures.append(Failure(item.path, explain(error), needs))
+            continue
+        imported.sessions.append(session)
+        for note in notes:
+            noted.setdefault(note, []).append(item.path.name)
+    for note, names in noted.items():
+        where = _("{file} and {more} more") if len(names) > 1 else "{file}"
+        imported.notes.append(f"{where.format(file=names[0], more=len(names) - 1)}: {note}")
+    return imported
+
+
+def _store(
+    whole: LoadedRecording, item: Item, library: Path, tags: dict[str, str], progress: Progress
+) -> tuple[Path, list[str]]:
+    start_s, end_s = item.options.start_s, item.options.end_s
+    recording = cut(whole, start_s, end_s)
+    metadata = recording.metadata
+    metadata.tags = tags | item.tags
+    if start_s or end_s:
+        metadata.name += f" {start_s or 0:g}-{end_s or whole.metadata.duration_s:g} s"
+    activity = _("Storing {file}").format(file=item.path.name)
+    blocks = progress.each(list(recording.blocks()), activity)
+    return store_session(library, metadata, blocks), metadata.notes

@@ -1,0 +1,117 @@
+"""MATLAB files: which variables are channels, and which tell their time or rate."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.formats import check_channel_count
+from acquisition.formats.assembly import Signals, assemble, choose_channels, listed
+from acquisition.formats.mat_variables import Name, read_variables
+from acquisition.formats.names import RATE_NAME, made_unique, time_unit
+from acquisition.formats.options import ImportOptions
+from acquisition.formats.timing import Times, clock_from_rate, clock_from_times, counted_times
+from acquisition.sessions.recording import LoadedRecording
+from acquisition.sessions.streams import Channel
+from resources.messages import UserError, _
+from resources.progress import Progress
+
+_MAX_CONSTANTS = 16  # So few values beside far longer series are settings, not a signal.
+
+
+@dataclass(frozen=True)
+class _Series:
+    channel: Channel
+    values: np.ndarray
+    time: Name | None
+    rate_hz: float | None
+
+
+def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRecording:
+    variables, unusable = read_variables(path, progress)
+    arrays = {name: value for name, value in variables.items() if not isinstance(value, str)}
+    times = {
+        name: counted_times(array, name[-1], unit)
+        for name, array in arrays.items()
+        if array.ndim == 1
+        and (unit := time_unit(Channel(name=name[-1]))) is not None
+        and not _is_signal(name, array)
+    }
+    series = _find_series(path, variables, times)
+    if not options.channels:
+        longest = max((len(one.values) for one in series), default=0)
+        unusable += [one.channel.name for one in series if _is_constants(one, longest)]
+        series = [one for one in series if not _is_constants(one, longest)]
+    left_out = _("Left out, since they are not series of real numbers: {names}.")
+    notes = [left_out.format(names=listed(unusable))] if unusable else []
+    if unusable and not series:
+        advice = _("{file} holds no plain vector or matrix. Save the signals as numeric arrays.")
+        raise UserError(f"{advice.format(file=path.name)} {notes[0]}")
+
+    channels = made_unique(one.channel for one in series)
+    together: dict[tuple[Name | None, float | None, int], list[int]] = {}
+    for place in choose_channels(channels, options.channels, path):
+        one = series[place]
+        together.setdefault((one.time, one.rate_hz, len(one.values)), []).append(place)
+    groups = []
+    for (time, rate_hz, _length), places in together.items():
+        if time is None:
+            clock, start_s = clock_from_rate(rate_hz, options.rate_hz, path, notes), 0.0
+        else:
+            where = _("{file}, {name}").format(file=path.name, name=".".join(time))
+            clock = clock_from_times(
+                times[time], options.rate_hz, lambda row, w=where: f"{w}({row + 1})", notes
+            )
+            start_s = float(times[time].values[0]) * (times[time].unit_s or 1.0)
+        values = np.stack([series[place].values for place in places], dtype=np.float64)
+        groups.append((time, Signals([channels[p] for p in places], values, clock, start_s)))
+
+    zero_s, first = min(((g.start_s, time) for time, g in groups if time), default=(0.0, None))
+    aligned = [replace(g, start_s=g.start_s - zero_s) if time else g for time, g in groups]
+    return assemble(path, aligned, times[first].started_at if first else None, notes)
+
+
+def _is_signal(name: Name, array: np.ndarray) -> bool:
+    """Whether a vector that is named like time is something else, such as a temperature `t`."""
+    has_holes = not np.isfinite(array).all()
+    return has_holes or (len(name[-1]) <= 2 and np.mean(array[1:] < array[:-1]) > 0.2)
+
+
+def _is_constants(one: _Series, longest: int) -> bool:
+    return one.time is None and len(one.values) <= min(_MAX_CONSTANTS, longest / 10)
+
+
+def _find_series(
+    path: Path, variables: dict[Name, np.ndarray | str], times: dict[Name, Times]
+) -> list[_Series]:
+    rates_hz = _stated_rates_hz(variables)
+    series: list[_Series] = []
+    for name, array in variables.items():
+        if isinstance(array, str) or not array.ndim or name in times:
+            continue
+        scopes = [name[:depth] for depth in reversed(range(len(name)))]  # The nearest first.
+        fitting = [time for time in times if len(times[time].values) in array.shape]
+        time = next((time for scope in scopes for time in fitting if time[:-1] == scope), None)
+        rate_hz = next((rates_hz[scope] for scope in scopes if scope in rates_hz), None)
+        length = len(times[time].values) if time else max(array.shape)
+        rows = np.atleast_2d(array.T if len(array) == length else array)
+        check_channel_count(len(series) + len(rows), path)
+        units = (variables.get((*name[:-1], key)) for key in ("unit", "units", "Unit", "Units"))
+        unit = next((unit for unit in units if isinstance(unit, str)), "")
+        for number, row in enumerate(rows, start=1):
+            label = ".".join(name) + (f" {number}" if len(rows) > 1 else "")
+            series.append(_Series(Channel(name=label, unit=unit), row, time, rate_hz))
+    return series
+
+
+def _stated_rates_hz(variables: dict[Name, np.ndarray | str]) -> dict[Name, float]:
+    """The rate of each struct, and of the file itself, that states exactly one."""
+    stated: dict[Name, set[float]] = {}
+    for name, value in variables.items():
+        if isinstance(value, str) or value.ndim or not 1e-12 < value < 1e12:
+            continue
+        if RATE_NAME.fullmatch(name[-1]):
+            stated.setdefault(name[:-1], set()).add(float(f"{float(value):.12g}"))
+        elif name[-1] == "dt":
+            stated.setdefault(name[:-1], set()).add(float(f"{1 / float(value):.12g}"))
+    return {scope: rates.pop() for scope, rates in stated.items() if len(rates) == 1}

@@ -1,0 +1,77 @@
+"""What a column's heading says: its name, its unit, and whether it tells the time."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from acquisition.sessions.streams import Channel
+
+_SPELLINGS = {
+    1e-9: "ns nsec nanoseconds 纳秒",
+    1e-6: "us µs μs usec micros microseconds 微秒",
+    1e-3: "ms msec msecs millis millisecond milliseconds 毫秒",
+    1.0: "s sec secs sec.ms second seconds sek sekunden 秒",
+    60.0: "min mins minute minutes 分 分钟",
+    3600.0: "h hr hrs hour hours 小时",
+    86400.0: "d day days 天",
+}
+SECONDS_IN = {name: seconds for seconds, names in _SPELLINGS.items() for name in names.split()}
+
+_WITH_UNIT = re.compile(r"(.*\S)\s*(?:\[([^\[\]]*)\]|[(（]((?:[^()（）]|\([^()]*\))*)[)）])", re.S)
+_TIME = re.compile(
+    r"(?:(?:elapsed|rel|relative|abs|absolute|sample|test|log|run"
+    r"|unix|epoch|utc|local|system|gps) ?)?"
+    r"(?:time ?stamps?|times?|t|ts|date(?: ?time)?|elapsed|epoch|unix|utc|tout|x axis|x value"
+    r"|zeit(?:stempel)?|uhrzeit|datum|temps|tiempo|tempo|tijd|tid|czas|время"
+    r"|(?:采样|采集|相对|记录|测试|日期)?(?:时间戳?|时刻)|日期)"
+    r"(?: (?:elapsed|utc|unix|epoch|vector))?(?: in)? ?(?P<unit>\S*)"
+)
+_BARE_TIME_UNITS = {"seconds", "secs", "sec", "ms", "millis", "milliseconds", "micros"}
+_RATE = (
+    r"f_?s|sr|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)(?:_?hz)?|rate_?hz|fs_?hz|采样(?:率|频率)"
+)
+RATE_NAME = re.compile(_RATE, re.I)
+
+
+@lru_cache(maxsize=4096)
+def split_unit(heading: str) -> Channel:
+    """From "name (unit)" or "name [unit]"."""
+    heading = " ".join(heading.split())
+    if match := _WITH_UNIT.fullmatch(heading):
+        return Channel(name=match[1], unit=(match[2] or match[3] or "").strip())
+    return Channel(name=heading)
+
+
+def time_unit(channel: Channel) -> str | None:
+    """The unit of a column that is named as time: "" if it states none. Otherwise None."""
+    name, unit = re.sub(r"[\s_/-]+", " ", channel.name.lower()).strip(), channel.unit.lower()
+    if name in _BARE_TIME_UNITS and not unit:
+        return name
+    match = _TIME.fullmatch(name)
+    # Run together, "t" and a unit spell other things: "TS", "Th", "Tmin".
+    if not match or (match["unit"] and re.fullmatch(r"t\w{1,3}|ts ?.*|t min", name)):
+        return None
+    unit = unit or match["unit"]
+    if unit in SECONDS_IN and match["unit"] in ("", *SECONDS_IN):
+        return unit
+    if unit in ("", "-", "utc", "unix", "epoch") and channel.name not in ("T", "TS", "Tout"):
+        return ""
+    return None
+
+
+def made_unique(channels: Iterable[Channel]) -> list[Channel]:
+    """Repeated names get a number: "force", "force 2"."""
+    channels = list(channels)
+    taken = {channel.name for channel in channels}
+    counts: dict[str, int] = {}
+    unique = []
+    for channel in channels:
+        name = channel.name
+        if name in counts:
+            while name in taken:
+                counts[channel.name] += 1
+                name = f"{channel.name} {counts[channel.name]}"
+            taken.add(name)
+        counts.setdefault(name, 1)
+        unique.append(channel if name == channel.name else Channel(name=name, unit=channel.unit))
+    return unique

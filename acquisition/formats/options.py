@@ -1,0 +1,47 @@
+"""What a user may say about a file that the file does not say itself."""
+
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from configs.settings import Settings
+from resources.messages import UserError, _
+
+
+class ImportOptions(Settings):
+    rate_hz: float | None = Field(default=None, ge=1e-9, le=1e12)
+    encoding: str | None = None
+    channels: list[str] = Field(default_factory=list)
+    start_s: float | None = Field(default=None, ge=0)
+    end_s: float | None = Field(default=None, gt=0)
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except (LookupError, UnicodeError):
+            raise ValueError(_("Name an encoding such as utf-8, gb18030 or cp1252")) from None
+        return encoding
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.end_s is not None and self.end_s <= (self.start_s or 0.0):
+            raise ValueError(_("The end must come after the start"))
+        return self
+
+
+NO_OPTIONS = ImportOptions()
+
+
+class NeedsOption(UserError):
+    """The file leaves something open, and the `ImportOptions` field `option` would settle it."""
+
+    def __init__(self, message: str, option: str) -> None:
+        super().__init__(message, option)  # Both, so that it can cross to another process.
+        self.option = option
+
+    def __str__(self) -> str:
+        return str(self.args[0])

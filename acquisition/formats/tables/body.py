@@ -1,0 +1,94 @@
+"""Gathering a table's rows: numbers for every column, and text only for dates and clock times."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from acquisition.formats.tables.layout import Layout
+from acquisition.formats.tables.numbers import decimal_marks, matches, to_numbers
+from acquisition.formats.tables.rows import Rows
+from resources.messages import _
+
+_SUMMARY = (
+    r"#[^A-Z#].*|合计|总计|平均值?"
+    r"|(?i:totals?|sum|summe|mean|average|avg|min|max|minimum|maximum|std)\b.*"
+)
+
+
+def place_in(path: Path, line: int) -> str:
+    return _("{file}, line {line}").format(file=path.name, line=line)
+
+
+@dataclass
+class Body:
+    path: Path
+    layout: Layout
+    stamp_columns: list[int]
+    decimal: str | None
+    values: list[np.ndarray] = field(default_factory=list)  # Each (columns, rows).
+    lines: list[np.ndarray] = field(default_factory=list)
+    stamps: list[pa.Array] = field(default_factory=list)
+    first_words: dict[int, int] = field(default_factory=dict)  # A line, by column.
+    left_out_lines: list[int] = field(default_factory=list)
+    _marks: list[str] | None = None
+
+    def add(self, rows: Rows) -> None:
+        columns = rows.columns
+        if rows.has_commas and not self.decimal and not self._marks:
+            self._marks = decimal_marks(columns, lambda row: place_in(self.path, rows.lines[row]))
+        values = np.full((len(columns), len(rows.lines)), np.nan)
+        words = {}
+        for place, column in enumerate(columns):
+            if place not in self.stamp_columns:
+                mark = self._marks[place] if self._marks else self.decimal or "."
+                values[place], is_word = to_numbers(column, mark)
+                if is_word is not None:
+                    words[place] = is_word
+        keep = self._samples(rows, values, bool(words))
+        for place, is_word in words.items():
+            if (found := is_word & keep).any():
+                self.first_words.setdefault(place, int(rows.lines[found.argmax()]))
+        if not keep.any():
+            return
+        self.values.append(values if keep.all() else values[:, keep])
+        self.lines.append(rows.lines[keep])
+        if self.stamp_columns:
+            parts = [pc.utf8_trim_whitespace(columns[place]) for place in self.stamp_columns]
+            self.stamps.append(pc.binary_join_element_wise(*parts, " ").filter(keep))
+
+    def take(self, places: list[int], rows: np.ndarray) -> np.ndarray:
+        """These columns in one array. The pieces are let go as it fills, to halve the memory."""
+        whole = np.empty((len(places), np.count_nonzero(rows)))
+        read = written = 0
+        while self.values:
+            piece = self.values.pop(0)[places]
+            wanted = rows[read : read + piece.shape[1]]
+            read += len(wanted)
+            piece = piece if wanted.all() else piece[:, wanted]
+            whole[:, written : written + piece.shape[1]] = piece
+            written += piece.shape[1]
+        return whole
+
+    def _samples(self, rows: Rows, values: np.ndarray, has_words: bool) -> np.ndarray:
+        """Which rows are samples, and not empty, a remark, a total or the header again."""
+        keep = np.ones(len(rows.lines), bool)
+        if len(bare := np.flatnonzero(np.isnan(values).all(axis=0))):
+            cells = [column.take(bare).fill_null("") for column in rows.columns]
+            keep[bare] = ~_where(pc.binary_join_element_wise(*cells, ""), r"\s*|[-=_*]{4,}")
+        if has_words and self.layout.examples[0]:
+            first = pc.utf8_trim_whitespace(rows.columns[0])
+            headings = [re.escape(cells[0]) for cells in self.layout.header_rows if cells[0]]
+            is_summary = _where(first, _SUMMARY)
+            self.left_out_lines += rows.lines[is_summary].tolist()
+            keep &= ~is_summary
+            for heading in headings:
+                keep &= ~_where(first, heading)
+        return keep
+
+
+def _where(column: pa.Array, pattern: str) -> np.ndarray:
+    return matches(column, pattern).to_numpy(zero_copy_only=False)

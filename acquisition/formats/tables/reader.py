@@ -1,0 +1,161 @@
+"""Reading a table of text as a recording."""
+
+import csv
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.formats.assembly import Signals, assemble, choose_channels, listed
+from acquisition.formats.names import made_unique, time_unit
+from acquisition.formats.options import ImportOptions, NeedsOption
+from acquisition.formats.tables import time_columns
+from acquisition.formats.tables.body import Body, place_in
+from acquisition.formats.tables.layout import find_layout
+from acquisition.formats.tables.rows import read_rows
+from acquisition.formats.tables.stamps import read_stamps
+from acquisition.formats.tables.title import stated_rate_hz, stated_start
+from acquisition.formats.timing import Times, clock_from_rate, clock_from_times, counted_times
+from acquisition.sessions.recording import LoadedRecording
+from acquisition.sessions.streams import Channel
+from configs.text import encoding_of
+from resources.messages import UserError, _
+from resources.progress import Progress
+
+_HEAD_SIZE = 1 << 18
+_MAX_LINE_CHARS = 1 << 20
+_MIN_HEAD_LINES = 20
+_MAX_HEAD_LINES = 2000
+
+
+def read_table(path: Path, options: ImportOptions, progress: Progress) -> LoadedRecording:
+    notes: list[str] = []
+    body = _read_body(path, options, progress.part(0, 0.9), notes)
+    layout, lines = body.layout, np.concatenate(body.lines)
+    times, rows, not_channels = _find_times(body, lines, options, progress.part(0.9, 1))
+    if len(left_out := sorted([*body.left_out_lines, *lines[~rows]])):
+        notes.append(
+            _("Rows that are not timed samples were left out: {count}, from line {line}.").format(
+                count=len(left_out), line=left_out[0]
+            )
+        )
+    channels = made_unique(
+        column if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
+        for place, column in enumerate(layout.columns)
+    )
+    places = _channel_places(body, channels, not_channels, options, notes)
+    if times is None:
+        clock = clock_from_rate(stated_rate_hz(layout.title, options), options.rate_hz, path, notes)
+    else:
+        clock = clock_from_times(
+            times, options.rate_hz, lambda row: place_in(path, lines[rows][row]), notes
+        )
+    signals = Signals([channels[place] for place in places], body.take(places, rows), clock)
+    started_at = (times and times.started_at) or stated_start(layout.title, options)
+    return assemble(path, [signals], started_at, notes)
+
+
+def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: list[str]) -> Body:
+    activity, size = _("Reading {file}").format(file=path.name), path.stat().st_size
+    with path.open("rb") as raw:
+        encoding = options.encoding or encoding_of(raw.read(_HEAD_SIZE), path)
+        raw.seek(0)
+        # A stray byte among the values spoils one cell. Names are checked below.
+        file = io.TextIOWrapper(raw, encoding, errors="replace")
+        try:
+            head = file.read(_HEAD_SIZE).removeprefix("\ufeff") + file.readline(_MAX_LINE_CHARS)
+            for _line in range(_MIN_HEAD_LINES - head.count("\n")):
+                head += file.readline(_MAX_LINE_CHARS)
+            lines = head.split("\n", _MAX_HEAD_LINES)
+            layout = find_layout(lines[:_MAX_HEAD_LINES], path, options.decimal)
+        except (csv.Error, UnicodeError):
+            raise UserError(_("{file} is not a table of text.").format(file=path.name)) from None
+        if options.encoding and any("\ufffd" in c.name + c.unit for c in layout.columns):
+            raise NeedsOption(
+                _("{file} is not text in {encoding}. Choose another encoding.").format(
+                    file=path.name, encoding=encoding
+                ),
+                "encoding",
+            )
+        body = Body(path, layout, time_columns.stamp_columns(layout), options.decimal)
+        for rows in read_rows("\n".join(lines[layout.skipped_lines :]), file, layout, path, notes):
+            progress(min(raw.tell() / size, 1.0), activity)
+            body.add(rows)
+    if not body.values:
+        raise UserError(_("{file} holds no whole row of numbers.").format(file=path.name))
+    return body
+
+
+def _find_times(
+    body: Body, lines: np.ndarray, options: ImportOptions, progress: Progress
+) -> tuple[Times | None, np.ndarray, list[int]]:
+    """The times, the rows that have one, and the columns that tell time or count rows."""
+    columns = body.layout.columns
+    used, found = list(body.stamp_columns), []
+    for place, column in enumerate(columns):
+        if place in used or (place and column.name != "T" and time_unit(column) is None):
+            continue
+        values = np.concatenate([piece[place] for piece in body.values])
+        if (unit := time_columns.named_time(column, values)) is not None:
+            found.append((values, column.name, unit))
+        elif body.layout.header_rows and time_columns.is_counter(column, values):
+            pass
+        elif column.name or used or (own := time_columns.unnamed_time(values)) is None:
+            continue
+        else:
+            found.append((own, "", ""))
+        used.append(place)
+
+    stamped = None
+    if body.stamps:
+        stamped = read_stamps(
+            body.stamps, options.date_order, lambda row: place_in(body.path, lines[row]), progress
+        )
+    # Seconds since the start are finer than the dates beside them, and no clock change moves them.
+    if found:
+        values, name, unit = found[0]
+        rows = np.isfinite(values)
+    elif stamped:
+        rows = np.isfinite(stamped.values)
+    else:
+        return None, np.ones(len(lines), bool), used
+    if np.count_nonzero(rows) < len(rows) / 2:
+        raise UserError(
+            _("{where}: the time cannot be read. Write it as 2024-03-15 14:30:00.").format(
+                where=place_in(body.path, lines[rows.argmin()])
+            )
+        )
+    if stamped:
+        stamped = replace(stamped, values=stamped.values[rows])
+    if not found:
+        return stamped, rows, used
+    times = counted_times(values[rows], name, unit)
+    if stamped and stamped.origin and times.origin is None and np.isfinite(stamped.values[0]):
+        times = replace(times, values=times.values - times.values[0], origin=stamped.started_at)
+    return times, rows, used
+
+
+def _channel_places(
+    body: Body, channels: list[Channel], taken: list[int], options: ImportOptions, notes: list[str]
+) -> list[int]:
+    numeric = np.any([~np.isnan(piece).all(axis=1) for piece in body.values], axis=0)
+    others = [place for place in range(len(channels)) if place not in taken]
+    usable = [place for place in others if numeric[place]]
+    chosen = choose_channels([channels[place] for place in usable], options.channels, body.path)
+    places = [usable[number] for number in chosen]
+    bare = [
+        channels[place].name
+        for place in others
+        if not numeric[place] and (body.layout.columns[place].name or place in body.first_words)
+    ]
+    if bare and not options.channels:
+        notes.append(_("Left out, since they hold no numbers: {names}.").format(names=listed(bare)))
+    notes += [
+        _(
+            '"{name}" has cells that are not numbers, from line {line}. They are missing values.'
+        ).format(name=channels[place].name, line=body.first_words[place])
+        for place in places
+        if place in body.first_words
+    ]
+    return places

@@ -1,0 +1,147 @@
+"""Dates and clock times, in any usual spelling, into seconds."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from dateutil import parser
+
+from acquisition.formats.options import NeedsOption
+from acquisition.formats.timing import Times
+from resources.messages import _
+from resources.progress import SILENT, Progress
+
+_DAY_S = 86400
+_EPOCH = datetime(1970, 1, 1)
+_STAMP = (
+    r"(?i)^(?P<date>|.*?[^\d:])(?P<before>上午|下午)? ?"
+    r"(?P<first>\d+):(?P<second>\d\d?)(?::(?P<third>\d\d?))?(?:[.,:](?P<fraction>\d+))?"
+    r" ?(?P<after>[ap]\.?m\.?|上午|下午)?"
+    r" ?(?P<zone>z|(?:utc|gmt)? ?(?:[+-]\d\d?(?::?\d\d)?)?)(?P<rest>| \D.*| \d.*)$"
+)
+_COMPACT = r"^(\d{8})[T _-]?(\d\d)(\d\d)(\d\d)\.?(\d*)"
+_YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_LOCAL_MONTHS = {"mär": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
+
+
+def read_stamps(
+    pieces: list[pa.Array],
+    date_order: str | None,
+    where: Callable[[int], str],
+    progress: Progress = SILENT,
+) -> Times:
+    """The times of one column that comes in pieces. A cell that tells none gives NaN."""
+    with suppress(pa.ArrowInvalid):  # Most loggers write ISO 8601, which Arrow reads far faster.
+        micros = pa.chunked_array(pieces).cast(pa.timestamp("us")).cast(pa.int64()).to_numpy()
+        known = micros[micros == micros]
+        days = int(known[0] // 1e6 // _DAY_S) if len(known) else 0
+        return Times((micros - days * _DAY_S * 10**6) / 1e6, 1.0, _EPOCH + timedelta(days), True)
+
+    dates, clocks_s, zones = zip(*(_split(piece) for piece in progress.each(pieces)), strict=True)
+    seconds = np.concatenate(clocks_s)
+    offsets_s = _each_distinct(zones, lambda texts, _rows: [_offset_s(text) for text in texts])
+    day_numbers = _each_distinct(dates, lambda texts, rows: _days(texts, rows, date_order, where))
+    dated = np.flatnonzero(~np.isnan(day_numbers + seconds))
+    if not len(dated):
+        if pc.any(pc.not_equal(pa.chunked_array(dates), "")).as_py():
+            seconds[:] = np.nan
+        return Times(_past_midnight(seconds), 1.0, wall_clock=True)
+    first = dated[0]
+    origin = _EPOCH + timedelta(day_numbers[first])
+    seconds += (day_numbers - day_numbers[first]) * _DAY_S
+    if not np.isnan(offset_s := offsets_s[first]):
+        seconds -= np.nan_to_num(offsets_s - offset_s)
+        origin = origin.replace(tzinfo=timezone(timedelta(seconds=offset_s)) if offset_s else UTC)
+    return Times(seconds, 1.0, origin, wall_clock=True)
+
+
+def _split(column: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array]:
+    """Each cell's date, its seconds since midnight, and its zone."""
+    column = pc.replace_substring_regex(pc.utf8_trim_whitespace(column), "[\u00a0\u202f]", " ")
+    column = pc.replace_substring_regex(column, _COMPACT, r"\1 \2:\3:\4.\50")
+    timeless = pc.invert(pc.match_substring(column, ":"))
+    column = pc.if_else(timeless, pc.binary_join_element_wise(column, "0:00", " "), column)
+    parts = pc.extract_regex(column, _STAMP)
+
+    def text(*names: str) -> pa.Array:
+        return pc.binary_join_element_wise(*(pc.struct_field(parts, name) for name in names), "")
+
+    def number(digits: pa.Array) -> np.ndarray:
+        present = pc.if_else(pc.equal(digits, ""), None, digits)
+        return present.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+    def has(texts: pa.Array, pattern: str) -> np.ndarray:
+        found = pc.match_substring_regex(texts, pattern, ignore_case=True).fill_null(False)
+        return found.to_numpy(zero_copy_only=False)
+
+    first, second, third = (number(text(name)) for name in ("first", "second", "third"))
+    fraction = number(pc.binary_join_element_wise("0.", text("fraction"), "0", ""))
+    half = text("before", "after")
+    first = np.where(has(half, "."), first % 12 + 12 * has(half, "^[p下]"), first)
+    seconds = first * 3600 + second * 60 + np.nan_to_num(third)
+    is_minutes = np.isnan(third) & has(text("fraction"), ".")  # As in "30:47.5".
+    seconds[is_minutes] /= 60
+    seconds[(second >= 60) | (third >= 61)] = np.nan
+    return text("date", "rest"), seconds + fraction, text("zone")
+
+
+def _each_distinct(
+    pieces: tuple[pa.Array, ...], read: Callable[[list[str], np.ndarray], list[float]]
+) -> np.ndarray:
+    """Have `read` turn each distinct text, given with its first row, into a number."""
+    coded = pa.concat_arrays(pieces).fill_null("").dictionary_encode()
+    codes = coded.indices.to_numpy()
+    rows = np.unique(codes, return_index=True)[1]
+    return np.array(read(coded.dictionary.to_pylist(), rows))[codes]
+
+
+def _offset_s(zone: str) -> float:
+    if match := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
+        return int(match[1] + "1") * (int(match[2]) % 24 * 3600 + int(match[3] or 0) % 60 * 60)
+    return 0.0 if zone.strip() else np.nan
+
+
+def _days(
+    dates: list[str], rows: np.ndarray, order: str | None, where: Callable[[int], str]
+) -> list[float]:
+    numeric = [(m, row) for d, row in zip(dates, rows, strict=True) if (m := _YEAR_LAST.search(d))]
+    if any(int(match[1]) > 12 for match, _row in numeric):
+        order = "dmy"
+    elif any(int(match[3]) > 12 for match, _row in numeric):
+        order = "mdy"
+    for match, row in numeric:
+        # Nowhere is the month written first with points between.
+        if order is None and match[2] != "." and int(match[1]) != int(match[3]):
+            raise NeedsOption(
+                _(
+                    '{where}: "{date}" may begin with the day or with the month. '
+                    "Say which comes first."
+                ).format(where=where(int(row)), date=match[0]),
+                "date_order",
+            )
+    return [_day(date, order != "mdy" and bool(_YEAR_LAST.search(date))) for date in dates]
+
+
+def _day(date: str, day_first: bool) -> float:
+    date = re.sub("[年月]", "-", date.lower()).replace("日", " ").strip(" ,_t-")
+    date = re.sub(r"(mär|mai|okt|dez)\w*", lambda match: _LOCAL_MONTHS[match[1]], date)
+    with suppress(ValueError, OverflowError):
+        # The parser fills in what a date lacks, so two different defaults show whether it is whole.
+        one, other = (
+            parser.parse(date, default=default, dayfirst=day_first, ignoretz=True)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        )
+        if one == other:
+            return (one - _EPOCH).days
+    return np.nan
+
+
+def _past_midnight(seconds: np.ndarray) -> np.ndarray:
+    """Carry a clock with no date on into the next day."""
+    rows = np.flatnonzero(~np.isnan(seconds))
+    seconds[rows[1:]] += _DAY_S * np.cumsum(np.diff(seconds[rows]) < -0.75 * _DAY_S)
+    return seconds

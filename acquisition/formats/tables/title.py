@@ -1,0 +1,35 @@
+"""What the lines above a table state: its sample rate, and when it began."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+import pyarrow as pa
+
+from acquisition.formats.names import RATE_NAME
+from acquisition.formats.options import ImportOptions
+from acquisition.formats.tables.cells import read_number
+from acquisition.formats.tables.stamps import read_stamps
+from resources.messages import UserError
+
+_RATE = re.compile(
+    rf'\W*(?:{RATE_NAME.pattern})\s*(?:[(\[](?P<above>k?)Hz[)\]])?[\s:：=,;"]+'
+    r'(?P<number>\d(?:[\d.,]*\d)?)[\s,;"]*(?:(?P<after>k?)(?:Hz|S/s))?[\s,;"]*',
+    re.I,
+)
+_START = re.compile(r"\W*[\w ]{0,20}?(?:start|开始)\D*(\d.*:\d\d.*?)[\s,;\"]*", re.I)
+
+
+def stated_rate_hz(title: list[str], options: ImportOptions) -> float | None:
+    for match in filter(None, map(_RATE.fullmatch, title)):
+        with suppress(UserError):  # An unclear rate is as good as none, and is then asked for.
+            number = read_number(match["number"], options.decimal, "")
+            return number * (1000 if match["above"] or match["after"] else 1) or None
+    return None
+
+
+def stated_start(title: list[str], options: ImportOptions) -> datetime | None:
+    for match in filter(None, map(_START.fullmatch, title)):
+        with suppress(UserError):  # A remark in the title is no reason to refuse the table.
+            return read_stamps([pa.array([match[1]])], options.date_order, str).started_at
+    return None

@@ -1,0 +1,102 @@
+"""When samples were taken: by the file's times, the rate that it states, or the rate given."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.formats.clock import Clock, fit_clock
+from acquisition.formats.names import SECONDS_IN
+from acquisition.formats.options import NeedsOption
+from resources.messages import UserError, _
+
+_EPOCH_RANGE_S = (6e8, 4.2e9)  # The years 1989 to 2103.
+_LABVIEW_FROM_S = 3e9  # As Unix time that is 2065; counted from 1904, as LabVIEW does, 1999.
+_SPREADSHEET_RANGE_DAYS = (30_000, 75_000)
+
+
+@dataclass(frozen=True)
+class Times:
+    values: np.ndarray
+    unit_s: float | None  # None where the file states no unit.
+    origin: datetime | None = None  # The moment that zero stands for.
+    wall_clock: bool = False
+
+    @property
+    def started_at(self) -> datetime | None:
+        if self.origin is None:
+            return None
+        return self.origin + timedelta(seconds=float(self.values[0]) * (self.unit_s or 1.0))
+
+
+def counted_times(values: np.ndarray, name: str, unit: str) -> Times:
+    """Times that are plain numbers: since the start, since an epoch, or a spreadsheet's days."""
+    unit_s, first = SECONDS_IN.get(unit), float(values[0])
+    for candidate_s in [unit_s] if unit_s else [1.0, 1e-3, 1e-6, 1e-9]:
+        if _EPOCH_RANGE_S[0] < first * candidate_s < _EPOCH_RANGE_S[1] and unit_s != 86400:
+            year = 1904 if first * candidate_s > _LABVIEW_FROM_S else 1970
+            return Times(values, candidate_s, datetime(year, 1, 1, tzinfo=UTC), wall_clock=True)
+    is_date = name.lower().startswith(("dat", "日期"))
+    if is_date and _SPREADSHEET_RANGE_DAYS[0] < first < _SPREADSHEET_RANGE_DAYS[1]:
+        return Times((values * 86400).round(3), 1.0, datetime(1899, 12, 30), wall_clock=True)
+    return Times(values, unit_s)
+
+
+def clock_from_times(
+    times: Times, given_hz: float | None, where: Callable[[int], str], notes: list[str]
+) -> Clock:
+    """The file's own times go first. A rate that was given stands in where they are of no use."""
+    values = times.values
+    backwards = np.flatnonzero(values[1:] < values[:-1])
+    if len(backwards) or values[0] == values[-1]:
+        if given_hz:
+            notes.append(_("The file's times do not advance, so the rate given was used."))
+            return Clock(given_hz)
+        if len(backwards):
+            raise UserError(
+                _("{where}: time runs backwards. Sort the rows by time, or split the file.").format(
+                    where=where(int(backwards[0]) + 1)
+                )
+            )
+        raise NeedsOption(
+            _("{where}: the time never advances. Give the sample rate.").format(where=where(0)),
+            "rate_hz",
+        )
+    clock = fit_clock(values, times.unit_s or 1.0, times.wall_clock)
+    if given_hz and times.unit_s is None and _differ(given_hz, clock.rate_hz):
+        notes.append(_("The file's times have no unit, so the rate given was used."))
+        return Clock(given_hz)
+    _note_if_overruled(given_hz, clock.rate_hz, notes)
+    if clock.spread:
+        notes.append(_("Rows that share one time were spaced evenly up to the next."))
+    return clock
+
+
+def clock_from_rate(
+    stated_hz: float | None, given_hz: float | None, path: Path, notes: list[str]
+) -> Clock:
+    if not (rate_hz := stated_hz or given_hz):
+        raise NeedsOption(
+            _("{file} has no times and states no sample rate. Give the sample rate.").format(
+                file=path.name
+            ),
+            "rate_hz",
+        )
+    _note_if_overruled(given_hz, rate_hz, notes)
+    return Clock(rate_hz)
+
+
+def _note_if_overruled(given_hz: float | None, own_hz: float, notes: list[str]) -> None:
+    if given_hz and _differ(given_hz, own_hz):
+        notes.append(
+            _("The file's own rate of {own:g} Hz was used, not the {given:g} Hz given.").format(
+                own=own_hz, given=given_hz
+            )
+        )
+
+
+def _differ(one_hz: float, other_hz: float) -> bool:
+    return not math.isclose(one_hz, other_hz, rel_tol=0.01)
