@@ -1,0 +1,182 @@
+"""Choosing the sessions to learn from, and reading each of them once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from acquisition.sessions.library import session_paths
+from acquisition.sessions.metadata import Label, Metadata
+from acquisition.sessions.session import Session, is_session
+from analysis.channels import channels_of, listed, locate, name_key
+from analysis.classes import is_class, joined, mild_to_severe
+from analysis.engines import default_channels
+from analysis.engines.protocol import Example, Reader
+from analysis.results import ExpectedChannel
+from configs.settings import suggest
+from resources.messages import UserError, _, explain
+from resources.progress import Progress
+
+
+@dataclass(frozen=True)
+class Case:
+    """One session as an engine has read it."""
+
+    path: Path
+    metadata: Metadata
+    example: Example
+
+    @property
+    def classes(self) -> set[str]:
+        return {label.label for label in self.example.labels}
+
+
+def classes_of(cases: list[Case]) -> list[str]:
+    return mild_to_severe(name for case in cases for name in case.classes)
+
+
+def expand(paths: Iterable[Path]) -> list[Path]:
+    """Each path once, with a library replaced by its sessions."""
+    found = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise UserError(_("{path} does not exist.").format(path=path))
+        is_library = path.is_dir() and not is_session(path)
+        found += session_paths(path) if is_library else [path]
+    if not found:
+        raise UserError(_("There are no sessions here. Record or import some first."))
+    return list({path.resolve(): path for path in found}.values())
+
+
+class Selection:
+    """The sessions that can teach `target`. The others are named in `notes`, with the reason."""
+
+    def __init__(
+        self, paths: list[Path], target: str | None, channel_names: list[str], progress: Progress
+    ) -> None:
+        self._target = target
+        self._left_out: dict[str, list[str]] = defaultdict(list)
+        self.sessions: list[Session] = []
+        for path in progress.each(expand(paths), _("Opening sessions")):
+            try:
+                session = Session(path)
+                if session.is_recording:
+                    raise UserError(_("Still being recorded."))
+                self.sessions.append(session)
+            except (UserError, OSError) as error:
+                self._leave_out(path, explain(error))
+        self._require_sessions()
+        self._keep_labelled()
+        self.channels = self._choose_channels(channel_names)
+        self._keep_same_rig()
+        self._require_two_classes()
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            _("Left out: {names}. {reason}").format(names=listed(names), reason=reason)
+            for reason, names in self._left_out.items()
+        ]
+
+    def read(self, reader: Reader, progress: Progress) -> list[Case]:
+        cases, kept, count = [], [], len(self.sessions)
+        for index, session in enumerate(self.sessions):
+            part = progress.part(index / count, (index + 1) / count)
+            part(0, _("Reading sessions"))
+            try:
+                example = Example(reader.read(session, part), self._labels(session))
+            except (UserError, OSError) as error:
+                self._leave_out(session.path, explain(error))
+                continue
+            cases.append(Case(session.path, session.metadata, example))
+            kept.append(session)
+        self.sessions = kept
+        self._require_two_classes()
+        return cases
+
+    def _labels(self, session: Session) -> list[Label]:
+        metadata = session.metadata
+        if self._target is None:
+            return joined([label for label in metadata.labels if is_class(label.label)])
+        value = metadata.tags.get(self._target, "").strip()
+        if not is_class(value):
+            return []
+        # The tag holds throughout, but for the stretches that the operator has struck out.
+        struck = [label for label in joined(metadata.labels) if label.label.lower() == "exclude"]
+        starts_s = [0.0, *(label.end_s for label in struck)]
+        ends_s = [*(label.start_s for label in struck), metadata.duration_s]
+        return [
+            Label(label=value, start_s=start_s, end_s=end_s)
+            for start_s, end_s in zip(starts_s, ends_s, strict=True)
+            if end_s > start_s
+        ]
+
+    def _keep_labelled(self) -> None:
+        unlabelled = [session for session in self.sessions if not self._labels(session)]
+        if len(unlabelled) == len(self.sessions):
+            raise self._nothing_to_learn()
+        reason = _("No interval labels.")
+        if self._target is not None:
+            reason = _('No class in the tag "{tag}".').format(tag=self._target)
+        for session in unlabelled:
+            self._leave_out(session.path, reason)
+            self.sessions.remove(session)
+
+    def _nothing_to_learn(self) -> UserError:
+        described = [session.metadata for session in self.sessions]
+        if self._target is not None:
+            return missing_tag(self._target, described)
+        message = _("These sessions have no interval labels. Label them, or name a tag to learn.")
+        if tags := _tag_names(described):
+            message += " " + _("Their tags are: {names}.").format(names=listed(tags))
+        return UserError(message)
+
+    def _choose_channels(self, names: list[str]) -> list[ExpectedChannel]:
+        """The channels of the rig that most sessions share, of the rigs that have those named."""
+        keys = list(dict.fromkeys(map(name_key, names)))
+        rigs = [tuple(session.metadata.channels) for session in self.sessions]
+        ranked = [rig for rig, _count in Counter(rigs).most_common()]
+        rig = max(ranked, key=lambda rig: len({name_key(c.name) for c in rig} & set(keys)))
+        channels = channels_of(self.sessions[rigs.index(rig)].metadata)
+        present = [channel.name for channel in channels]
+        for name in names:
+            if name_key(name) not in map(name_key, present):
+                message = _('These sessions have no channel "{name}".').format(name=name)
+                raise UserError(message + " " + suggest(name, present))
+        keys = keys or [name_key(name) for name in default_channels(present)]
+        return [channel for channel in channels if name_key(channel.name) in keys]
+
+    def _keep_same_rig(self) -> None:
+        for session in list(self.sessions):
+            try:
+                locate(self.channels, session.metadata)
+            except UserError as error:
+                self._leave_out(session.path, str(error))
+                self.sessions.remove(session)
+
+    def _require_sessions(self) -> None:
+        if not self.sessions:
+            raise UserError(" ".join([_("None of the sessions can be used."), *self.notes]))
+
+    def _require_two_classes(self) -> None:
+        self._require_sessions()
+        names = {label.label for session in self.sessions for label in self._labels(session)}
+        if len(names) == 1:
+            message = _(
+                'There is only one class, "{name}", and so nothing to tell apart. '
+                "Add sessions or labels of another class."
+            )
+            raise UserError(" ".join([message.format(name=names.pop()), *self.notes]))
+
+    def _leave_out(self, path: Path, reason: str) -> None:
+        self._left_out[reason].append(path.name)
+
+
+def missing_tag(tag: str, sessions: list[Metadata]) -> UserError:
+    names = [name for name in _tag_names(sessions) if name != tag]
+    hint = suggest(tag, names) if names else _("Tag them first.")
+    return UserError(_('No session has a value for the tag "{tag}".').format(tag=tag) + " " + hint)
+
+
+def _tag_names(sessions: list[Metadata]) -> list[str]:
+    return sorted({name for metadata in sessions for name in metadata.tags})

@@ -1,0 +1,68 @@
+"""What an engine provides, so that training, scoring and storing need not know which it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from acquisition.sessions.metadata import Label, Metadata
+from acquisition.sessions.recording import Recording
+from analysis.results import ExpectedChannel, RuleTable, WindowVerdict
+from resources.progress import Progress
+
+Signal = Any  # What an engine keeps of one recording. Only that engine looks inside.
+
+
+@dataclass(frozen=True)
+class Example:
+    signal: Signal
+    labels: list[Label]  # A tagged session has one, from its start to its end.
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: str
+    best: str
+    reason: str
+    windows: list[WindowVerdict]
+
+
+@dataclass(frozen=True)
+class State:
+    """A fitted model as plain data."""
+
+    values: dict[str, Any]  # Whatever JSON can hold.
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+class Reader(Protocol):
+    def read(self, recording: Recording, progress: Progress) -> Signal:
+        """Go through the samples once, in bounded memory. Nothing here depends on labels."""
+
+
+class Model(Reader, Protocol):
+    def judge(self, signals: Sequence[Signal], progress: Progress) -> list[Judgement]: ...
+
+    def rule_table(self) -> RuleTable | None: ...
+
+    def notes(self) -> list[str]:
+        """What the user should know about this fit."""
+
+    def state(self) -> State: ...
+
+
+class Engine(Reader, Protocol):
+    def __init__(
+        self, settings: Any, channels: list[ExpectedChannel], sessions: list[Metadata]
+    ) -> None:
+        """`sessions` tells rates and lengths, by which the engine may choose how to read."""
+
+    def fit(
+        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+    ) -> Model:
+        """`classes` run from mild to severe. `tagged` says that each session has one class."""
+
+    @staticmethod
+    def restore(state: State) -> Model:
+        """Raise `ValueError` for a state that `fit` cannot have made."""

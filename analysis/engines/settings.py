@@ -1,0 +1,49 @@
+"""The settings that every engine has."""
+
+import re
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from configs.settings import Settings
+from resources.messages import _
+
+# These define the label or state it outright. Rules on them would say nothing about the machine.
+_NOT_INPUTS = re.compile(r"(travel|ground) speed|feed rate|^(label|class|anomaly|change ?point)$")
+
+
+def default_channels(names: list[str]) -> list[str]:
+    inputs = [name for name in names if not _NOT_INPUTS.search(name.lower().replace("_", " "))]
+    return inputs or list(names)
+
+
+class EngineSettings(Settings):
+    method: Literal["default", "paper"] = Field(
+        "default",
+        title=_("Method"),
+        description=_('"paper" follows the published method; "default" improves on it.'),
+    )
+    channels: list[str] = Field(
+        default=[],
+        title=_("Channels"),
+        description=_("The inputs. Empty means all but those that give the label away."),
+    )
+    seed: int = Field(
+        0,
+        ge=0,
+        lt=2**32,
+        title=_("Seed"),
+        description=_("The same sessions, settings and seed give the same model."),
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _from_text(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, str) or info.field_name is None:
+            return value
+        kind = cls.model_fields[info.field_name].annotation
+        if get_origin(kind) is list:
+            return [part.strip() for part in value.split(";") if part.strip()]
+        if type(None) in get_args(kind) and value.strip().lower() in ("", "auto", "automatic"):
+            return None
+        return value.strip()

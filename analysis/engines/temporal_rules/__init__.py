@@ -1,0 +1,1 @@
+"""Temporal rules: ordered, readable rules on how channels stand and change."""

@@ -1,0 +1,123 @@
+"""Candidate rules for one class, mined by cSPADE from the windows of that class."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from analysis.engines.temporal_rules.frames import Frames, Framing
+from analysis.engines.temporal_rules.items import Band, Events, Item, NumberedPattern
+from analysis.engines.temporal_rules.settings import RuleSettings
+from analysis.engines.temporal_rules.vocabulary import Readings, letter_pairs
+from analysis.methods.breakpoints import Alphabet, Cut
+from analysis.methods.cspade import TooManyPatterns, frequent_sequences
+from resources.progress import Progress
+
+_MAX_PATTERNS = 5000  # For each size of pattern.
+_BLUR = 0.15
+_STARTS = 2
+
+
+@dataclass(frozen=True)
+class Candidates:
+    events: Events
+    patterns: list[NumberedPattern]
+    matches: np.ndarray  # (patterns, frames)
+
+
+class Miner(Protocol):
+    def candidates(
+        self, wanted: np.ndarray, unwanted: np.ndarray, least: int, progress: Progress
+    ) -> Candidates:
+        """Patterns that at least `least` of the wanted frames hold. Both are masks."""
+
+
+class LetterMiner:
+    """The paper: fixed letters, and one search for each class."""
+
+    def __init__(self, frames: Frames, framing: Framing, settings: RuleSettings) -> None:
+        self._events = Events(letter_pairs(frames, framing, settings.letters), frames, framing)
+        self._settings = settings
+
+    def candidates(
+        self, wanted: np.ndarray, unwanted: np.ndarray, least: int, progress: Progress
+    ) -> Candidates:
+        patterns = _mine(self._events, wanted, least, self._settings, progress)
+        return Candidates(self._events, patterns, self._events.matches(patterns))
+
+
+class BreakpointMiner:
+    """The default: for each rule, a few breakpoints fitted to the windows that are still open."""
+
+    def __init__(
+        self, frames: Frames, truths: np.ndarray, framing: Framing, settings: RuleSettings
+    ) -> None:
+        self._frames, self._framing, self._settings = frames, framing, settings
+        self._readings = Readings(frames.channels, framing)
+        table, sides = self._readings.table(frames), self._readings.sides()
+        self._alphabet = Alphabet(table, sides, truths, _BLUR)
+
+    def candidates(
+        self, wanted: np.ndarray, unwanted: np.ndarray, least: int, progress: Progress
+    ) -> Candidates:
+        items = [self._item(cut) for cut in self._cuts(wanted, unwanted)]
+        events = Events(items, self._frames, self._framing)
+        patterns = _mine(events, wanted, least, self._settings, progress)
+        if not self._framing.cycles:
+            # A rule must end in the present, or it would go on firing after its cause had passed.
+            now = {n for n, item in enumerate(items) if item.reading.last == self._frames.span - 1}
+            patterns = [pattern for pattern in patterns if now & set(pattern[-1])]
+        return Candidates(events, patterns, events.matches(patterns))
+
+    def _cuts(self, wanted: np.ndarray, unwanted: np.ndarray) -> list[Cut]:
+        """From each of the best first cuts, go on cutting what is left of the other classes."""
+        alphabet, cuts = self._alphabet, []
+        for first in alphabet.best_cuts(wanted, unwanted, _STARTS):
+            chain, inside = [first], alphabet.meets(first)
+            while len(chain) < self._settings.max_conditions:
+                if not (best := alphabet.best_cuts(wanted & inside, unwanted & inside)):
+                    break
+                chain += best
+                inside &= alphabet.meets(best[0])
+            cuts += chain
+        return list(dict.fromkeys(cuts))
+
+    def _item(self, cut: Cut) -> Item:
+        band = Band(low=cut.threshold) if cut.above else Band(high=cut.threshold)
+        return Item(reading=self._readings[cut.feature], band=band)
+
+
+def _mine(
+    events: Events, wanted: np.ndarray, least: int, settings: RuleSettings, progress: Progress
+) -> list[NumberedPattern]:
+    """The frequent patterns. Where they are too many, the longer ones must be more frequent."""
+    database, count = events.database(wanted), int(wanted.sum())
+
+    def search(max_items: int, min_count: int) -> list[NumberedPattern] | None:
+        try:
+            found = frequent_sequences(
+                database,
+                min_count,
+                min_gap=events.framing.min_gap,
+                max_gap=events.framing.max_gap,
+                max_length=settings.max_events,
+                max_width=settings.max_simultaneous,
+                max_items=max_items,
+                max_patterns=_MAX_PATTERNS,
+                checkpoint=lambda _share: progress(0),
+            )
+        except TooManyPatterns:
+            return None
+        return [pattern for pattern, _count in found]
+
+    if (everything := search(settings.max_conditions, least)) is not None:
+        return everything
+    patterns: list[NumberedPattern] = []
+    for size in range(1, settings.max_conditions + 1):
+        while (found := search(size, least)) is None and least < count:
+            least = min(least + math.ceil(count / 10), count)
+        if found is None:
+            break
+        patterns += found
+    return list(dict.fromkeys(patterns))

@@ -1,0 +1,108 @@
+"""What rules may speak of: the paper's pairs of letters, or readings with learnt breakpoints."""
+
+import math
+from itertools import pairwise, product
+from string import ascii_uppercase
+
+import numpy as np
+
+from analysis.engines.temporal_rules.frames import Frames, Framing
+from analysis.engines.temporal_rules.items import Band, Item, Reading
+from analysis.methods.sax import gaussian_breakpoints, letters
+
+_MAX_PLACES = 64  # A longer cycle is searched in coarser pieces.
+
+
+def letter_pairs(frames: Frames, framing: Framing, n_letters: int) -> list[Item]:
+    """An item for each two neighbouring letters of a channel that occur in the windows."""
+    items = []
+    for channel in range(frames.channels):
+        values = frames.values[:, channel, -framing.window :]
+        breakpoints = values.mean() + values.std() * gaussian_breakpoints(n_letters)
+        edges = [None, *breakpoints.tolist(), None]
+        bands = [Band(low=low, high=high) for low, high in pairwise(edges)]
+        spelt = letters(frames.values[:, channel], breakpoints)
+        reading = Reading(channel=channel, first=0, last=frames.span - 1)
+        for old, new in product(range(n_letters), repeat=2):
+            if ((spelt[:, :-1] == old) & (spelt[:, 1:] == new)).any():
+                code = f"{channel}{ascii_uppercase[old]}{channel}{ascii_uppercase[new]}"
+                items.append(Item(reading=reading, band=bands[new], before=bands[old], code=code))
+    return items
+
+
+class Readings:
+    """Every reading that the default method may put a breakpoint on, as one table of features."""
+
+    def __init__(self, channels: int, framing: Framing) -> None:
+        shapes = _in_a_cycle(framing.span) if framing.cycles else _up_to_now(framing)
+        self._shapes, self._channels = shapes, channels
+
+    def __len__(self) -> int:
+        return self._channels * len(self._shapes)
+
+    def __getitem__(self, feature: int) -> Reading:
+        channel, shape = divmod(feature, len(self._shapes))
+        return self._shapes[shape][0].model_copy(update={"channel": channel})
+
+    def table(self, frames: Frames) -> np.ndarray:
+        """(features, frames). A reading that may end at several steps gives its extreme."""
+        table = np.empty((self._channels, len(self._shapes), frames.count), np.float32)
+        for channel in range(self._channels):
+            for row, (shape, extreme) in enumerate(self._shapes):
+                values = shape.model_copy(update={"channel": channel}).values(frames)
+                table[channel, row] = extreme.reduce(values)
+        return table.reshape(len(self), frames.count)
+
+    def sides(self) -> np.ndarray:
+        """For each feature, whether a cut may select its low side, and its high side."""
+        allowed = [
+            (True, True) if shape.first == shape.last else (extreme is np.fmin, extreme is np.fmax)
+            for shape, extreme in self._shapes
+        ]
+        return np.tile(allowed, (self._channels, 1))
+
+
+_Shape = tuple[Reading, np.ufunc]
+
+
+def _at(last: int, length: int, base_length: int | None = None, base_lag: int = 0) -> _Shape:
+    reading = Reading(
+        channel=0, first=last, last=last, length=length, base_length=base_length, base_lag=base_lag
+    )
+    return reading, np.fmax
+
+
+def _doublings(shortest: int, longest: int) -> list[int]:
+    return [shortest << power for power in range((longest // shortest).bit_length())]
+
+
+def _up_to_now(framing: Framing) -> list[_Shape]:
+    """Levels and changes at the window's end, and levels and changes at any time before it."""
+    now, window, span = framing.span - 1, framing.window, framing.span
+    shapes = [_at(now, length) for length in _doublings(window, span)]
+    shapes += [_at(now, length, length, length) for length in _doublings(window, span // 2)]
+    for base_length in (None, window):
+        first, last = window + (base_length or 0) - 1, now - window
+        if first < last:
+            earlier = Reading(
+                channel=0,
+                first=first,
+                last=last,
+                length=window,
+                base_length=base_length,
+                base_lag=base_length or 0,
+            )
+            shapes += [(earlier, np.fmax), (earlier, np.fmin)]
+    return shapes
+
+
+def _in_a_cycle(span: int) -> list[_Shape]:
+    """Stretches of the cycle: as they stand, against the one before, and against the whole."""
+    shapes = [_at(span - 1, span)]
+    finest = math.ceil(span / _MAX_PLACES)
+    for length in reversed(_doublings(finest, span - 1)):
+        for last in range(length - 1, span, max(length // 2, finest)):
+            shapes += [_at(last, length), _at(last, length, span, last - span + 1)]
+            if last >= 2 * length - 1:
+                shapes.append(_at(last, length, length, length))
+    return shapes

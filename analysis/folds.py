@@ -1,0 +1,99 @@
+"""Which sessions are held out together. A session is never divided."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from analysis.cases import Case
+from analysis.channels import listed
+from analysis.classes import mild_to_severe
+from resources.messages import UserError, _
+
+_MAX_SINGLE_SESSIONS = 8
+_GROUPS = 5
+
+
+class NoHeldOutScore(UserError):
+    """A model can be fitted to these sessions, but not tested on them."""
+
+
+@dataclass(frozen=True)
+class Split:
+    groups: dict[str, list[Case]]  # By the name under which each is reported.
+    description: str
+    notes: list[str]
+
+
+def split(cases: list[Case], hold_out: str | None) -> Split:
+    notes = []
+    if hold_out is not None:
+        values = [case.metadata.tags.get(hold_out, "").strip() for case in cases]
+        groups = {
+            f"{hold_out} = {name}": [c for c, v in zip(cases, values, strict=True) if v == name]
+            for name in mild_to_severe(filter(None, values))
+        }
+        description = _('Each value of the tag "{tag}" was held out in turn.').format(tag=hold_out)
+        if untagged := [c.path.name for c, v in zip(cases, values, strict=True) if not v]:
+            note = _('Left out of the score for want of the tag "{tag}": {names}.')
+            notes.append(note.format(tag=hold_out, names=listed(untagged)))
+    elif len(cases) <= _MAX_SINGLE_SESSIONS:
+        unique = len({case.path.name for case in cases}) == len(cases)
+        groups = {case.path.name if unique else str(case.path): [case] for case in cases}
+        description = _("Each whole session was held out in turn.")
+    else:
+        groups = _balanced_groups(cases)
+        description = _("Whole sessions were held out, in {count} groups.").format(
+            count=len(groups)
+        )
+    notes += _check_classes(groups, hold_out) + _check_sources(groups)
+    return Split(groups, description, notes)
+
+
+def _balanced_groups(cases: list[Case]) -> dict[str, list[Case]]:
+    """Deal out each class in runs of neighbours, which are often near copies of each other."""
+    counts = Counter(name for case in cases for name in case.classes)
+    strata = defaultdict(list)
+    for case in cases:
+        strata[min(case.classes, key=lambda name: (counts[name], name))].append(case)
+    groups: list[list[Case]] = [[] for _group in range(_GROUPS)]
+    for stratum in strata.values():
+        smallest = sorted(groups, key=len)[: len(stratum)]
+        for index, case in enumerate(stratum):
+            smallest[index * len(smallest) // len(stratum)].append(case)
+    return {
+        listed([case.path.name for case in group], 3) + f" ({number})": group
+        for number, group in enumerate(groups, 1)
+        if group
+    }
+
+
+def _check_classes(groups: dict[str, list[Case]], hold_out: str | None) -> list[str]:
+    spread = Counter(
+        name for group in groups.values() for name in {n for case in group for n in case.classes}
+    )
+    lonely = mild_to_severe(name for name, count in spread.items() if count == 1)
+    if not lonely:
+        return []
+    if hold_out is None:
+        problem = _("These classes occur in one session only: {names}.")
+        remedy = _("Record at least two runs of each class.")
+    else:
+        problem = _('These classes occur with one value of "{tag}" only: {names}.')
+        remedy = _("Hold out another tag, or add runs.")
+    problem = problem.format(tag=hold_out, names=listed(lonely))
+    if len(spread) - len(lonely) < 2:
+        raise NoHeldOutScore(" ".join([_("No held-out score is possible."), problem, remedy]))
+    effect = _("While held out they cannot be learnt, so they count as wrong.")
+    return [" ".join([problem, effect, remedy])]
+
+
+def _check_sources(groups: dict[str, list[Case]]) -> list[str]:
+    spread = Counter(
+        source for group in groups.values() for source in {c.metadata.source_file for c in group}
+    )
+    if shared := sorted(source for source, count in spread.items() if source and count > 1):
+        note = _(
+            "Sessions from the same file were used both to train and to test, so the score may be "
+            "too high: {names}. Give each run a tag, and hold that tag out."
+        )
+        return [note.format(names=listed(shared, 3))]
+    return []
