@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.methods.cspade_kernels import Cover, Layout, Timing, first_slots_beyond
+from analysis.methods.cspade_kernels import Cover, ItemLists, Layout, Timing, first_slots_beyond
 
 Sequences = Iterable[Iterable[tuple[int, Iterable[Any]]]]
 
 _MAX_INDEX = 2**31 - 1
+_BITMAP_WORDS_PER_ENTRY = 8
 
 
 def whole_number(name: str, value: object, least: int) -> int:
@@ -63,7 +64,8 @@ class SequenceDatabase:
         entries = np.flatnonzero(_changes(codes, slots >> 6))
         self.words = slots[entries] >> 6
         self.masks = np.bitwise_or.reduceat(_bits(slots), entries)
-        self.item_starts = np.searchsorted(codes[entries], np.arange(len(items) + 1))
+        item_starts = np.searchsorted(codes[entries], np.arange(len(items) + 1))
+        self.item_lists = _item_lists(item_starts, self.words, self.masks, self.layout)
         first_in_sequence = _changes(codes, self.layout.slot_sequence[slots])
         self.item_counts = np.bincount(codes[first_in_sequence], minlength=len(items))
 
@@ -121,7 +123,7 @@ class SequenceDatabase:
         return cls(ids, row_times, codes, distinct.tolist(), n_sequences)
 
     def id_list(self, code: int) -> tuple[np.ndarray, np.ndarray]:
-        entries = slice(self.item_starts[code], self.item_starts[code + 1])
+        entries = slice(self.item_lists.starts[code], self.item_lists.starts[code + 1])
         return self.words[entries], self.masks[entries]
 
     def empty_cover(self) -> Cover:
@@ -191,6 +193,21 @@ def _sorted_distinct_rows(*columns: np.ndarray) -> list[np.ndarray]:
     ordered = [column[order] for column in columns]
     distinct = _changes(*ordered)
     return ordered if distinct.all() else [column[distinct] for column in ordered]
+
+
+def _item_lists(
+    starts: np.ndarray, words: np.ndarray, masks: np.ndarray, layout: Layout
+) -> ItemLists:
+    """Unpack the longest lists, as many as keep memory in proportion to the data."""
+    n_words = len(layout.last_bits)
+    affordable = _BITMAP_WORDS_PER_ENTRY * len(words) // max(n_words, 1)
+    longest = np.argsort(-np.diff(starts), kind="stable")[:affordable]
+    rows = np.full(len(starts) - 1, -1, np.int64)
+    rows[longest] = np.arange(len(longest))
+    bitmaps = np.zeros((len(longest), n_words), np.uint64)
+    for bitmap, start, stop in zip(bitmaps, starts[longest], starts[longest + 1], strict=True):
+        bitmap[words[start:stop]] = masks[start:stop]
+    return ItemLists(starts, rows, bitmaps)
 
 
 def _lay_out(event_sequences: np.ndarray) -> tuple[Layout, np.ndarray]:

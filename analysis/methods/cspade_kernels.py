@@ -83,6 +83,14 @@ class Cover(NamedTuple):
     words: np.ndarray
 
 
+class ItemLists(NamedTuple):
+    """Where each item's id-list starts. The longest lists are also kept as full bitmaps."""
+
+    starts: np.ndarray
+    bitmap_rows: np.ndarray  # -1 for an item without one
+    bitmaps: np.ndarray
+
+
 class Pairs(NamedTuple):
     """F2. Row 2x holds the sorted items y of the frequent (x y); row 2x + 1 those of x → y."""
 
@@ -238,13 +246,29 @@ def _clear(cover: Cover, n_covered: int) -> None:
 def join(
     cover: Cover,
     n_covered: int,
+    item: int,
+    item_lists: ItemLists,
     words: np.ndarray,
     masks: np.ndarray,
     out_words: np.ndarray,
     out_masks: np.ndarray,
 ) -> int:
-    """Write the covered part of an id-list, given as much room as the list. Returns its size."""
+    """Write the covered part of the id-list of a pattern that ends in `item`; return its size.
+
+    The output needs as much room as the list. The pattern may be the item alone or a sibling of
+    the covered one: a sibling's list lacks only slots that are not covered.
+    """
     size = _NONE
+    if n_covered < len(words) and item_lists.bitmap_rows[item] >= 0:
+        bitmap = item_lists.bitmaps[item_lists.bitmap_rows[item]]
+        for index in range(n_covered):
+            # Always write, and advance only on a hit: a branch here would be unpredictable.
+            word = cover.words[index]
+            mask = bitmap[word] & cover.masks[word]
+            out_words[size] = word
+            out_masks[size] = mask
+            size += np.uint64(mask != _NONE)
+        return int(np.int64(size))
     if len(words) > _BISECT_RATIO * n_covered:
         for index in range(n_covered):
             word = cover.words[index]
@@ -255,7 +279,6 @@ def join(
                 size += _ONE
         return int(np.int64(size))
     for entry in range(len(words)):
-        # Always write, and advance only on a hit: a branch here would be unpredictable.
         word = words[entry]
         mask = masks[entry] & cover.masks[word]
         out_words[size] = word
@@ -336,7 +359,7 @@ def _extend(
     opens: bool,
     cover: Cover,
     n_covered: int,
-    item_starts: np.ndarray,
+    item_lists: ItemLists,
     pairs: Pairs,
     layout: Layout,
     timing: Timing,
@@ -366,7 +389,7 @@ def _extend(
     for partner in range(start, stop):
         if from_pairs:
             item = pairs.items[partner]
-            first, last = item_starts[item], item_starts[item + 1]
+            first, last = item_lists.starts[item], item_lists.starts[item + 1]
         else:
             item = stacks.atoms[partner]["item"]
             first, last = stacks.atoms[partner]["list_start"], stacks.atoms[partner]["list_stop"]
@@ -380,7 +403,14 @@ def _extend(
         work += last - first
         words, masks = stacks.words[top:], stacks.masks[top:]
         size = join(
-            cover, n_covered, stacks.words[first:last], stacks.masks[first:last], words, masks
+            cover,
+            n_covered,
+            item,
+            item_lists,
+            stacks.words[first:last],
+            stacks.masks[first:last],
+            words,
+            masks,
         )
         count = count_sequences(words[:size], masks[:size], layout)
         if count < min_count:
@@ -399,7 +429,7 @@ def _extend(
 def search(
     stacks: Stacks,
     cover: Cover,
-    item_starts: np.ndarray,
+    item_lists: ItemLists,
     pairs: Pairs,
     layout: Layout,
     timing: Timing,
@@ -467,7 +497,7 @@ def search(
                 opens,
                 cover,
                 n_covered,
-                item_starts,
+                item_lists,
                 pairs,
                 layout,
                 timing,

@@ -43,7 +43,15 @@ def match(database: SequenceDatabase, patterns: Patterns, timing: Timing) -> np.
         children: dict[int, _Prefix], n_covered: int, opens: bool, own_ends: np.ndarray
     ) -> Iterator[_Match]:
         for code, child in children.items():
-            size = kernels.join(cover, n_covered, *database.id_list(code), out_words, out_masks)
+            size = kernels.join(
+                cover,
+                n_covered,
+                code,
+                database.item_lists,
+                *database.id_list(code),
+                out_words,
+                out_masks,
+            )
             if size:
                 words, masks = out_words[:size].copy(), out_masks[:size].copy()
                 yield _Match(child, words, masks, opens, own_ends)

@@ -42,7 +42,7 @@ def mine(
     cover = database.empty_cover()
     while True:
         status = kernels.search(
-            stacks, cover, database.item_starts, pairs, database.layout, timing, shape, min_count
+            stacks, cover, database.item_lists, pairs, database.layout, timing, shape, min_count
         )
         depth, n_found = stacks.position[0].item()
         if max(n_found, _patterns_implied(stacks, timing)) > max_patterns:
@@ -96,8 +96,8 @@ def _top_level(database: SequenceDatabase, frequent: np.ndarray, shape: Shape) -
     atoms["item"] = frequent
     atoms["opens"] = True
     atoms["count"] = database.item_counts[frequent]
-    atoms["list_start"] = database.item_starts[frequent]
-    atoms["list_stop"] = database.item_starts[frequent + 1]
+    atoms["list_start"] = database.item_lists.starts[frequent]
+    atoms["list_stop"] = database.item_lists.starts[frequent + 1]
     classes = np.zeros(shape.max_items + 2, kernels.CLASS)
     classes[0]["atoms_stop"] = len(frequent)
     classes[0]["lists_stop"] = len(database.words)

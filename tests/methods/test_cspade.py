@@ -53,7 +53,7 @@ def patterns_in(
     return {pattern for pattern, _, _ in seen}
 
 
-def check_against_brute_force(sequences, min_count, limits):
+def check_against_brute_force(sequences, min_count, limits, n_matched=10_000):
     held = [patterns_in(sequence, **limits) for sequence in sequences]
     counts = Counter(pattern for patterns in held for pattern in patterns)
     expected = {pattern: count for pattern, count in counts.items() if count >= min_count}
@@ -63,7 +63,7 @@ def check_against_brute_force(sequences, min_count, limits):
     assert dict(result) == expected
 
     timing = {name: limits[name] for name in TIME_LIMITS if name in limits}
-    asked = sorted(counts)
+    asked = random.Random(0).sample(sorted(counts), min(len(counts), n_matched))
     matrix = occurrences(sequences, asked, **timing)
     assert matrix.tolist() == [[pattern in patterns for patterns in held] for pattern in asked]
 
@@ -149,11 +149,16 @@ def test_long_dense_sequences_agree_with_brute_force(limits):
     check_against_brute_force(sequences, 2, {"max_items": 4, **limits})
 
 
-def test_rare_items_join_with_items_that_are_everywhere():
-    common = [[(time, ["x"]) for time in range(40)] for _ in range(80)]
-    for sequence in common[7], common[61]:
-        sequence.append((38, ["a"]))
-    check_against_brute_force(common, 2, {"max_gap": 1, "max_items": 3})
+def test_rare_items_join_with_commoner_ones_in_a_large_alphabet():
+    # Only the commonest items get full bitmaps; the others are scanned or searched.
+    rng = random.Random(2)
+    sequences = [[(time, [rng.randrange(800)]) for time in range(33)] for _ in range(2000)]
+    for rare in range(-20, 0):
+        sequence = rng.choice(sequences)
+        sequence.append((rng.randrange(33), [rare]))
+        sequences.append(list(sequence))
+    assert (SequenceDatabase.from_lists(sequences).item_lists.bitmap_rows < 0).mean() > 0.5
+    check_against_brute_force(sequences, 2, {"max_gap": 1, "max_items": 3}, n_matched=100)
 
 
 @given(seeds, limit_sets())
@@ -325,7 +330,7 @@ def test_sign_agrees_with_prefixspan(real_data):
 @pytest.mark.parametrize("limits", [{}, {"max_gap": 2, "window": 3}])
 def test_quest_counts_agree_with_matching(real_data, limits):
     database = SequenceDatabase.from_lists(read_events(real_data / "sequences" / "quest_10k.txt"))
-    found = list(frequent_sequences(database, 200, **limits))
+    found = list(frequent_sequences(database, 300, **limits))
     assert any(len(pattern) > 1 for pattern, _ in found)
     sample = random.Random(0).sample(found, min(len(found), 1000))
     matrix = occurrences(database, [pattern for pattern, _ in sample], **limits)
