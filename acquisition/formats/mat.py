@@ -1,6 +1,7 @@
 """MATLAB files: which variables are channels, and which tell their time or rate."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -58,10 +59,8 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRe
         if time is None:
             clock, start_s = clock_from_rate(rate_hz, options.rate_hz, path, notes), 0.0
         else:
-            where = _("{file}, {name}").format(file=path.name, name=".".join(time))
-            clock = clock_from_times(
-                times[time], options.rate_hz, lambda row, w=where: f"{w}({row + 1})", notes
-            )
+            where = partial(_element, path, time)
+            clock = clock_from_times(times[time], options.rate_hz, where, notes)
             start_s = float(times[time].values[0]) * (times[time].unit_s or 1.0)
         values = np.stack([series[place].values for place in places], dtype=np.float64)
         groups.append((time, Signals([channels[p] for p in places], values, clock, start_s)))
@@ -71,10 +70,14 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRe
     return assemble(path, aligned, times[first].started_at if first else None, notes)
 
 
+def _element(path: Path, name: Name, index: int) -> str:
+    return f"{path.name}, {'.'.join(name)}({index + 1})"
+
+
 def _is_signal(name: Name, array: np.ndarray) -> bool:
     """Whether a vector that is named like time is something else, such as a temperature `t`."""
     has_holes = not np.isfinite(array).all()
-    return has_holes or (len(name[-1]) <= 2 and np.mean(array[1:] < array[:-1]) > 0.2)
+    return has_holes or (len(name[-1]) <= 2 and float(np.mean(array[1:] < array[:-1])) > 0.2)
 
 
 def _is_constants(one: _Series, longest: int) -> bool:

@@ -136,7 +136,8 @@ def _rows_above_values(
     lines: list[str], separator: str, valued: list[int]
 ) -> list[tuple[int, list[str]]]:
     """The rows with words in them, up to the first few rows of values in a run."""
-    above, run = [], 0
+    above: list[tuple[int, list[str]]] = []
+    run = 0
     for number, line in enumerate(lines):
         cells = _split(line, separator)
         filled = [cells[p] for p in valued if p < len(cells) and not is_missing(cells[p])]

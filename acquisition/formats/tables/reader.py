@@ -97,8 +97,8 @@ def _find_times(
         if place in used or (place and column.name != "T" and time_unit(column) is None):
             continue
         values = np.concatenate([piece[place] for piece in body.values])
-        if (unit := time_columns.named_time(column, values)) is not None:
-            found.append((values, column.name, unit))
+        if (stated := time_columns.named_time(column, values)) is not None:
+            found.append((values, column.name, stated))
         elif body.layout.header_rows and time_columns.is_counter(column, values):
             pass
         elif column.name or used or (own := time_columns.unnamed_time(values)) is None:

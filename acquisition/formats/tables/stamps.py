@@ -96,7 +96,7 @@ def _each_distinct(
     coded = pa.concat_arrays(pieces).fill_null("").dictionary_encode()
     codes = coded.indices.to_numpy()
     rows = np.unique(codes, return_index=True)[1]
-    return np.array(read(coded.dictionary.to_pylist(), rows))[codes]
+    return np.array(read(coded.dictionary.to_pylist(), rows), float)[codes]
 
 
 def _offset_s(zone: str) -> float:
