@@ -1,5 +1,6 @@
 """Demo campaigns: whole labelled experiments on the simulated rigs, faster than real time."""
 
+import itertools
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from acquisition.sessions.library import store_session
 from acquisition.sessions.metadata import Label, Metadata
 from acquisition.sessions.streams import Block
 from acquisition.sources import build_sources
+from acquisition.sources.simulators import bearing, rail
 from acquisition.sources.simulators.combine_driver import step_seconds
 from acquisition.sources.simulators.simulator import Simulator
 from configs.rig import Rig, load_rig
@@ -48,6 +50,43 @@ def _combine_runs(rng: np.random.Generator) -> Iterator[Run]:
             )
 
 
+def _bearing_runs(rng: np.random.Generator) -> Iterator[Run]:
+    specimens = itertools.product(("normal", *bearing.FAULTS), bearing.DEFECTS_MM)
+    batch = 100 * int(rng.integers(10, 100))  # Another seed brings other bearings.
+    for number, (fault, defect_mm) in enumerate(specimens, start=batch + 1):
+        for rpm, load_kn in itertools.product((1200, 1500, 1800), (1, 2)):
+            yield Run(
+                _("Demo bearing {number}, {fault}, {rpm} rpm, {load} kN").format(
+                    number=number, fault=fault, rpm=rpm, load=load_kn
+                ),
+                {
+                    "fault": fault,
+                    "bearing_id": str(number),
+                    "rpm": str(rpm),
+                    "load": f"{load_kn} kN",
+                },
+                [(fault, 4.0)],
+                settings={
+                    "bearing_id": number,
+                    "defect_mm": defect_mm,
+                    "rpm": rpm,
+                    "load_kn": load_kn,
+                },
+            )
+
+
+def _rail_runs(rng: np.random.Generator) -> Iterator[Run]:
+    for state in ("normal", rail.DELAYED, rail.RAIL_LEAK, rail.INJECTOR_LEAK, rail.WORN_PLUNGER):
+        trained = state != rail.WORN_PLUNGER
+        for capture in range(1, 41 if trained else 11):
+            yield Run(
+                _("Demo rail, {state}, capture {capture:02d}").format(state=state, capture=capture),
+                {"state" if trained else "untrained": state, "capture": str(capture)},
+                [(state, 1.0)],
+                labelled=trained,
+            )
+
+
 def _stress_runs(rng: np.random.Generator) -> Iterator[Run]:
     for run in (1, 2):
         yield Run(_("Demo stress, run {run}").format(run=run), {"run": str(run)}, [(None, 3.0)])
@@ -55,6 +94,8 @@ def _stress_runs(rng: np.random.Generator) -> Iterator[Run]:
 
 CAMPAIGNS: dict[str, Callable[[np.random.Generator], Iterator[Run]]] = {
     "combine-sim": _combine_runs,
+    "bearing-sim": _bearing_runs,
+    "rail-sim": _rail_runs,
     "stress-sim": _stress_runs,
 }
 

@@ -49,7 +49,7 @@ class CombineSimulator(Simulator):
 
     def _next_chunk(self) -> list[np.ndarray]:
         travel_kmh = abs(self._machine.travel_kmh + self._rng.normal(0, _GPS_NOISE_KMH))
-        controls = self._driver.drive(_CHUNK_S, self.stalled_for_s)
+        controls = self._driver.drive(_CHUNK_S, self.stalled_for_s, self._machine.is_labouring)
         rows = []
         for _step in range(_STEPS_PER_FIX):
             self._machine.advance(controls)

@@ -10,6 +10,7 @@ from configs.trial_schemes import Scheme, Step, load_scheme
 
 _DEFAULT_SCHEME = "combine-1"
 _STALLING_LEVEL = "severe"
+_EASING_OFF = 0.9  # Short of a severe blockage, slowing down lets the cylinder recover.
 _REACTION_S = 2.5  # From a stall until the threshing clutch is out.
 _CLEARING_S = 6.0  # Minutes in the field, but nobody wants to watch that.
 
@@ -44,7 +45,7 @@ class Driver:
             self._scheme, self._level = scheme, level
             self._begin(0 if level is None else levels.index(level))
 
-    def drive(self, elapsed_s: float, stalled_for_s: float) -> Controls:
+    def drive(self, elapsed_s: float, stalled_for_s: float, is_labouring: bool) -> Controls:
         self._left_s -= elapsed_s
         if self._level is None and stalled_for_s >= _CLEARING_S:
             self._begin(0)
@@ -52,9 +53,13 @@ class Driver:
             self._begin((self._index + 1) % len(self._scheme.steps))
         step = self._scheme.steps[self._index]
         crop_kg_m2 = step.conditions.get("crop_kg_m2", Controls.crop_kg_m2)
+        speed_kmh = step.conditions.get("speed_kmh", Controls.speed_kmh)
+        avoids_stall = step.level != _STALLING_LEVEL
+        if is_labouring and avoids_stall:
+            speed_kmh *= _EASING_OFF
         if stalled_for_s < _REACTION_S:
-            return Controls(step.conditions.get("speed_kmh", Controls.speed_kmh), crop_kg_m2)
-        goes_on = stalled_for_s >= _CLEARING_S and step.level != _STALLING_LEVEL
+            return Controls(speed_kmh, crop_kg_m2)
+        goes_on = stalled_for_s >= _CLEARING_S and avoids_stall
         return Controls(0.0, crop_kg_m2, clutch_in=False, clear_cylinder=goes_on)
 
     def _begin(self, index: int) -> None:

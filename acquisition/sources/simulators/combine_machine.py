@@ -110,6 +110,11 @@ class Machine:
         for _step in range(round(_SETTLING_S / STEP_S)):
             self.advance(Controls())
 
+    @property
+    def is_labouring(self) -> bool:
+        """Enough crop has packed into the cylinder for the driver to hear it."""
+        return self._packed_kg > _WEDGED_KG / 3
+
     def advance(self, controls: Controls) -> None:
         cut_kg_s = self._cut(controls)
         auger_kg_s = self._to_auger.carry(cut_kg_s)
@@ -141,7 +146,7 @@ class Machine:
         wheel_slip = max(0.01 + 0.0065 * (controls.speed_kmh - 6), 0.0)
         target_kmh = controls.speed_kmh * (1 - wheel_slip + self._terrain.advance(metres))
         target_kmh *= min(self._engine_speed, 1.0)  # The driver makes up for droop, but no more.
-        if self._cylinder.speed < 0.9 and self._packed_kg < _WEDGED_KG / 4:
+        if self._cylinder.speed < 0.9 and not self.is_labouring:
             target_kmh = 0.0  # The cylinder is still running up.
         self.travel_kmh += (target_kmh - self.travel_kmh) * STEP_S / _TRAVEL_LAG_S
         self._crop_kg_m2 += (controls.crop_kg_m2 - self._crop_kg_m2) * metres / _PLOT_EDGE_M
