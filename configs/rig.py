@@ -20,7 +20,7 @@ class Rig(Settings):
     sources: list[dict[str, Any]] = Field(min_length=1)
     schemes: list[str] = Field(default_factory=list)
     levels: list[str] = Field(default_factory=list)
-    history_s: float = Field(30.0, ge=0.01, le=600)
+    history_s: float | None = Field(None, ge=0.01, le=600)  # What the live chart shows at first.
 
     def trial_schemes(self) -> list[Scheme]:
         return [load_scheme(name) for name in self.schemes]
@@ -52,9 +52,3 @@ def load_rig(name_or_file: str | Path) -> Rig:
         if isinstance(source.get("file"), str):
             source["file"] = str(path.parent.absolute() / source["file"])
     return rig
-
-
-def replay_rig(path: Path, rate_hz: float | None = None, speed: float = 1.0) -> Rig:
-    """A rig that plays one session or importable file."""
-    source = {"kind": "replay", "file": str(path.absolute()), "speed": speed}
-    return Rig(name=path.absolute().name, sources=[{**source, "rate_hz": rate_hz}])

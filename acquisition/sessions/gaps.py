@@ -1,5 +1,7 @@
 """Finding gaps in samples as they pass. Writing and checking a session use this one rule."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from acquisition.sessions.metadata import Gap
@@ -10,12 +12,14 @@ MAX_LISTED_GAPS = 10_000
 # Streams never start or end at quite the same moment.
 _EDGE_TOLERANCE_S = 1.0
 
+Span = tuple[float, float]
+
 
 class GapFinder:
     def __init__(self, streams: list[Stream]) -> None:
         self._streams = streams
         self._ends_s: list[float | None] = [None] * len(streams)
-        self._spans: list[list[list[list[float]]]] = [
+        self._spans: list[list[list[Span]]] = [
             [[] for _channel in stream.channels] for stream in streams
         ]
 
@@ -47,26 +51,32 @@ class GapFinder:
 
     def gaps(self, duration_s: float) -> list[Gap]:
         """All gaps so far, with those of streams that fell silent before `duration_s`."""
-        found = []
-        for stream, end_s, spans in zip(self._streams, self._ends_s, self._spans, strict=True):
-            silent = duration_s - (end_s or 0.0) > self._tolerance_s(stream)
-            for channel, channel_spans in zip(stream.channels, spans, strict=True):
-                listed = [list(span) for span in channel_spans]
-                if silent:
-                    _extend(listed, (end_s or 0.0, duration_s), 1 / stream.rate_hz)
-                found += [
-                    Gap(channel=channel.name, start_s=round(start_s, 9), end_s=round(stop_s, 9))
-                    for start_s, stop_s in listed
-                ]
+        found = [
+            Gap(channel=channel, start_s=round(start_s, 9), end_s=round(end_s, 9))
+            for channel, spans in self._spans_until(duration_s)
+            for start_s, end_s in spans
+        ]
         return sorted(found, key=lambda gap: gap.start_s)
+
+    def count(self, duration_s: float) -> int:
+        return sum(len(spans) for _channel, spans in self._spans_until(duration_s))
+
+    def _spans_until(self, duration_s: float) -> Iterator[tuple[str, list[Span]]]:
+        for stream, end_s, all_spans in zip(self._streams, self._ends_s, self._spans, strict=True):
+            silent = duration_s - (end_s or 0.0) > self._tolerance_s(stream)
+            for channel, spans in zip(stream.channels, all_spans, strict=True):
+                if silent:
+                    spans = list(spans)
+                    _extend(spans, (end_s or 0.0, duration_s), 1 / stream.rate_hz)
+                yield channel.name, spans
 
     @staticmethod
     def _tolerance_s(stream: Stream) -> float:
         return max(_EDGE_TOLERANCE_S, stream.gap_limit_s)
 
 
-def _extend(spans: list[list[float]], span: tuple[float, ...], period_s: float) -> None:
+def _extend(spans: list[Span], span: tuple[float, ...], period_s: float) -> None:
     if spans and span[0] <= spans[-1][1] + period_s / 2:
-        spans[-1][1] = max(spans[-1][1], float(span[1]))
+        spans[-1] = spans[-1][0], max(spans[-1][1], float(span[1]))
     elif len(spans) < MAX_LISTED_GAPS:
-        spans.append([float(span[0]), float(span[1])])
+        spans.append((float(span[0]), float(span[1])))

@@ -116,15 +116,16 @@ def find_segments(file: Path, streams: list[Stream]) -> tuple[list[Segment], boo
         def is_sound(segment: Segment) -> bool:
             return _sum_holds(data[segment.offset : segment.offset + segment.size])
 
-        offset, trusted = 0, True
+        offset = 0
+        latest: dict[int, tuple[float, ...]] = {}
         while 0 <= offset < len(data):
             segment = _segment_at(data, offset, file, streams)
-            expected = trusted and segment and segments and _follows(segments[-1], segment)
-            if segment and (expected or is_sound(segment)):
+            if segment and (_follows(latest, segment) or is_sound(segment)):
                 segments.append(segment)
-                offset, trusted = offset + segment.size, True
+                latest |= {index: place for index, place in enumerate(segment.places) if place[1]}
+                offset += segment.size
             else:
-                offset, trusted = data.find(_TAG, offset + 1), False
+                offset, latest = data.find(_TAG, offset + 1), {}
         while segments and not is_sound(segments[-1]):
             segments.pop()
         return segments, sum(segment.size for segment in segments) == len(data)
@@ -183,12 +184,15 @@ def _segment_at(data: mmap.mmap, offset: int, file: Path, streams: list[Stream])
     return Segment(file, offset, end - offset, places)
 
 
-def _follows(before: Segment, segment: Segment) -> bool:
+def _follows(latest: dict[int, tuple[float, ...]], segment: Segment) -> bool:
     """Whether the table is believable without a check: each stream goes on where it left off."""
-    return all(
-        not count or (first == was[0] + was[1] and was[2] <= start_s < end_s <= start_s + 3600)
-        for was, (first, count, start_s, end_s) in zip(before.places, segment.places, strict=True)
-    )
+    for index, (first, count, start_s, end_s) in enumerate(segment.places):
+        was = latest.get(index)
+        if count and not (
+            was and first == was[0] + was[1] and was[2] <= start_s < end_s <= was[3] + 3600
+        ):
+            return False
+    return True
 
 
 def _sum_holds(data: bytes) -> bool:

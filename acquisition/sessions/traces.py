@@ -23,9 +23,13 @@ class Trace:
     def __len__(self) -> int:
         return len(self.times_s)
 
+    @property
+    def is_thinned(self) -> bool:
+        return self.high is not self.low
+
     def part(self, points: slice, channels: slice = slice(None)) -> "Trace":
         low = self.low[channels, points]
-        high = low if self.high is self.low else self.high[channels, points]
+        high = self.high[channels, points] if self.is_thinned else low
         return Trace(self.times_s[points], low, high, self.step_s, self.gap_limit_s)
 
     def between(self, start_s: float, end_s: float) -> "Trace":
@@ -39,7 +43,7 @@ class Trace:
         Columns are counted from time zero, so a scrolling trace does not shimmer, and pieces that
         were thinned apart can be joined and thinned again.
         """
-        if width_s <= self.step_s or not len(self):
+        if width_s < 2 * self.step_s or not len(self):
             return self
         first, last = self.times_s[[0, -1]] // width_s
         if last - first < len(self):
@@ -59,10 +63,13 @@ class Trace:
 def join_traces(traces: list[Trace]) -> Trace:
     if len(traces) == 1:
         return traces[0]
+    high = low = np.concatenate([trace.low for trace in traces], axis=1)
+    if any(trace.is_thinned for trace in traces):
+        high = np.concatenate([trace.high for trace in traces], axis=1)
     return Trace(
         np.concatenate([trace.times_s for trace in traces]),
-        np.concatenate([trace.low for trace in traces], axis=1),
-        np.concatenate([trace.high for trace in traces], axis=1),
+        low,
+        high,
         max(trace.step_s for trace in traces),
         max(trace.gap_limit_s for trace in traces),
     )

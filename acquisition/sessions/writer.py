@@ -83,6 +83,9 @@ class SessionWriter:
             # POSIX goes on accepting writes to a file whose folder has been deleted.
             Path(self._file.name).stat()
 
+    def gap_count(self) -> int:
+        return self._gaps.count(self.metadata.duration_s)
+
     def save(self) -> None:
         """Store the description as it stands."""
         self.metadata.gaps = self._gaps.gaps(self.metadata.duration_s)

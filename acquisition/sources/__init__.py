@@ -45,7 +45,8 @@ def build_sources(rig: Rig) -> list[Source]:
 
 def rig_streams(sources: list[Source]) -> list[Stream]:
     """All sources' streams, each under a name of its own, since a stream is a TDMS group."""
-    streams, taken = [], {CHECK_GROUP}
+    streams: list[Stream] = []
+    taken = {CHECK_GROUP}
     for stream in (stream for source in sources for stream in source.streams):
         name = stream.name
         while name in taken:
