@@ -1,0 +1,78 @@
+"""Printing: results on standard output, progress and problems on standard error."""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from resources.progress import Progress
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, default=str, allow_nan=False))
+
+
+def warn(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """Print a table whose first `left` columns are text, and whose others are figures."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, header in enumerate(headers):
+        table.add_column(header, justify="left" if index < left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(_cell(value) for value in row))
+    # Names come from users' files, so nothing in them may be taken for markup.
+    width = None if sys.stdout.isatty() else 200
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Show progress on a terminal, and turn the first Ctrl+C into an orderly cancel."""
+    cancelled = threading.Event()
+
+    def interrupt(*_details: object) -> None:
+        cancelled.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    before = {
+        number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        if not sys.stderr.isatty():
+            yield Progress(is_cancelled=cancelled.is_set)
+            return
+        from rich import progress as bars
+        from rich.console import Console
+
+        with bars.Progress(
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+            bars.TimeElapsedColumn(),
+            bars.TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+        ) as bar:
+            task = bar.add_task("", total=1.0)
+            yield Progress(
+                lambda share, activity: bar.update(task, completed=share, description=activity),
+                cancelled.is_set,
+            )
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

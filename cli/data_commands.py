@@ -1,0 +1,172 @@
+"""Commands that make and describe sessions. Each imports what it needs only when it runs."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from cli import options
+from cli.console import print_json, print_table, progress_bar, warn
+from resources.messages import UserError, _, ngettext
+
+_LISTED_GAPS = 20
+
+
+def record(
+    rig: Annotated[
+        str,
+        Option(
+            metavar="NAME_OR_FILE",
+            help=_("A shipped rig, a rig file, or a session or data file to replay."),
+        ),
+    ],
+    out: options.Library,
+    seconds: Annotated[
+        float | None, Option(help=_("How long; by default until Ctrl+C or the replay's end."))
+    ] = None,
+    tag: options.Tags = None,
+    level: Annotated[str | None, Option(help=_("The fault level that labels the run."))] = None,
+    name: Annotated[str, Option(help=_("The session's name."), show_default=False)] = "",
+    speed: Annotated[float, Option(help=_("How many times faster to replay a file."))] = 1.0,
+    rate: options.Rate = None,
+    encoding: options.Encoding = None,
+    date_order: options.DateOrder = None,
+    decimal: options.Decimal = None,
+    json: options.Json = False,
+) -> None:
+    from acquisition.recording import headless
+    from acquisition.recording.messages import StartRun
+    from acquisition.sources.replay import find_rig
+
+    if seconds is not None and not seconds > 0:
+        raise UserError(_("--seconds must be more than zero."))
+    order = StartRun(out.absolute(), name, options.pairs(tag, "--tag"), seconds or math.inf)
+    chosen = find_rig(rig, options.import_options(rate, encoding, date_order, decimal), speed)
+    with progress_bar() as progress:
+        session = headless.record(chosen, order, level, progress)
+    if json:
+        print_json({"session": session})
+    else:
+        print(_("Recorded {session}").format(session=session))
+
+
+def simulate(
+    name: Annotated[str, Argument(help="combine-sim, bearing-sim, rail-sim, stress-sim")],
+    out: options.Library,
+    seed: Annotated[int, Option(min=0, help=_("The same seed gives the same campaign."))] = 0,
+    json: options.Json = False,
+) -> None:
+    from acquisition.sources.simulators import campaigns
+
+    with progress_bar() as progress:
+        sessions = campaigns.simulate(name, out.absolute(), seed, progress)
+    if json:
+        print_json({"sessions": sessions})
+    else:
+        text = ngettext(
+            "Wrote {count} simulated session to {library}",
+            "Wrote {count} simulated sessions to {library}",
+            len(sessions),
+        )
+        print(text.format(count=len(sessions), library=out))
+
+
+def import_(
+    out: options.Library,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE...", show_default=False)] = None,
+    manifest: Annotated[
+        Path | None, Option(metavar="CSV", help=_("A table with a row for each session."))
+    ] = None,
+    tag: options.Tags = None,
+    rate: options.Rate = None,
+    encoding: options.Encoding = None,
+    date_order: options.DateOrder = None,
+    decimal: options.Decimal = None,
+    json: options.Json = False,
+) -> None:
+    from acquisition.formats.importing import import_files, import_manifest
+
+    if bool(files) == bool(manifest):
+        raise UserError(_("Name either the files to import, or --manifest."))
+    chosen = options.import_options(rate, encoding, date_order, decimal)
+    tags, library = options.pairs(tag, "--tag"), out.absolute()
+    with progress_bar() as progress:
+        if manifest:
+            result = import_manifest(manifest, library, chosen, tags, progress)
+        else:
+            result = import_files(files or [], library, chosen, tags, progress)
+    for note in result.notes:
+        warn(note)
+    for failure in result.failures:
+        warn(options.with_flag(failure.message, failure.needs))
+    if result.sessions and json:
+        print_json({"sessions": result.sessions})
+    elif count := len(result.sessions):
+        text = ngettext(
+            "Imported {count} session into {library}",
+            "Imported {count} sessions into {library}",
+            count,
+        )
+        print(text.format(count=count, library=out))
+    if result.failures:
+        raise Exit(1)
+
+
+def info(
+    path: Annotated[Path, Argument(help=_("A session, or an importable file."))],
+    rate: options.Rate = None,
+    encoding: options.Encoding = None,
+    date_order: options.DateOrder = None,
+    decimal: options.Decimal = None,
+    json: options.Json = False,
+) -> None:
+    from acquisition.formats import open_recording
+    from acquisition.sessions.survey import survey
+
+    chosen = options.import_options(rate, encoding, date_order, decimal)
+    with progress_bar() as progress:
+        recording = open_recording(path, chosen, progress.part(0, 0.5))
+        found = survey(recording, progress.part(0.5, 1))
+    metadata = recording.metadata
+    if json:
+        shown = {
+            "name",
+            "origin",
+            "simulated",
+            "started_at",
+            "duration_s",
+            "tags",
+            "labels",
+            "notes",
+        }
+        print_json(
+            metadata.model_dump(mode="json", include=shown)
+            | {
+                "recovered": recording.recovered,
+                "channels": [asdict(channel) for channel in found.channels],
+                "gaps": [gap.model_dump() for gap in found.gaps],
+            }
+        )
+        return
+    print(f"{metadata.name}: {metadata.duration_s:g} s")
+    if metadata.simulated:
+        print(_("Simulated data."))
+    if recording.recovered:
+        print(_("Recovered: it was cut short or damaged. Only checked samples are counted."))
+    for line in [*metadata.notes, *(f"{key} = {value}" for key, value in metadata.tags.items())]:
+        print(line)
+    print_table(
+        [_("Channel"), _("Unit"), _("Rate (Hz)"), _("Samples"), _("Min"), _("Max"), _("Mean")],
+        [list(asdict(channel).values()) for channel in found.channels],
+        left=2,
+    )
+    times = [_("From (s)"), _("To (s)")]
+    if metadata.labels:
+        print_table([_("Label"), *times], [(x.label, x.start_s, x.end_s) for x in metadata.labels])
+    if found.gaps:
+        listed = found.gaps[:_LISTED_GAPS]
+        print_table([_("Gap in"), *times], [(x.channel, x.start_s, x.end_s) for x in listed])
+        if more := len(found.gaps) - len(listed):
+            print(_("And {count} more; --json lists them.").format(count=more))

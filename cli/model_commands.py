@@ -1,0 +1,140 @@
+"""Commands that train, apply and score models."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from cli import options
+from cli.console import print_json, print_table, progress_bar
+from resources.messages import _
+
+if TYPE_CHECKING:
+    from analysis.results import Evaluation
+
+Engine = Annotated[str, Argument(help=_("The method of diagnosis, such as temporal-rules."))]
+Library = Annotated[Path, Argument(help=_("A folder of sessions."))]
+Target = Annotated[
+    str | None, Option(metavar="TAG", help=_("The tag to learn; by default the interval labels."))
+]
+HoldOut = Annotated[
+    str | None,
+    Option(metavar="TAG", help=_("Hold out each value of this tag; by default whole sessions.")),
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="K=V", help=_("An engine setting; repeatable."))
+]
+_FOR_VIEWS_ONLY = {"stretches"}
+
+
+def train(
+    engine: Engine,
+    library: Library,
+    out: Annotated[Path, Option(metavar="MODEL", help=_("The model file to write."))],
+    target: Target = None,
+    hold_out: HoldOut = None,
+    settings: Settings = None,
+    json: options.Json = False,
+) -> None:
+    from acquisition.sessions.library import session_paths
+    from analysis import actions
+
+    chosen = options.pairs(settings, "--set")
+    with progress_bar() as progress:
+        sessions = session_paths(library.absolute())
+        card = actions.train(engine, sessions, out, target, chosen, hold_out, progress)
+    if json:
+        summary = card.model_dump(mode="json", exclude={"evaluation": _FOR_VIEWS_ONLY})
+        print_json({"model": out.absolute(), **summary})
+        return
+    if card.rules:
+        measures = card.rules.measures[:3]
+        print_table(
+            ["#", _("Verdict"), _("Rule"), *(measure.title for measure in measures)],
+            [
+                [r.number, r.label, r.text, *(_rounded(r.measures.get(m.key)) for m in measures)]
+                for r in card.rules.rules
+            ],
+            left=3,
+        )
+        print(card.rules.note)
+    if card.evaluation:
+        _print_evaluation(card.evaluation)
+    for note in card.notes:
+        if not (card.evaluation and note in card.evaluation.notes):
+            print(note)
+    print(_("Saved the model as {file}").format(file=out))
+
+
+def evaluate(
+    engine: Engine,
+    library: Library,
+    target: Target = None,
+    hold_out: HoldOut = None,
+    settings: Settings = None,
+    json: options.Json = False,
+) -> None:
+    from acquisition.sessions.library import session_paths
+    from analysis import actions
+
+    chosen = options.pairs(settings, "--set")
+    with progress_bar() as progress:
+        sessions = session_paths(library.absolute())
+        evaluation = actions.evaluate(engine, sessions, target, hold_out, chosen, progress)
+    if json:
+        print_json(evaluation.model_dump(mode="json", exclude=_FOR_VIEWS_ONLY))
+    else:
+        _print_evaluation(evaluation)
+
+
+def diagnose(
+    model: Annotated[Path, Argument(help=_("A model file."))],
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH...", help=_("Sessions, libraries or importable files."))
+    ],
+    rate: options.Rate = None,
+    encoding: options.Encoding = None,
+    date_order: options.DateOrder = None,
+    decimal: options.Decimal = None,
+    json: options.Json = False,
+) -> None:
+    from analysis import actions
+
+    chosen = options.import_options(rate, encoding, date_order, decimal)
+    with progress_bar() as progress:
+        diagnoses = actions.diagnose(model, [path.absolute() for path in paths], chosen, progress)
+    if json:
+        print_json([diagnosis.model_dump(mode="json") for diagnosis in diagnoses])
+        return
+    rows = []
+    for diagnosis in diagnoses:
+        name = Path(diagnosis.session).name
+        if diagnosis.simulated:
+            name = _("{name} (simulated)").format(name=name)
+        counts = Counter(window.verdict for window in diagnosis.windows)
+        windows = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        rows.append([name, diagnosis.verdict, windows, diagnosis.reason])
+    print_table([_("Session"), _("Verdict"), _("Windows"), _("Why")], rows, left=4)
+
+
+def _print_evaluation(evaluation: "Evaluation") -> None:
+    undecided = evaluation.undecided
+    rows: list[list[object]] = [
+        [name, *counts, *(column[index] for column in undecided.values()), _rounded(recall)]
+        for index, (name, counts, recall) in enumerate(
+            zip(evaluation.classes, evaluation.confusion, evaluation.recall, strict=True)
+        )
+    ]
+    rows.append([_("Precision"), *map(_rounded, evaluation.precision)])
+    print_table([_("Truth \\ verdict"), *evaluation.classes, *undecided, _("Recall")], rows)
+    text = _("Accuracy {share:.1%} on simulated data.")
+    if not evaluation.simulated:
+        text = _("Accuracy {share:.1%}.")
+    print(text.format(share=evaluation.accuracy), evaluation.protocol)
+    for note in evaluation.notes:
+        print(note)
+
+
+def _rounded(value: float | None) -> str | None:
+    return None if value is None else f"{value:.3f}"
