@@ -1,0 +1,41 @@
+"""What the window remembers from one start to the next, and where users' data lives."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_config_path, user_documents_path
+from pydantic import BaseModel, Field, ValidationError
+
+
+def _home() -> Path | None:
+    """`RIGWATCH_HOME` keeps data and preferences together in one folder, such as on a USB disk."""
+    home = os.environ.get("RIGWATCH_HOME")
+    return Path(home).absolute() if home else None
+
+
+def data_folder() -> Path:
+    return _home() or user_documents_path() / "Rigwatch"
+
+
+def models_folder() -> Path:
+    return data_folder() / "Models"
+
+
+def preferences_file() -> Path:
+    return (_home() or user_config_path("Rigwatch", appauthor=False)) / "preferences.json"
+
+
+class Preferences(BaseModel):
+    theme: str = "dark"
+    rig: str = "combine-sim"
+    rig_files: list[str] = Field(default_factory=list)
+    library: Path = Field(default_factory=lambda: data_folder() / "Sessions")
+    last_folder: str = ""
+    geometry: str = ""
+
+    @classmethod
+    def load(cls) -> "Preferences":
+        try:
+            return cls.model_validate_json(preferences_file().read_bytes())
+        except (OSError, ValidationError):
+            return cls()

@@ -1,0 +1,121 @@
+"""One session's diagnosis: the verdict, its course over the traces, and the reasons."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from acquisition.sessions.metadata import Label
+from analysis.jobs import Outcome
+from analysis.results import Diagnosis, WindowVerdict
+from gui import widgets
+from gui.diagnose.tables import Column, Table
+from gui.diagnose.verdicts import verdict_runs
+from gui.plots.recording_chart import ChartPanel
+from gui.shell import Shell
+from gui.theme import theme
+from resources.messages import _
+
+_JOB = "diagnose"
+
+
+class DiagnosisView(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self._model: Path | None = None
+        self._trained_on: set[str] = set()
+        self.diagnosis: Diagnosis | None = None
+        self.session = widgets.ComboBox(24)
+        self.run = widgets.button(_("Diagnose"), self.start, "stethoscope")
+        self.verdict = widgets.label(role="figure")
+        self.reason = widgets.label(wrap=True)
+        self._panel = ChartPanel({_("Verdicts"): "", _("Labels"): _("No labels")})
+        self.chart = self._panel.chart
+        self.table = Table()
+        self.table.setFixedHeight(108)
+        self._waiting = widgets.empty_view(
+            _("Choose a session"), _("Then press Diagnose, to see this model's verdict and why.")
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._waiting)
+        self._pages.addWidget(widgets.panel(widgets.column(self._panel, self.table, spacing=4)))
+        top = widgets.row(self.session, self.run, 8, self.verdict, widgets.grows(self.reason))
+        self.setLayout(widgets.column(2, top, self._pages, spacing=4))
+        self.session.activated.connect(self.start)
+        self.chart.loaded.connect(self._show_labels)
+        self.chart.bands[0].clicked.connect(self._select_at)
+        self.table.chosen.connect(self._select_in_chart)
+        shell.library.changed.connect(self._list_sessions)
+        theme.changed.connect(self._colour_verdict)
+        self._list_sessions()
+
+    def show_model(self, path: Path, trained_on: list[str]) -> None:
+        self._model, self._trained_on = path, set(trained_on)
+        self._clear()
+
+    def choose(self, session: Path) -> None:
+        self.session.setCurrentIndex(self.session.findData(str(session)))
+
+    def start(self) -> None:
+        if self._model is not None and self.session.currentData():
+            self._clear()
+            arguments = {"model": self._model, "paths": [Path(self.session.currentData())]}
+            function = "analysis.actions:diagnose"
+            self._shell.jobs.start(_JOB, _("Diagnosing"), function, arguments, self._ended)
+
+    def _list_sessions(self) -> None:
+        entries = self._shell.library.entries
+        self.session.offer([(e.metadata.name, str(e.path)) for e in entries if e.metadata])
+        self.run.setEnabled(self.session.count() > 0)
+
+    def _clear(self) -> None:
+        self._shell.jobs.drop(_JOB)
+        self._shell.banners.clear(_JOB)
+        self.diagnosis = None
+        self.verdict.clear()
+        self.reason.clear()
+        self._pages.setCurrentWidget(self._waiting)
+
+    def _ended(self, outcome: Outcome) -> None:
+        if outcome.problem:
+            self._shell.banners.post(_JOB, outcome.problem)
+        if not outcome.result:
+            return
+        self.diagnosis = diagnosis = outcome.result[0]
+        remarks = [diagnosis.reason]
+        if diagnosis.simulated:
+            remarks.append(_("Simulated data."))
+        if diagnosis.session in self._trained_on:
+            remarks.append(_("The model was trained on this session."))
+        self.verdict.setText(diagnosis.verdict)
+        self.reason.setText(" ".join(remarks))
+        self._colour_verdict()
+        columns = [
+            Column(_("From (s)"), lambda run: run.start_s, ".2f"),
+            Column(_("To (s)"), lambda run: run.end_s, ".2f"),
+            Column(_("Verdict"), lambda run: run.verdict, is_class=True),
+            Column(_("Why"), lambda run: run.reason),
+        ]
+        self.table.fill(columns, verdict_runs(diagnosis.windows), 3)
+        runs = verdict_runs(diagnosis.windows, by_reason=False)
+        self.chart.bands[0].show_intervals(
+            [Label(label=run.verdict, start_s=run.start_s, end_s=run.end_s) for run in runs]
+        )
+        self._panel.open(Path(diagnosis.session))
+        self._pages.setCurrentIndex(1)
+
+    def _show_labels(self) -> None:
+        if self.chart.session is not None:
+            self.chart.bands[1].show_intervals(self.chart.session.metadata.labels)
+
+    def _colour_verdict(self) -> None:
+        if self.diagnosis is not None:
+            self.verdict.setStyleSheet(f"color: {theme.label_colour(self.diagnosis.verdict)}")
+
+    def _select_in_chart(self, run: WindowVerdict) -> None:
+        self.chart.select((run.start_s, run.end_s))
+
+    def _select_at(self, time_s: float) -> None:
+        for row, run in enumerate(self.table.rows):
+            if run.start_s <= time_s < run.end_s:
+                self.table.selectRow(row)

@@ -1,0 +1,35 @@
+"""Stretches of signal behind a result. Opening one shows it in Review."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from analysis.results import Stretch
+from gui import widgets
+from gui.diagnose.tables import Column, Table
+from gui.shell import Shell
+from resources.messages import _
+
+
+class StretchList(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self.title = widgets.label(role="muted", wrap=True)
+        self.table = Table()
+        self.table.opened.connect(self._open)
+        self.setLayout(widgets.column(self.title, self.table, spacing=4))
+
+    def fill(self, title: str, stretches: Sequence[Stretch]) -> None:
+        advice = _("Double-click one to see its signal.") if stretches else ""
+        self.title.setText(f"{title} {advice}")
+        columns = [
+            Column(_("Session"), lambda stretch: Path(stretch.session).name),
+            Column(_("From (s)"), lambda stretch: stretch.start_s, ".2f"),
+            Column(_("To (s)"), lambda stretch: stretch.end_s, ".2f"),
+        ]
+        self.table.fill(columns, stretches, 0)
+
+    def _open(self, stretch: Stretch) -> None:
+        self._shell.review_wanted.emit(Path(stretch.session), (stretch.start_s, stretch.end_s))

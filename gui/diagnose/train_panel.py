@@ -1,0 +1,173 @@
+"""Choosing what to train on, and how."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QWidget
+
+from acquisition.sessions.library import Entry
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.search import search
+from analysis.engines import ENGINES, default_channels, settings_class
+from gui import widgets, wording
+from gui.diagnose.settings_form import SettingsForm
+from gui.library import Library
+from gui.session_list import search_field
+from resources.messages import _, ngettext
+
+
+class TrainPanel(QWidget):
+    train_wanted = Signal()
+
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self._library = library
+        self._groups: dict[str, list[Entry]] = {}
+        self._chosen: list[tuple[Path, Metadata]] = []
+        self._wanted: Path | None = None
+        self._listed_group: str | None = None
+        self.group, self.target, self.hold_out, self.engine = (
+            widgets.ComboBox() for _i in range(4)
+        )
+        self.group.setPlaceholderText(_("No sessions yet"))
+        self.hold_out.setToolTip(_("The score comes only from sessions that training did not see."))
+        self.query = search_field()
+        self.classes = widgets.label(role="caption", wrap=True)
+        self.channels = QListWidget()
+        self.engine.offer([(row.title, name) for name, row in ENGINES.items()])
+        self.more = widgets.button(_("Settings"), self._show_settings, "tune")
+        self.more.setCheckable(True)
+        self.train = widgets.button(_("Train"), self.train_wanted.emit, "school", "primary")
+        self.train.setMinimumHeight(36)
+        self._settings = QScrollArea(widgetResizable=True)
+        self._settings.hide()
+        self._channel_box = widgets.panel(widgets.captioned(_("Channels"), self.channels))
+        engine = widgets.panel(widgets.row(widgets.grows(self.engine), self.more, spacing=4))
+        self.setLayout(
+            widgets.column(
+                widgets.captioned(_("Sessions to train on"), self.group),
+                self.query,
+                widgets.captioned(_("Learn"), self.target),
+                self.classes,
+                widgets.captioned(_("Test on held-out"), self.hold_out),
+                widgets.captioned(_("Engine"), engine),
+                self._channel_box,
+                self._settings,
+                self.train,
+                spacing=7,
+            )
+        )
+        library.changed.connect(self._find_groups)
+        self.group.currentIndexChanged.connect(self._choose_sessions)
+        self.query.textChanged.connect(self._choose_sessions)
+        self.target.currentIndexChanged.connect(self._describe_classes)
+        self.engine.currentIndexChanged.connect(self._build_form)
+        self._build_form()
+        self._find_groups()
+
+    @property
+    def group_name(self) -> str:
+        return _group_name(self._chosen[0][1], self._chosen[0][0])
+
+    @property
+    def has_sessions(self) -> bool:
+        return bool(self._chosen)
+
+    def arguments(self) -> dict[str, Any]:
+        """What `analysis.actions.train` needs, but for where to store the model."""
+        items = [self.channels.item(row) for row in range(self.channels.count())]
+        ticked = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+        return {
+            "engine": self.engine.currentData(),
+            "sessions": sorted(path for path, _data in self._chosen),
+            "target": self.target.currentData(),
+            "hold_out": self.hold_out.currentData(),
+            "settings": self.form.values() | {"channels": ticked},
+        }
+
+    def prefer(self, session: Path) -> None:
+        """Switch to this session's group, as soon as the library lists it."""
+        self._wanted = session
+        self._find_groups()
+
+    def _find_groups(self) -> None:
+        """Sessions train together if they have the same channels. Simulated never joins real."""
+        self._groups, names = defaultdict(list), {}
+        wanted = None
+        for entry in self._library.entries:
+            if (data := entry.metadata) and not entry.is_recording:
+                channels = sorted((channel.name, channel.unit) for channel in data.channels)
+                key = repr((data.simulated, channels if len(channels) > 1 else channels[0][1]))
+                self._groups[key].append(entry)
+                if key not in names or data.origin == "generated":
+                    names[key] = _group_name(data, entry.path)
+                if entry.path == self._wanted:
+                    wanted, self._wanted = key, None
+        largest_first = sorted(self._groups.items(), key=lambda group: -len(group[1]))
+        self.group.offer([(f"{names[key]} ({len(found):,})", key) for key, found in largest_first])
+        if wanted is not None:
+            self.group.setCurrentIndex(self.group.findData(wanted))
+        self._choose_sessions()
+
+    def _choose_sessions(self) -> None:
+        group = self.group.currentData()
+        found = search(self._groups.get(group, []), self.query.text())
+        self._chosen = [(entry.path, entry.metadata) for entry in found if entry.metadata]
+        values = defaultdict(set)
+        for _path, data in self._chosen:
+            for key, value in data.tags.items():
+                values[key].add(value)
+        tags = [key for key in values if len(values[key]) > 1]
+        targets: list[tuple[str, str | None]] = [(_("Tag: {name}").format(name=t), t) for t in tags]
+        if any(data.labels for _path, data in self._chosen) or not targets:
+            targets.insert(0, (_("Interval labels"), None))
+        self.target.offer(targets)
+        each = [(_("Each value of {name}").format(name=tag), tag) for tag in tags]
+        self.hold_out.offer([(_("Whole sessions"), None), *each])
+        if group != self._listed_group:
+            self._listed_group = group
+            self._list_channels(self._groups.get(group, []))
+        self._describe_classes()
+
+    def _list_channels(self, entries: list[Entry]) -> None:
+        data = entries[0].metadata if entries else None
+        names = [channel.name for channel in data.channels] if data else []
+        inputs = default_channels(names)
+        self.channels.clear()
+        for name in names:
+            item = QListWidgetItem(name, self.channels)
+            item.setCheckState(Qt.CheckState.Checked if name in inputs else Qt.CheckState.Unchecked)
+
+    def _describe_classes(self) -> None:
+        tag, runs, usable = self.target.currentData(), Counter[str](), 0
+        for _path, data in self._chosen:
+            classes = [data.tags.get(tag, "")] if tag else [label.label for label in data.labels]
+            runs.update(dict.fromkeys(filter(None, classes), 1))
+            usable += any(classes)
+        listed = ", ".join(f"{name} ({count:,})" for name, count in list(runs.items())[:8])
+        text = ngettext("{sessions} has: {classes}", "{sessions} have: {classes}", usable).format(
+            sessions=wording.sessions(usable), classes=listed + ("…" if len(runs) > 8 else "")
+        )
+        self.classes.setText(
+            text if runs else _("Nothing to learn yet. Label or tag runs in Review.")
+        )
+        self.train.setEnabled(bool(runs))
+
+    def _build_form(self) -> None:
+        self.form = SettingsForm(settings_class(self.engine.currentData()), {"channels"})
+        self._settings.setWidget(self.form)
+
+    def _show_settings(self) -> None:
+        self._settings.setVisible(self.more.isChecked())
+        self._channel_box.setVisible(not self.more.isChecked())
+
+
+def _group_name(data: Metadata, path: Path) -> str:
+    if data.rig and data.origin != "replayed":
+        return str(data.rig.get("name", path.name))
+    names = [channel.name for channel in data.channels]
+    if len(names) == 1:
+        return _("One channel")
+    return ", ".join(names[:3]) + ("…" if len(names) > 3 else "")

@@ -1,0 +1,140 @@
+"""The Diagnose workspace: train a model on the left, read and apply it on the right."""
+
+from datetime import datetime
+from pathlib import Path
+
+from pathvalidate import sanitize_filename
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from analysis.jobs import Outcome
+from analysis.model_store import SUFFIX, read_card
+from analysis.results import ModelCard
+from configs.preferences import models_folder
+from gui import widgets
+from gui.background import Reader
+from gui.diagnose.model_view import ModelView
+from gui.diagnose.train_panel import TrainPanel
+from gui.intake import Intake
+from gui.shell import Shell
+from resources.messages import _
+
+_JOB = "train"
+
+
+class DiagnoseWorkspace(QWidget):
+    def __init__(self, shell: Shell, intake: Intake) -> None:
+        super().__init__()
+        self._shell = shell
+        self._other_models: list[Path] = []
+        self._awaiting: Path | None = None  # A session to diagnose once the model has loaded.
+        self.trainer, self.model = TrainPanel(shell.library), ModelView(shell)
+        self.models = widgets.ComboBox(28)
+        self.models.setPlaceholderText(_("No models yet"))
+        self.demo = intake.demo_button("primary")
+        open_file = widgets.icon_button(
+            "folder-open-outline", _("Open a model file"), self._pick_model
+        )
+        empty = widgets.empty_view(
+            _("No model yet"),
+            _(
+                "Choose labelled sessions on the left and press Train. With none of your own yet, "
+                "load the demo campaign."
+            ),
+            self.demo,
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(empty)
+        self._pages.addWidget(self.model)
+        self.model.headline.hide()
+        side = widgets.panel(widgets.column(self.trainer, margin=10), "card")
+        side.setFixedWidth(300)
+        top = widgets.row(
+            widgets.label(_("Model"), "muted"),
+            self.models,
+            open_file,
+            widgets.STRETCH,
+            self.model.headline,
+        )
+        right = widgets.column(top, self._pages, spacing=2)
+        right.setStretchFactor(self._pages, 1)
+        self.setLayout(widgets.row(side, right, spacing=12, margin=8))
+
+        self._reader = Reader(self)
+        self._reader.done.connect(self._show_model)
+        self._reader.failed.connect(lambda problem: shell.banners.post("model", problem))
+        self.trainer.train_wanted.connect(self._train)
+        self.models.activated.connect(self._load_model)
+        intake.added.connect(self.trainer.prefer)
+        shell.jobs.changed.connect(self._show_training)
+        self._list_models()
+
+    def diagnose(self, session: Path) -> None:
+        self.model.diagnosis.choose(session)
+        self.model.tabs.setCurrentWidget(self.model.diagnosis)
+        if self._reader.is_busy:
+            self._awaiting = session
+        else:
+            self.model.diagnosis.start()
+
+    def open_model(self, path: Path) -> None:
+        self._other_models.append(path)
+        self._list_models(path)
+
+    def _train(self) -> None:
+        shell, arguments = self._shell, self.trainer.arguments()
+        if shell.jobs.is_running(_JOB):
+            shell.jobs.cancel(_JOB)
+            return
+        if not arguments["settings"]["channels"]:
+            shell.banners.post(_JOB, _("Tick at least one channel to train on."), "warning")
+            return
+        if self.trainer.channels.count() == 1:  # Whatever each session calls its one channel.
+            arguments["settings"]["channels"] = []
+        about = " ".join(filter(None, [self.trainer.group_name[:30], arguments["target"]]))
+        name = sanitize_filename(f"{datetime.now():%Y-%m-%d %H.%M.%S} {about}", "-", max_len=90)
+        out = models_folder() / (name + SUFFIX)
+
+        def ended(outcome: Outcome) -> None:
+            if outcome.problem:
+                shell.banners.post(_JOB, outcome.problem)
+            elif not outcome.cancelled:
+                self.model.tabs.setCurrentIndex(0)
+                self._list_models(out)
+
+        shell.banners.clear(_JOB)
+        shell.jobs.start(
+            _JOB, _("Training"), "analysis.actions:train", arguments | {"out": out}, ended
+        )
+
+    def _show_training(self) -> None:
+        running = self._shell.jobs.is_running(_JOB)
+        self.trainer.train.setText(_("Cancel training") if running else _("Train"))
+
+    def _pick_model(self) -> None:
+        kinds = _("Models") + f" (*{SUFFIX})"
+        self._shell.pick(_("Open a model file"), lambda paths: self.open_model(paths[0]), kinds)
+
+    def _list_models(self, chosen: Path | None = None) -> None:
+        stored = sorted(models_folder().glob(f"*{SUFFIX}"), reverse=True)
+        paths = dict.fromkeys([*self._other_models, *stored])
+        self.models.offer([(path.stem, str(path)) for path in paths])
+        if chosen is not None:
+            self.models.setCurrentIndex(self.models.findData(str(chosen)))
+        self._load_model()
+
+    def _load_model(self) -> None:
+        # Until it has loaded, or if it cannot, the last model must not pass for it.
+        self._pages.setCurrentIndex(0)
+        self.model.headline.hide()
+        if self.models.currentData():
+            path = Path(self.models.currentData())
+            self._reader.start(lambda _progress: (path, read_card(path)))
+
+    def _show_model(self, loaded: tuple[Path, ModelCard]) -> None:
+        self._shell.banners.clear("model")
+        self.model.show_model(*loaded)
+        self._pages.setCurrentWidget(self.model)
+        self.model.headline.show()
+        session, self._awaiting = self._awaiting, None
+        if session is not None:
+            self.diagnose(session)

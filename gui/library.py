@@ -1,0 +1,43 @@
+"""The sessions in the library, as every workspace sees them."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from acquisition.sessions.library import Entry, list_sessions, read_entry
+from gui.background import Reader
+
+
+class Library(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, folder: Path) -> None:
+        super().__init__(parent)
+        self.folder = folder
+        self.entries: list[Entry] = []  # Newest first.
+        self.reader = Reader(self)
+        self.reader.done.connect(self._set_entries)
+
+    def open(self, folder: Path) -> None:
+        self.folder = folder
+        self._set_entries([])
+        self.refresh()
+
+    def refresh(self) -> None:
+        folder = self.folder
+        self.reader.start(lambda progress: list_sessions(folder, progress))
+
+    def update(self, path: Path) -> None:
+        """Read one session again, after it was made or changed."""
+        if path.parent == self.folder:
+            self._set_entries([e for e in self.entries if e.path != path] + [read_entry(path)])
+            if self.reader.is_busy:  # That listing may be older than this change.
+                self.refresh()
+
+    def _set_entries(self, entries: list[Entry]) -> None:
+        self.entries = sorted(
+            entries,
+            key=lambda e: e.metadata.stored_at.timestamp() if e.metadata else 0,
+            reverse=True,
+        )
+        self.changed.emit()

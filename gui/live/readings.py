@@ -1,0 +1,30 @@
+"""The figure beside each live trace."""
+
+import math
+
+import numpy as np
+
+from gui.live.history import History
+from gui.plots.lane import Reading
+from resources.messages import _
+
+_AVERAGE_S = 0.25
+_STALE_S = 1.0
+_VIBRATION_HZ = 500
+
+
+def live_reading(history: History, row: int, now_s: float, speed: float = 1.0) -> Reading:
+    """A short average; for a fast signal that swings about zero, its RMS."""
+    age_s = now_s - history.last_seen_s[row]
+    if age_s > max(_STALE_S * speed, 3.5 / history.stream.rate_hz):
+        if math.isinf(age_s):
+            return Reading(warning=_("NO DATA") if now_s > _STALE_S else "")
+        return Reading(float(history.last_values[row]), warning=_("STALE"))
+    recent = history.recent(_AVERAGE_S)[row]
+    recent = recent[np.isfinite(recent)].astype(np.float64)
+    if not len(recent):
+        return Reading(float(history.last_values[row]))
+    mean, rms = float(recent.mean()), math.sqrt(np.square(recent).mean())
+    if history.stream.rate_hz >= _VIBRATION_HZ and abs(mean) < rms / 2:
+        return Reading(rms, _("rms"))
+    return Reading(mean)

@@ -1,0 +1,94 @@
+"""A plot area on the shared time axis, and what the mouse does in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from gui.plots.trace_painter import Range
+from gui.theme import theme, tint
+
+
+@dataclass
+class TimeView:
+    """What all plots of a chart have in common. Times are the data's own."""
+
+    start_s: float = 0.0
+    end_s: float = 1.0
+    grid_s: list[float] = field(default_factory=list)
+    selection_s: Range | None = None
+    cursor_s: float | None = None
+
+
+class TimeBox(pg.GraphicsWidget):
+    zoomed = Signal(float, float)  # About this time, by this factor.
+    panned = Signal(float)
+    selected = Signal(float, float)
+    clicked = Signal(float)
+    double_clicked = Signal()
+    hovered = Signal(object)
+    drag_selects = False
+
+    def __init__(self, view: TimeView) -> None:
+        super().__init__()
+        self.view = view
+
+    def x_at(self, time_s: float) -> float:
+        share = (time_s - self.view.start_s) / (self.view.end_s - self.view.start_s)
+        return min(max(share, -0.01), 1.01) * self.width()
+
+    def time_at(self, x: float) -> float:
+        return self.view.start_s + x / self.width() * (self.view.end_s - self.view.start_s)
+
+    def stretch_area(self, start_s: float, end_s: float) -> QRectF:
+        left = self.x_at(start_s)
+        return QRectF(left, 0, max(self.x_at(end_s) - left, 1), self.height())
+
+    def paint_lines(self, painter: QPainter, times_s: Iterable[float], colour: str) -> None:
+        for time_s in times_s:
+            x = min(round(self.x_at(time_s)), self.width() + 1)
+            painter.fillRect(QRectF(x, 0, 1, self.height()), QColor(colour))
+
+    def paint(self, painter: QPainter, *_details: object) -> None:
+        painter.save()
+        painter.setClipRect(self.rect())
+        painter.fillRect(self.rect(), QColor(theme.colours.plot))
+        self.paint_content(painter)
+        if self.view.selection_s is not None:
+            painter.fillRect(
+                self.stretch_area(*self.view.selection_s), tint(theme.colours.accent, 0.16)
+            )
+            self.paint_lines(painter, self.view.selection_s, theme.colours.accent)
+        if self.view.cursor_s is not None:
+            self.paint_lines(painter, [self.view.cursor_s], theme.colours.faint)
+        painter.restore()
+
+    def paint_content(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def wheelEvent(self, event: Any) -> None:
+        self.zoomed.emit(self.time_at(event.pos().x()), 0.998 ** event.delta())
+        event.accept()
+
+    def mouseDragEvent(self, event: Any) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        event.accept()
+        now_s = self.time_at(event.pos().x())
+        if self.drag_selects or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.selected.emit(*sorted([self.time_at(event.buttonDownPos().x()), now_s]))
+        else:
+            self.panned.emit(self.time_at(event.lastPos().x()) - now_s)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        event.accept()
+        if event.double():
+            self.double_clicked.emit()
+        else:
+            self.clicked.emit(self.time_at(event.pos().x()))
+
+    def hoverEvent(self, event: Any) -> None:
+        self.hovered.emit(None if event.isExit() else self.time_at(event.pos().x()))

@@ -1,0 +1,86 @@
+"""Applying a theme. Widgets that paint themselves read `theme.colours` and follow `changed`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+import resources
+from resources.messages import _
+from resources.themes import THEMES
+
+RESOURCES = Path(resources.__file__).parent
+_Role = QPalette.ColorRole
+_PALETTE = {
+    "window": [_Role.Window],
+    "field": [_Role.Base, _Role.Button, _Role.ToolTipBase],
+    "text": [_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.HighlightedText],
+    "faint": [_Role.PlaceholderText],
+    "selected": [_Role.Highlight],
+    "accent": [_Role.Link, _Role.Accent],
+}
+_LEVEL_HUES = {
+    "normal": "green",
+    "slight": "yellow",
+    "medium": "orange",
+    "severe": "red",
+    "no-data": "faint",
+    "exclude": "faint",
+    _("not labelled"): "faint",
+}
+_OTHER_HUES = ("blue", "purple", "orange", "yellow", "red", "green")
+
+
+class _Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = ""
+        self.colours = THEMES["dark"]
+        self._other_labels: dict[str, str] = {}
+
+    def apply(self, name: str) -> None:
+        name = name if name in THEMES else "dark"
+        app = QApplication.instance()
+        if name == self.name or not isinstance(app, QApplication):
+            return
+        if not self.name:
+            app.setStyle("Fusion")
+            app.setFont(font(13))
+        self.name, self.colours = name, THEMES[name]
+        table = asdict(self.colours)
+        palette = QPalette(QColor(self.colours.field), QColor(self.colours.window))
+        for colour, roles in _PALETTE.items():
+            for role in roles:
+                palette.setColor(role, QColor(table[colour]))
+        app.setPalette(palette)
+        style = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        app.setStyleSheet(style.substitute(table, folder=RESOURCES.as_posix()))
+        self.changed.emit()
+
+    def label_colour(self, label: str) -> str:
+        """The same colour for a label wherever it is shown."""
+        hue = _LEVEL_HUES.get(label.lower()) or self._other_labels.setdefault(
+            label, _OTHER_HUES[len(self._other_labels) % len(_OTHER_HUES)]
+        )
+        return getattr(self.colours, hue)
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    result = QApplication.font()
+    result.setPixelSize(pixels)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def tint(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+theme = _Theme()

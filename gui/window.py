@@ -1,0 +1,138 @@
+"""The main window: the top bar, the workspaces, and the ways between them."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QIcon
+from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
+
+from acquisition.recording.process import RecorderProcess
+from configs.preferences import Preferences
+from gui import widgets
+from gui.intake import Intake
+from gui.live.workspace import LiveWorkspace
+from gui.run_notices import RunNotices
+from gui.shell import Shell
+from gui.status_bar import StatusBar
+from gui.theme import RESOURCES, theme
+from gui.top_bar import TopBar
+from resources.messages import _
+
+if TYPE_CHECKING:
+    from gui.diagnose.workspace import DiagnoseWorkspace
+    from gui.review.workspace import ReviewWorkspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, process: RecorderProcess, preferences: Preferences, rig: str | None) -> None:
+        theme.apply(preferences.theme)
+        super().__init__()
+        self.setWindowTitle("Rigwatch")
+        self.setWindowIcon(QIcon(str(RESOURCES / "rigwatch.svg")))
+        self.shell = shell = Shell(self, preferences, process)
+        self.intake = Intake(shell)
+        self.top_bar = TopBar(shell)
+        self.top_bar.rig.open(rig or preferences.rig)
+        self.status_bar = StatusBar(shell)
+        self.live = LiveWorkspace(shell)
+        RunNotices(shell)
+
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.live)
+        self.tabs = {
+            "live": self._tab(_("Live"), "pulse", "Ctrl+1", "live"),
+            "review": self._tab(_("Review"), "folder-search-outline", "Ctrl+2", "review"),
+            "diagnose": self._tab(_("Diagnose"), "stethoscope", "Ctrl+3", "diagnose"),
+        }
+        self.tabs["live"].setChecked(True)
+        self.theme_button = _navigation_button(_("Theme"), "theme-light-dark", self._switch_theme)
+        navigation = QFrame()
+        navigation.setObjectName("navigation")
+        navigation.setLayout(
+            widgets.column(*self.tabs.values(), widgets.STRETCH, self.theme_button, spacing=0)
+        )
+        body = widgets.row(navigation, self._pages, spacing=0)
+        whole = widgets.column(self.top_bar, shell.banners, body, spacing=0)
+        whole.setStretchFactor(body, 1)
+        self.setCentralWidget(widgets.panel(whole))
+        self.setStatusBar(self.status_bar)
+        self.live.setFocus()
+
+        shell.review_wanted.connect(self._review)
+        shell.replay_wanted.connect(self._replay)
+        shell.diagnosis_wanted.connect(self._diagnose)
+        if not self.restoreGeometry(QByteArray.fromHex(preferences.geometry.encode())):
+            self.resize(QSize(1366, 768).boundedTo(self.screen().availableSize()))
+
+    # These two are built when first wanted, so that live traces come up sooner.
+    @cached_property
+    def review(self) -> "ReviewWorkspace":
+        from gui.review.workspace import ReviewWorkspace
+
+        return ReviewWorkspace(self.shell, self.intake)
+
+    @cached_property
+    def diagnose(self) -> "DiagnoseWorkspace":
+        from gui.diagnose.workspace import DiagnoseWorkspace
+
+        return DiagnoseWorkspace(self.shell, self.intake)
+
+    def show_workspace(self, name: str) -> None:
+        page: QWidget = getattr(self, name)
+        if self._pages.indexOf(page) < 0:
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
+        self.tabs[name].setChecked(True)
+        if page is not self.live:  # Sessions may have been added from outside.
+            self.shell.library.refresh()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        shell = self.shell
+        if shell.bench.is_recording and event.spontaneous():
+            leave = widgets.button(_("Stop the run and quit"), self.close)
+            shell.banners.post("run", _("A run is being recorded."), "warning", leave)
+            event.ignore()
+            return
+        shell.preferences.geometry = bytes(self.saveGeometry().toHex().data()).decode()
+        shell.remember()
+        self.hide()
+        shell.bench.shut_down()
+        shell.jobs.shut_down()
+
+    def _tab(self, title: str, icon: str, shortcut: str, name: str) -> QToolButton:
+        tab = _navigation_button(title, icon, lambda: self.show_workspace(name))
+        tab.setCheckable(True)
+        tab.setAutoExclusive(True)
+        tab.setShortcut(shortcut)
+        tab.setToolTip(f"{title} ({shortcut})")
+        return tab
+
+    def _switch_theme(self) -> None:
+        theme.apply("light" if theme.name == "dark" else "dark")
+        self.shell.preferences.theme = theme.name
+        self.shell.remember()
+
+    def _review(self, session: Path, stretch_s: tuple[float, float] | None) -> None:
+        self.show_workspace("review")
+        self.review.open(session, stretch_s)
+
+    def _replay(self, path: Path) -> None:
+        self.show_workspace("live")
+        self.top_bar.rig.open(str(path))
+
+    def _diagnose(self, session: Path) -> None:
+        self.show_workspace("diagnose")
+        self.diagnose.diagnose(session)
+
+
+def _navigation_button(title: str, icon: str, on_click: Callable[[], None]) -> QToolButton:
+    button = widgets.icon_button(icon, title, on_click)
+    button.setText(title)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    button.setIconSize(QSize(24, 24))
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setFixedWidth(78)
+    return button
