@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from configs.settings import Settings, read_toml, suggest, validate
+from configs.trial import Alarm, Capture, Derived
 from configs.trial_schemes import Scheme, load_scheme
 from resources.messages import UserError, _
 
@@ -18,6 +19,10 @@ class Rig(Settings):
     name: str = Field(min_length=1)
     # Each kind of source checks its own table when it is built.
     sources: list[dict[str, Any]] = Field(min_length=1)
+    derived: list[Derived] = Field(default_factory=list)
+    alarms: list[Alarm] = Field(default_factory=list)
+    capture: Capture = Capture()
+    markers: list[str] = Field(default_factory=list, max_length=4)  # What F5 to F8 write.
     schemes: list[str] = Field(default_factory=list)
     levels: list[str] = Field(default_factory=list)
     history_s: float | None = Field(None, ge=0.01, le=600)  # What the live chart shows at first.
