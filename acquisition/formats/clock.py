@@ -32,19 +32,9 @@ def fit_clock(printed: np.ndarray, unit_s: float = 1.0, wall_clock: bool = False
     repeats = np.count_nonzero(steps_s == 0)
     # A logger that polls about once a second and prints whole seconds skips one now and then.
     coarse = digit_s >= 1 and 1 <= times_s[-1] / len(steps_s) < 2 and usual_s > 0
-    if not repeats:
-        single = steps_s < 1.5 * usual_s
-        counts = np.rint(steps_s / steps_s[single].mean())
-        drops = np.count_nonzero(counts > 1)
-        skipped_share = np.mean(counts == 2) if coarse and wall_clock else 0.0
-        if (
-            counts.min() == 1
-            and 0 < drops <= max(1, _MAX_DROPPED_SHARE * len(counts))
-            and skipped_share <= _MAX_SKIPPED_SECONDS_SHARE
-        ):
-            indexes = np.append(0, np.cumsum(counts)).astype(np.int64)
-            if rate_hz := _clean_rate(indexes, times_s, min(digit_s, usual_s / 2), noise_s):
-                return Clock(rate_hz, indexes)
+    is_polled = coarse and wall_clock and np.mean(steps_s == 2) > _MAX_SKIPPED_SECONDS_SHARE
+    if not repeats and not is_polled and (clock := _with_drops(times_s, usual_s, digit_s, noise_s)):
+        return clock
     # A row or two written twice is no sign of a faster clock.
     is_rounded = not coarse and repeats not in (1, 2)
     if is_rounded and (rate_hz := _clean_rate(rows, times_s, digit_s, noise_s)):
@@ -54,6 +44,27 @@ def fit_clock(printed: np.ndarray, unit_s: float = 1.0, wall_clock: bool = False
         steps_s = np.diff(times_s)
     rate_hz = _rounded(1 / _median(steps_s[steps_s > 0]), 4)
     return Clock(rate_hz, times_s=times_s, spread=bool(spread))
+
+
+def _with_drops(
+    times_s: np.ndarray, usual_s: float, digit_s: float, noise_s: float
+) -> Clock | None:
+    """The even clock, if there is one, from which a few rows were dropped."""
+    steps_s = np.diff(times_s)
+    is_long = steps_s > 1.51 * usual_s
+    if not 0 < np.count_nonzero(is_long) <= max(1, _MAX_DROPPED_SHARE * len(steps_s)):
+        return None
+    # Counting the samples in a long gap takes the exact period, which the longest run may give.
+    edges = np.r_[0, np.flatnonzero(is_long) + 1, len(times_s)]
+    longest = np.diff(edges).argmax()
+    run_s = times_s[edges[longest] : edges[longest + 1]]
+    run_hz = _clean_rate(np.arange(len(run_s)), run_s, digit_s, noise_s)
+    for guess_hz in filter(None, [run_hz, 1 / steps_s[~is_long].mean()]):
+        counts = np.where(is_long, np.rint(steps_s * guess_hz), 1)
+        indexes = np.append(0, np.cumsum(counts)).astype(np.int64)
+        if rate_hz := _clean_rate(indexes, times_s, min(digit_s, usual_s / 2), noise_s):
+            return Clock(rate_hz, indexes)
+    return None
 
 
 def _clean_rate(

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from acquisition.formats import read_file
 from acquisition.formats.cutting import cut
-from acquisition.formats.manifest import Item, read_manifest
-from acquisition.formats.options import NO_OPTIONS, ImportOptions, NeedsOption
+from acquisition.formats.options import NO_OPTIONS, ImportOptions, Item, NeedsOption
 from acquisition.sessions.library import make_library, store_session
 from acquisition.sessions.recording import LoadedRecording
 from resources.messages import _, explain
@@ -48,6 +47,8 @@ def import_manifest(
     progress: Progress = SILENT,
 ) -> Imported:
     """One session for each row. What a row says goes before `options` and `tags`."""
+    from acquisition.formats.manifest import read_manifest  # Arrow is slow to import.
+
     return _import(read_manifest(manifest, options), library, tags or {}, progress)
 
 

@@ -1,12 +1,12 @@
 """Manifests: tables that list the files to import, each with its options and tags."""
 
-import csv
 import io
-from dataclasses import dataclass
+import math
 from pathlib import Path
 
-from acquisition.formats.options import ImportOptions, NeedsOption
-from acquisition.formats.tables.cells import SEPARATORS, read_number
+from acquisition.formats.options import ImportOptions, Item
+from acquisition.formats.tables.cells import SEPARATORS, place_in, split_rows
+from acquisition.formats.tables.numbers import read_numbers
 from configs.settings import validate
 from configs.text import read_text
 from resources.messages import UserError, _
@@ -18,16 +18,9 @@ _MAX_TITLE_LINES = 100
 _MAX_LISTED_PROBLEMS = 10
 
 
-@dataclass(frozen=True)
-class Item:
-    path: Path
-    options: ImportOptions
-    tags: dict[str, str]
-
-
 def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
     """Every row's item, or one error that names the rows to put right."""
-    (_line, names), *rows = _read_rows(manifest, options.encoding)
+    separator, ((_line, names), *rows) = _read_rows(manifest, options.encoding)
     header = [_column_name(name) for name in names]
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise UserError(
@@ -35,48 +28,43 @@ def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
                 file=manifest.name, name=repeated[0]
             )
         )
+    rows = [
+        (line, cells + [""] * (len(header) - len(cells))) for line, cells in rows if cells != names
+    ]
+    places = [place_in(manifest, line) for line, _cells in rows]
+    numeric = [name for name in _NUMBERS if name in header]
+    typed = [[cells[header.index(name)] for _line, cells in rows] for name in numeric]
+    numbers = read_numbers(typed, options.decimal, separator, places.__getitem__)
+
     items, problems = [], []
-    for line, cells in rows:
-        if cells == names:
-            continue
+    for row, (_line, cells) in enumerate(rows):
+        given = {name: float(column[row]) for name, column in zip(numeric, numbers, strict=True)}
         try:
-            where = _("{file}, line {line}").format(file=manifest.name, line=line)
-            items.append(_item(header, cells, manifest.parent, options, where))
+            items.append(_item(header, cells, given, manifest.parent, options, places[row]))
         except UserError as error:
-            problems.append(error)
+            problems.append(str(error))
+    if (more := len(problems) - _MAX_LISTED_PROBLEMS) > 0:
+        problems[-more:] = [_("Rows with further mistakes: {count}.").format(count=more)]
     if problems:
-        messages = [str(problem) for problem in problems[:_MAX_LISTED_PROBLEMS]]
-        if more := len(problems) - len(messages):
-            messages.append(_("{count} more rows have mistakes.").format(count=more))
-        if all(isinstance(problem, NeedsOption) for problem in problems):
-            raise NeedsOption("\n".join(messages), "decimal")
-        raise UserError("\n".join(messages))
+        raise UserError("\n".join(problems))
     if not items:
         raise UserError(_("{file} lists no files.").format(file=manifest.name))
     return items
 
 
-def _read_rows(manifest: Path, encoding: str | None) -> list[tuple[int, list[str]]]:
-    """The header and the filled rows below it, each with its line number."""
+def _read_rows(manifest: Path, encoding: str | None) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The separator; then the header and the filled rows below it, each with its line number."""
     if not manifest.is_file():
         raise UserError(_("{path} does not exist, or is not a file.").format(path=manifest))
     if manifest.stat().st_size > MAX_MANIFEST_BYTES:
         raise UserError(_("{file} is too large to be a manifest.").format(file=manifest.name))
-    lines = io.StringIO(read_text(manifest, encoding), newline=None).readlines()
+    lines = io.StringIO(read_text(manifest, encoding).replace("\0", ""), newline=None).readlines()
     for above, line in enumerate(lines[:_MAX_TITLE_LINES]):
-        for separator in sorted(SEPARATORS, key=lambda separator: separator != ","):
-            if "file" not in map(_column_name, line.split(separator)):
-                continue
-            reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
-            try:
-                rows = [(above + reader.line_num, [c.strip() for c in row]) for row in reader]
-            except csv.Error as error:
-                raise UserError(
-                    _("{file} cannot be read as a table: {error}.").format(
-                        file=manifest.name, error=error
-                    )
-                ) from None
-            return [(number, cells) for number, cells in rows if any(cells)]
+        for separator in sorted("," + SEPARATORS, key=line.count, reverse=True):
+            if "file" in map(_column_name, line.split(separator)):
+                rows = split_rows("".join(lines[above:]), separator, above + 1, manifest)
+                trimmed = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+                return separator, [(number, cells) for number, cells in trimmed if any(cells)]
     raise UserError(
         _('{file} has no column "file". A manifest lists its files under that name.').format(
             file=manifest.name
@@ -90,7 +78,12 @@ def _column_name(typed: str) -> str:
 
 
 def _item(
-    header: list[str], cells: list[str], folder: Path, options: ImportOptions, where: str
+    header: list[str],
+    cells: list[str],
+    numbers: dict[str, float],
+    folder: Path,
+    options: ImportOptions,
+    where: str,
 ) -> Item:
     if any(cells[len(header) :]) or any(c and not n for n, c in zip(header, cells, strict=False)):
         raise UserError(
@@ -99,18 +92,18 @@ def _item(
             )
         )
     row = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
-    if any("\n" in cell and cell.count("\n") > cell.count('"') + 20 for cell in cells):
-        raise UserError(_("{where}: a quotation mark is never closed.").format(where=where))
     typed = row.pop("file", "")
     path = folder / typed.replace("\\", "/")
     if not _is_file(path):
         problem = _('{where}: there is no file "{path}".') if typed else _("{where} names no file.")
         raise UserError(problem.format(where=where, path=path))
-    given: dict[str, object] = {
-        name: read_number(row.pop(name), options.decimal, f"{where}, {name}")
-        for name in _NUMBERS
-        if name in row
-    }
+    given: dict[str, object] = {}
+    for name, number in numbers.items():
+        if cell := row.pop(name, ""):
+            if not math.isfinite(number):
+                problem = _('{where}: {name} must be a plain number, not "{cell}".')
+                raise UserError(problem.format(where=where, name=name, cell=cell))
+            given[name] = number
     if channels := row.pop("channels", "").replace("；", ";"):
         given["channels"] = [name.strip() for name in channels.split(";") if name.strip()]
     if given:

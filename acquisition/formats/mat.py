@@ -11,7 +11,13 @@ from acquisition.formats.assembly import Signals, assemble, choose_channels, lis
 from acquisition.formats.mat_variables import Name, read_variables
 from acquisition.formats.names import RATE_NAME, made_unique, time_unit
 from acquisition.formats.options import ImportOptions
-from acquisition.formats.timing import Times, clock_from_rate, clock_from_times, counted_times
+from acquisition.formats.timing import (
+    Times,
+    clock_from_rate,
+    clock_from_times,
+    counted_times,
+    wanders,
+)
 from acquisition.sessions.recording import LoadedRecording
 from acquisition.sessions.streams import Channel
 from resources.messages import UserError, _
@@ -36,7 +42,8 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRe
         for name, array in arrays.items()
         if array.ndim == 1
         and (unit := time_unit(Channel(name=name[-1]))) is not None
-        and not _is_signal(name, array)
+        and np.isfinite(array).all()
+        and not wanders(name[-1], array)
     }
     series = _find_series(path, variables, times)
     if not options.channels:
@@ -61,7 +68,7 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRe
         else:
             where = partial(_element, path, time)
             clock = clock_from_times(times[time], options.rate_hz, where, notes)
-            start_s = float(times[time].values[0]) * (times[time].unit_s or 1.0)
+            start_s = times[time].first_s
         values = np.stack([series[place].values for place in places], dtype=np.float64)
         groups.append((time, Signals([channels[p] for p in places], values, clock, start_s)))
 
@@ -72,12 +79,6 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRe
 
 def _element(path: Path, name: Name, index: int) -> str:
     return f"{path.name}, {'.'.join(name)}({index + 1})"
-
-
-def _is_signal(name: Name, array: np.ndarray) -> bool:
-    """Whether a vector that is named like time is something else, such as a temperature `t`."""
-    has_holes = not np.isfinite(array).all()
-    return has_holes or (len(name[-1]) <= 2 and float(np.mean(array[1:] < array[:-1])) > 0.2)
 
 
 def _is_constants(one: _Series, longest: int) -> bool:

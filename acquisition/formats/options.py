@@ -1,5 +1,7 @@
 """What a user may say about a file that the file does not say itself."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -34,6 +36,15 @@ class ImportOptions(Settings):
 
 
 NO_OPTIONS = ImportOptions()
+
+
+@dataclass(frozen=True)
+class Item:
+    """One session to be made."""
+
+    path: Path
+    options: ImportOptions
+    tags: dict[str, str]
 
 
 class NeedsOption(UserError):

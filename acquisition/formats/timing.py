@@ -15,6 +15,7 @@ from resources.messages import UserError, _
 
 _EPOCH_RANGE_S = (6e8, 4.2e9)  # The years 1989 to 2103.
 _LABVIEW_FROM_S = 3e9  # As Unix time that is 2065; counted from 1904, as LabVIEW does, 1999.
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_RANGE_DAYS = (30_000, 75_000)
 
 
@@ -26,10 +27,18 @@ class Times:
     wall_clock: bool = False
 
     @property
+    def first_s(self) -> float:
+        return float(self.values[0]) * (self.unit_s or 1.0)
+
+    @property
     def started_at(self) -> datetime | None:
-        if self.origin is None:
-            return None
-        return self.origin + timedelta(seconds=float(self.values[0]) * (self.unit_s or 1.0))
+        return self.origin + timedelta(seconds=self.first_s) if self.origin else None
+
+
+def wanders(name: str, values: np.ndarray) -> bool:
+    """Whether something called just `t` or `ts` is not time, but a temperature or the like."""
+    falls = int(np.count_nonzero(values[1:] < values[:-1]))
+    return len(name) <= 2 and falls > max(1, len(values) / 5)
 
 
 def counted_times(values: np.ndarray, name: str, unit: str) -> Times:
@@ -39,9 +48,14 @@ def counted_times(values: np.ndarray, name: str, unit: str) -> Times:
         if _EPOCH_RANGE_S[0] < first * candidate_s < _EPOCH_RANGE_S[1] and unit_s != 86400:
             year = 1904 if first * candidate_s > _LABVIEW_FROM_S else 1970
             return Times(values, candidate_s, datetime(year, 1, 1, tzinfo=UTC), wall_clock=True)
-    is_date = name.lower().startswith(("dat", "日期"))
-    if is_date and _SPREADSHEET_RANGE_DAYS[0] < first < _SPREADSHEET_RANGE_DAYS[1]:
-        return Times((values * 86400).round(3), 1.0, datetime(1899, 12, 30), wall_clock=True)
+    if unit_s is None and _SPREADSHEET_RANGE_DAYS[0] < first < _SPREADSHEET_RANGE_DAYS[1]:
+        # As seconds, steps this small would be a fast recording that began hours after zero.
+        is_dense = 0 < values[-1] - first < 9e-4 * (len(values) - 1)
+        if is_dense or name.lower().startswith(("dat", "日期")):
+            seconds = values * SECONDS_IN["day"]
+            if np.abs(seconds - seconds.round()).max() < 0.05:
+                return Times(seconds.round(), 1.0, SPREADSHEET_EPOCH, wall_clock=True)
+            return Times(values, SECONDS_IN["day"], SPREADSHEET_EPOCH, wall_clock=True)
     return Times(values, unit_s)
 
 

@@ -8,19 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.layout import Layout
-from acquisition.formats.tables.numbers import decimal_marks, matches, to_numbers
+from acquisition.formats.tables.numbers import decimal_marks, mask, to_numbers
 from acquisition.formats.tables.rows import Rows
-from resources.messages import _
 
 _SUMMARY = (
     r"#[^A-Z#].*|合计|总计|平均值?"
     r"|(?i:totals?|sum|summe|mean|average|avg|min|max|minimum|maximum|std)\b.*"
 )
-
-
-def place_in(path: Path, line: int) -> str:
-    return _("{file}, line {line}").format(file=path.name, line=line)
 
 
 @dataclass
@@ -38,8 +34,10 @@ class Body:
 
     def add(self, rows: Rows) -> None:
         columns = rows.columns
-        if rows.has_commas and not self.decimal and not self._marks:
-            self._marks = decimal_marks(columns, lambda row: place_in(self.path, rows.lines[row]))
+        if rows.marks_in_doubt and not self.decimal and not self._marks:
+            self._marks = decimal_marks(
+                columns, self.layout.separator, lambda row: place_in(self.path, rows.lines[row])
+            )
         values = np.full((len(columns), len(rows.lines)), np.nan)
         words = {}
         for place, column in enumerate(columns):
@@ -78,17 +76,13 @@ class Body:
         keep = np.ones(len(rows.lines), bool)
         if len(bare := np.flatnonzero(np.isnan(values).all(axis=0))):
             cells = [column.take(bare).fill_null("") for column in rows.columns]
-            keep[bare] = ~_where(pc.binary_join_element_wise(*cells, ""), r"\s*|[-=_*]{4,}")
+            keep[bare] = ~mask(pc.binary_join_element_wise(*cells, ""), r"\s*|[-=_*]{4,}")
         if has_words and self.layout.examples[0]:
             first = pc.utf8_trim_whitespace(rows.columns[0])
             headings = [re.escape(cells[0]) for cells in self.layout.header_rows if cells[0]]
-            is_summary = _where(first, _SUMMARY)
+            is_summary = mask(first, _SUMMARY)
             self.left_out_lines += rows.lines[is_summary].tolist()
             keep &= ~is_summary
             for heading in headings:
-                keep &= ~_where(first, heading)
+                keep &= ~mask(first, heading)
         return keep
-
-
-def _where(column: pa.Array, pattern: str) -> np.ndarray:
-    return matches(column, pattern).to_numpy(zero_copy_only=False)

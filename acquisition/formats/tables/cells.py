@@ -1,12 +1,17 @@
-"""How numbers and times are spelled in a cell. The patterns suit both `re` and Arrow."""
+"""Cells, and how numbers and times are spelled in them. The patterns suit both `re` and Arrow."""
 
-import math
+import csv
+import io
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 
-from acquisition.formats.options import NeedsOption
 from resources.messages import UserError, _
 
 SEPARATORS = "\t;|,，"
+_END = "\uffff"  # No text holds this.
 
 PLAIN_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 # A mark that may stand between thousands, or before decimals: 1,234 and 1.234.
@@ -18,6 +23,7 @@ GROUPED = {
 # Unless it reads either way, a number like this shows which mark the file uses for decimals.
 WITH_DECIMAL = {mark: rf"[+-]?\d*[{mark}]\d+(?:[eE][+-]?\d+)?|{GROUPED[mark]}" for mark in GROUPED}
 SPACED_THOUSANDS = "[+-]?\\d{1,3}(?:[ '’\u00a0\u202f]\\d{3})+(?:[.,]\\d*)?"
+ACCOUNTING_MINUS = r"^\(([\d.,' ]*\d)\)$|^([\d.,' ]*\d)-$"
 MISSING = r"(?i:[+-]?(?:nan|inf|infinity)|n/?a|n\.a\.|null|none|err|error|ovf|over|#\S*|[-–—?*]*)"
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -30,7 +36,8 @@ _STAMP = re.compile(
     re.I,
 )
 _NUMBER = re.compile(
-    "|".join([PLAIN_NUMBER, *WITH_DECIMAL.values(), SPACED_THOUSANDS, "(?i:[+-]?(?:nan|inf))"])
+    "|".join([PLAIN_NUMBER, *WITH_DECIMAL.values(), SPACED_THOUSANDS, r"(?i:[+-]?(?:nan|inf))"])
+    + r"|\(\d+[.,]\d+\)|[\d.,]*\d-"
 )
 _MISSING = re.compile(MISSING)
 
@@ -52,30 +59,28 @@ def is_missing(cell: str) -> bool:
     return bool(_MISSING.fullmatch(cell))
 
 
-def unclear_decimal(cell: str, where: str) -> NeedsOption:
-    return NeedsOption(
-        _(
-            '{where}: the mark in "{cell}" may stand before decimals or between thousands. '
-            "Say whether the decimal mark is a point or a comma."
-        ).format(where=where, cell=cell),
-        "decimal",
-    )
+def place_in(path: Path, line: int) -> str:
+    return _("{file}, line {line}").format(file=path.name, line=line)
 
 
-def read_number(cell: str, decimal: str | None, where: str) -> float:
-    """One number that stands alone, with no column to show its decimal mark."""
-    if decimal is None:
-        if re.fullmatch(EITHER_WAY[","], cell):
-            raise unclear_decimal(cell, where)
-        decimal = "," if "," in cell and not re.fullmatch(GROUPED["."], cell) else "."
-    plain = cell
-    if re.fullmatch(GROUPED[decimal], cell) or re.fullmatch(SPACED_THOUSANDS, cell):
-        plain = re.sub(
-            rf"[^\d{decimal}+-]" if re.search(r"[^\d.,+-]", cell) is None else r"[^\d.,+-]",
-            "",
-            cell,
+def split_rows(
+    text: str, separator: str, first_line: int, path: Path
+) -> Iterator[tuple[int, list[str]]]:
+    """Rows of any length, each with the line on which it begins."""
+    line = first_line
+    # Only a cell whose quotation mark is still open can take in the last line.
+    lines = chain(io.StringIO(text), [_END])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
+        for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and cells[-1].endswith(_END):
+                break
+            yield line, cells
+            line = first_line + reader.line_num
+    raise UserError(
+        _("{where}: a quotation mark is never closed. Remove it.").format(
+            where=place_in(path, line)
         )
-    plain = plain.replace(",", ".")
-    if not re.fullmatch(PLAIN_NUMBER, plain) or not math.isfinite(float(plain)):
-        raise UserError(_('{where}: "{cell}" is not a number.').format(where=where, cell=cell))
-    return float(plain)
+    )

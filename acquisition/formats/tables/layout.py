@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress, islice
 from pathlib import Path
 
 from acquisition.formats import check_channel_count
@@ -36,16 +37,15 @@ class Layout:
 def find_layout(lines: list[str], path: Path, decimal: str | None) -> Layout:
     probe = _probe(lines)
     separator = _separator(lines, probe, path, decimal)
-    probed = [cells for line in probe if any(map(is_value, cells := _split(line, separator)[:50]))]
+    probed = [cells for line in probe if any(map(is_value, cells := _split(line, separator)))]
     if not probed:
         raise UserError(
             _("{file} holds no rows of numbers. Choose a table of measured values.").format(
                 file=path.name
             )
         )
-    probed = [_split(line, separator) for line in probe]
-    width = Counter(len(cells) for cells in reversed(probed) if any(map(is_value, cells)))
-    cells_in_row = width.most_common(1)[0][0]
+    widths = Counter(map(len, probed))
+    cells_in_row = max(widths, key=lambda width: (widths[width], width))
     check_channel_count(cells_in_row - 1, path)
     probed = [cells for cells in probed if len(cells) == cells_in_row]
     examples = [next(filter(is_value, cells[::-1]), "") for cells in zip(*probed, strict=True)]
@@ -87,12 +87,13 @@ def too_many_cells(path: Path, line: int) -> UserError:
 
 
 def _probe(lines: list[str]) -> list[str]:
-    """A few lines from the second half, which is below any title."""
-    with_digits = [line for line in lines if _DIGIT.search(line) and not line.startswith("#")]
-    starting = [line for line in with_digits if line.lstrip('"+-−., ;\t')[:1].isdigit()]
-    chosen = starting if len(starting) > len(with_digits) / 10 else with_digits
-    half = chosen[len(chosen) // 2 :] if len(chosen) > 2 * _PROBED_LINES else chosen
-    return half[:: len(half) // _PROBED_LINES + 1]
+    """A few of the last lines, which lie below any title."""
+    with_digits = (line for line in reversed(lines) if _DIGIT.search(line) and line[0] != "#")
+    last = list(islice(with_digits, 4 * _PROBED_LINES))
+    starts = [line.lstrip('"+-−., ;\t')[:1].isdigit() for line in last]
+    if any(starts[:_PROBED_LINES]):  # A short table: leave out its title and its totals.
+        last = list(compress(last, starts))
+    return last[:: len(last) // _PROBED_LINES + 1][::-1]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -157,12 +158,11 @@ def _header(above: list[tuple[int, list[str]]], valued: list[int]) -> list[tuple
     """The row of names, and the rows of units or other names that follow it."""
     wide = [row for row in above if _is_wide(row[1], valued)]
     # A first row of values may itself begin with a word, such as "overload".
-    while len(wide) > 1 and _is_words(wide[-2][1]) and any(map(is_value, wide[-1][1])):
-        if any(time_unit(split_unit(cell)) is not None for cell in wide[-1][1]):
-            break
+    while len(wide) > 1 and _is_words(wide[-2][1]) and _is_spoiled(wide[-1][1]):
         wide.pop()
-    below = [row for row in above if wide and row[0] > wide[-1][0] and _is_units(row[1])]
-    rows = wide[-3:] + below[:1]
+    # A row of units may be mostly blank.
+    sparse = [row for row in above if wide and row[0] > wide[0][0] and row not in wide]
+    rows = sorted(wide + [row for row in sparse if _is_units(row[1])])[-3:]
     for place in range(len(rows) - 1, 0, -1):
         if _is_units(rows[place][1]):
             return rows[place - 1 :]
@@ -176,6 +176,12 @@ def _is_wide(cells: list[str], valued: list[int]) -> bool:
 
 def _is_words(cells: list[str]) -> bool:
     return not any(map(is_value, cells))
+
+
+def _is_spoiled(cells: list[str]) -> bool:
+    if any(time_unit(split_unit(cell)) is not None for cell in cells):
+        return False
+    return not _is_words(cells) or (len(set(cells)) == 1 < len(cells) and not _is_units(cells))
 
 
 def _is_units(cells: list[str]) -> bool:

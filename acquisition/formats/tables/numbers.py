@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from acquisition.formats.options import NeedsOption
 from acquisition.formats.tables import cells
+from resources.messages import _
 
 _FLOAT = pa.float64()
 
@@ -16,42 +19,88 @@ def matches(column: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(column, f"^(?:{pattern})$").fill_null(False)
 
 
-def decimal_marks(columns: list[pa.Array], where: Callable[[int], str]) -> list[str] | None:
+def mask(column: pa.Array, pattern: str) -> np.ndarray:
+    return matches(column, pattern).to_numpy(zero_copy_only=False)
+
+
+def decimal_marks(
+    columns: list[pa.Array], separator: str, where: Callable[[int], str]
+) -> list[str] | None:
     """Each column's decimal mark: by its own cells, or else by the other columns'.
 
     None if no cell shows one.
     """
-    columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    columns = [_respelled(column) for column in columns]
     shown = [{mark for mark in ".," if _shows(column, mark)} for column in columns]
     in_file = set().union(*shown)
+    # Semicolons are usual where points stand between thousands.
+    doubtful = "|".join(cells.EITHER_WAY[mark] for mark in (".," if separator == ";" else ","))
     marks = []
     for column, own in zip(columns, shown, strict=True):
         candidates = own or in_file
-        if len(candidates) != 1:
-            row = pc.index(matches(column, cells.EITHER_WAY[","]), True).as_py()
-            if row >= 0:
-                raise cells.unclear_decimal(column[row].as_py(), where(row))
+        if len(candidates) != 1 and (row := pc.index(matches(column, doubtful), True).as_py()) >= 0:
+            raise NeedsOption(
+                _(
+                    '{where}: the mark in "{cell}" may stand before decimals or between thousands. '
+                    "Say whether the decimal mark is a point or a comma."
+                ).format(where=where(row), cell=column[row].as_py()),
+                "decimal",
+            )
         marks.append("," if candidates == {","} else ".")
     return marks if in_file else None
 
 
 def to_numbers(column: pa.Array, decimal: str) -> tuple[np.ndarray, np.ndarray | None]:
-    """The numbers, with NaN for all else; and which cells held words, if any may have."""
+    """The numbers, with NaN for all else; and which cells held words, if any did.
+
+    Each step costs more than the last, and is taken only for cells that are still unread.
+    """
     if decimal == ".":
         with suppress(pa.ArrowInvalid):
             return _cast(column), None
-    column = pc.utf8_trim_whitespace(column)
+    plain = _with_points(pc.ascii_trim_whitespace(column), decimal)
+    with suppress(pa.ArrowInvalid):
+        return _cast(plain), None
+    numbers, unread = _read_plain(plain)
+    odd = _respelled(column.filter(unread).fill_null(""))
+    odd = _with_points(_without(odd, r"[^\d.,+-]", where=cells.SPACED_THOUSANDS), decimal)
+    numbers[unread], still_unread = _read_plain(odd)
+    is_word = np.zeros(len(column), bool)
+    is_word[unread] = still_unread & ~mask(odd, cells.MISSING)
+    return numbers, is_word if is_word.any() else None
+
+
+def read_numbers(
+    columns: list[list[str]], decimal: str | None, separator: str, where: Callable[[int], str]
+) -> list[np.ndarray]:
+    """For a few cells that are not part of a table's body."""
+    arrays = [pa.array(column, pa.string()) for column in columns]
+    marks = (not decimal and decimal_marks(arrays, separator, where)) or repeat(decimal or ".")
+    return [to_numbers(array, mark)[0] for array, mark in zip(arrays, marks, strict=False)]
+
+
+def _respelled(column: pa.Array) -> pa.Array:
+    """With ordinary digits, blanks and minus signs."""
+    column = pc.utf8_trim_whitespace(pc.utf8_normalize(column, "NFKC"))
+    column = pc.replace_substring(column, "−", "-")
+    return pc.replace_substring_regex(column, cells.ACCOUNTING_MINUS, r"-\1\2")
+
+
+def _with_points(column: pa.Array, decimal: str) -> pa.Array:
+    """With a decimal point, and no marks between thousands."""
     group = "," if decimal == "." else "."
     if pc.any(pc.match_substring(column, group)).as_py():
         column = _without(column, f"[{group}]", where=cells.GROUPED[decimal])
-    column = pc.replace_substring(column, ",", ".")
-    with suppress(pa.ArrowInvalid):
-        return _cast(column), None
-    column = pc.replace_substring(column, "−", "-")
-    column = _without(column, r"[^\d.+-]", where=cells.SPACED_THOUSANDS)
-    is_number = matches(column, cells.PLAIN_NUMBER)
-    is_word = pc.invert(pc.or_(is_number, matches(column.fill_null(""), cells.MISSING)))
-    return _cast(pc.if_else(is_number, column, None)), is_word.to_numpy(zero_copy_only=False)
+    elif decimal == ".":
+        return column
+    return pc.replace_substring(column, ",", ".")
+
+
+def _read_plain(column: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    is_plain = mask(column, cells.PLAIN_NUMBER)
+    numbers = np.full(len(column), np.nan)
+    numbers[is_plain] = _cast(column.filter(is_plain))
+    return numbers, ~is_plain
 
 
 def _shows(column: pa.Array, mark: str) -> bool:

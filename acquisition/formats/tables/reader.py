@@ -2,21 +2,20 @@
 
 import csv
 import io
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from acquisition.formats.assembly import Signals, assemble, choose_channels, listed
-from acquisition.formats.names import made_unique, time_unit
+from acquisition.formats.names import made_unique
 from acquisition.formats.options import ImportOptions, NeedsOption
-from acquisition.formats.tables import time_columns
-from acquisition.formats.tables.body import Body, place_in
+from acquisition.formats.tables.body import Body
+from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.layout import find_layout
 from acquisition.formats.tables.rows import read_rows
-from acquisition.formats.tables.stamps import read_stamps
+from acquisition.formats.tables.time_columns import find_times, stamp_columns
 from acquisition.formats.tables.title import stated_rate_hz, stated_start
-from acquisition.formats.timing import Times, clock_from_rate, clock_from_times, counted_times
+from acquisition.formats.timing import clock_from_rate, clock_from_times
 from acquisition.sessions.recording import LoadedRecording
 from acquisition.sessions.streams import Channel
 from configs.text import encoding_of
@@ -33,7 +32,7 @@ def read_table(path: Path, options: ImportOptions, progress: Progress) -> Loaded
     notes: list[str] = []
     body = _read_body(path, options, progress.part(0, 0.9), notes)
     layout, lines = body.layout, np.concatenate(body.lines)
-    times, rows, not_channels = _find_times(body, lines, options, progress.part(0.9, 1))
+    times, rows, not_channels = find_times(body, lines, options, progress.part(0.9, 1), notes)
     if len(left_out := sorted([*body.left_out_lines, *lines[~rows]])):
         notes.append(
             _("Rows that are not timed samples were left out: {count}, from line {line}.").format(
@@ -78,62 +77,13 @@ def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: li
                 ),
                 "encoding",
             )
-        body = Body(path, layout, time_columns.stamp_columns(layout), options.decimal)
+        body = Body(path, layout, stamp_columns(layout), options.decimal)
         for rows in read_rows("\n".join(lines[layout.skipped_lines :]), file, layout, path, notes):
             progress(min(raw.tell() / size, 1.0), activity)
             body.add(rows)
     if not body.values:
         raise UserError(_("{file} holds no whole row of numbers.").format(file=path.name))
     return body
-
-
-def _find_times(
-    body: Body, lines: np.ndarray, options: ImportOptions, progress: Progress
-) -> tuple[Times | None, np.ndarray, list[int]]:
-    """The times, the rows that have one, and the columns that tell time or count rows."""
-    columns = body.layout.columns
-    used, found = list(body.stamp_columns), []
-    for place, column in enumerate(columns):
-        if place in used or (place and column.name != "T" and time_unit(column) is None):
-            continue
-        values = np.concatenate([piece[place] for piece in body.values])
-        if (stated := time_columns.named_time(column, values)) is not None:
-            found.append((values, column.name, stated))
-        elif body.layout.header_rows and time_columns.is_counter(column, values):
-            pass
-        elif column.name or used or (own := time_columns.unnamed_time(values)) is None:
-            continue
-        else:
-            found.append((own, "", ""))
-        used.append(place)
-
-    stamped = None
-    if body.stamps:
-        stamped = read_stamps(
-            body.stamps, options.date_order, lambda row: place_in(body.path, lines[row]), progress
-        )
-    # Seconds since the start are finer than the dates beside them, and no clock change moves them.
-    if found:
-        values, name, unit = found[0]
-        rows = np.isfinite(values)
-    elif stamped:
-        rows = np.isfinite(stamped.values)
-    else:
-        return None, np.ones(len(lines), bool), used
-    if np.count_nonzero(rows) < len(rows) / 2:
-        raise UserError(
-            _("{where}: the time cannot be read. Write it as 2024-03-15 14:30:00.").format(
-                where=place_in(body.path, lines[rows.argmin()])
-            )
-        )
-    if stamped:
-        stamped = replace(stamped, values=stamped.values[rows])
-    if not found:
-        return stamped, rows, used
-    times = counted_times(values[rows], name, unit)
-    if stamped and stamped.origin and times.origin is None and np.isfinite(stamped.values[0]):
-        times = replace(times, values=times.values - times.values[0], origin=stamped.started_at)
-    return times, rows, used
 
 
 def _channel_places(

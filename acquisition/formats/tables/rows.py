@@ -1,7 +1,5 @@
 """The body of a table, a few megabytes at a time, as columns of text."""
 
-import csv
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from acquisition.formats.tables.cells import is_value
+from acquisition.formats.tables.cells import is_value, split_rows
 from acquisition.formats.tables.layout import Layout, too_many_cells
-from resources.messages import UserError, _
+from resources.messages import _
 
 CHUNK_CHARS = 1 << 21
 _MAX_LINES_IN_CELL = 100
@@ -25,7 +23,7 @@ _MAX_LINES_IN_CELL = 100
 class Rows:
     columns: list[pa.Array]  # An empty cell is null.
     lines: np.ndarray  # Where each row stands in the file, counted from 1.
-    has_commas: bool  # Whether a cell may hold one.
+    marks_in_doubt: bool  # Whether a point or comma in a cell may be other than a decimal point.
 
 
 def read_rows(
@@ -49,7 +47,9 @@ def read_rows(
             text, separator = text.replace(separator, "\t"), "\t"
         content = text.encode()
         count = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-        has_commas = ('"' if separator == "," else ",") in text
+        marks_in_doubt = ('"' if separator == "," else ",") in text or (
+            separator == ";" and "." in text
+        )
         table = None
         # Arrow takes only even rows, and reads a quotation mark after a blank as text.
         if count and not ('"' in text and f'{separator} "' in text):
@@ -60,9 +60,9 @@ def read_rows(
             columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table]
             for _absent in range(len(layout.columns) - len(columns)):
                 columns.append(pa.nulls(count, pa.string()))
-            yield Rows(columns, np.arange(line, line + count), has_commas)
+            yield Rows(columns, np.arange(line, line + count), marks_in_doubt)
         elif count:
-            yield Rows(*_uneven_rows(text, separator, line, layout, path, notes), has_commas)
+            yield Rows(*_uneven_rows(text, separator, line, layout, path, notes), marks_in_doubt)
         line += count
 
 
@@ -84,42 +84,36 @@ def _arrow_options(separator: str, width: int) -> tuple[object, ...]:
 def _without_torn_end(text: str, layout: Layout, notes: list[str]) -> str:
     """A logger that loses power leaves part of a line, or zero bytes."""
     body, newline, last = text.rstrip("\x1a").rpartition("\n")
-    cells = last.split(None if layout.separator == " " else layout.separator)
+    separator = layout.separator
+    cells = last.split(None if separator == " " else separator)
     is_short = any(layout.examples[len(cells) :]) and any(is_value(c.strip()) for c in cells)
-    if is_short or "\0" in last:
-        notes.append(_("The file is cut short. Its unfinished last line was left out."))
+    if not is_short and "\0" not in last:
+        return body + newline + last + "\n"
+    notes.append(_("The file is cut short. What its last line lacks counts as missing."))
+    whole = cells if last.endswith(" ") else cells[:-1]
+    if len(whole) < 2 or separator == " " or '"' in last:
         return body + newline
-    return body + newline + last + "\n"
+    return body + newline + separator.join(whole + [""] * (layout.cells_in_row - len(whole))) + "\n"
 
 
 def _uneven_rows(
     text: str, separator: str, first_line: int, layout: Layout, path: Path, notes: list[str]
 ) -> tuple[list[pa.Array], np.ndarray]:
     width = len(layout.columns)
-    needed = max(place for place, example in enumerate(layout.examples) if example) + 1
-    reader = csv.reader(io.StringIO(text + "\n"), delimiter=separator, skipinitialspace=True)
+    needed = 1 + max(
+        p for p in range(layout.cells_in_row) if layout.examples[p] or layout.columns[p].name
+    )
     rows, lines, short = [], [], []
-    line = first_line
-    try:
-        for cells in reader:
-            if cells and cells[-1].endswith("\n\n"):
-                raise csv.Error
-            if not needed <= len(cells) <= width:
-                if not any(is_value(cell.strip()) for cell in cells) or cells[0].startswith("#"):
-                    cells = []  # A remark between the rows.
-                elif "".join(cells[width:]).strip() or separator == " ":
-                    raise too_many_cells(path, line)
-                elif len(cells) < needed:
-                    short.append(line)
-            rows.append(cells[:width] + [""] * (width - len(cells)))
-            lines.append(line)
-            line = first_line + reader.line_num
-    except csv.Error:
-        raise UserError(
-            _("{file}, line {line}: a quotation mark is never closed. Remove it.").format(
-                file=path.name, line=line
-            )
-        ) from None
+    for line, cells in split_rows(text, separator, first_line, path):
+        if not needed <= len(cells) <= width:
+            if not any(is_value(cell.strip()) for cell in cells) or cells[0].startswith("#"):
+                cells = []  # A remark between the rows.
+            elif "".join(cells[width:]).strip() or separator == " ":
+                raise too_many_cells(path, line)
+            elif len(cells) < needed:
+                short.append(line)
+        rows.append(cells[:width] + [""] * (width - len(cells)))
+        lines.append(line)
     if short:
         notes.append(
             _("Rows such as line {line} end early. Their last cells count as missing.").format(

@@ -49,7 +49,7 @@ def read_stamps(
     if not len(dated):
         if pc.any(pc.not_equal(pa.chunked_array(dates), "")).as_py():
             seconds[:] = np.nan
-        return Times(_past_midnight(seconds), 1.0, wall_clock=True)
+        return Times(_carried_on(seconds), 1.0, wall_clock=True)
     first = dated[0]
     origin = _EPOCH + timedelta(day_numbers[first])
     seconds += (day_numbers - day_numbers[first]) * _DAY_S
@@ -61,7 +61,8 @@ def read_stamps(
 
 def _split(column: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array]:
     """Each cell's date, its seconds since midnight, and its zone."""
-    column = pc.replace_substring_regex(pc.utf8_trim_whitespace(column), "[\u00a0\u202f]", " ")
+    column = pc.utf8_trim_whitespace(pc.utf8_normalize(column, "NFKC"))
+    column = pc.replace_substring_regex(column, r"时(\d+)分([\d.]+)秒", r":\1:\2")
     column = pc.replace_substring_regex(column, _COMPACT, r"\1 \2:\3:\4.\50")
     timeless = pc.invert(pc.match_substring(column, ":"))
     column = pc.if_else(timeless, pc.binary_join_element_wise(column, "0:00", " "), column)
@@ -140,8 +141,9 @@ def _day(date: str, day_first: bool) -> float:
     return np.nan
 
 
-def _past_midnight(seconds: np.ndarray) -> np.ndarray:
-    """Carry a clock with no date on into the next day."""
+def _carried_on(seconds: np.ndarray) -> np.ndarray:
+    """Carry a clock with no date on into the next day, and one with no hours into the next hour."""
     rows = np.flatnonzero(~np.isnan(seconds))
-    seconds[rows[1:]] += _DAY_S * np.cumsum(np.diff(seconds[rows]) < -0.75 * _DAY_S)
+    turn_s = _DAY_S if (seconds >= 3600).any() else 3600
+    seconds[rows[1:]] += turn_s * np.cumsum(np.diff(seconds[rows]) < -0.75 * turn_s)
     return seconds

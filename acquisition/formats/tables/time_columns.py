@@ -1,14 +1,23 @@
 """Which of a table's columns tell the time, and which only count the rows."""
 
 import re
+from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 
+from acquisition.formats.assembly import listed
 from acquisition.formats.clock import fit_clock
-from acquisition.formats.names import time_unit
-from acquisition.formats.tables.cells import is_stamp
+from acquisition.formats.names import SECONDS_IN, time_unit
+from acquisition.formats.options import ImportOptions
+from acquisition.formats.tables.body import Body
+from acquisition.formats.tables.cells import is_stamp, place_in
 from acquisition.formats.tables.layout import Layout
+from acquisition.formats.tables.stamps import read_stamps
+from acquisition.formats.timing import SPREADSHEET_EPOCH, Times, counted_times, wanders
 from acquisition.sessions.streams import Channel
+from resources.messages import UserError, _
+from resources.progress import Progress
 
 _COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6}(?:\.?\d{3,6})?)?")
 _COUNTER = re.compile(r"(?i)|#|n|i|no\.?|nr\.?|id|idx|index|row|samples?|record|unnamed: 0|序号")
@@ -24,27 +33,105 @@ def stamp_columns(layout: Layout) -> list[int]:
             continue
         if re.match(r"\D{0,3}\d+:[^/]*$", example) and not re.search(r" \d{4}", example):
             clocks.append(place)
-        elif re.search(r":|\d{6}", example.removeprefix(example[:8] if compact else "")):
+        elif re.search(r"[:时]|\d{6}", example.removeprefix(example[:8] if compact else "")):
             both.append(place)
         else:
             dates.append(place)
     return both[:1] or dates[:1] + clocks[:1]
 
 
-def named_time(column: Channel, values: np.ndarray) -> str | None:
-    """The unit of a column of numbers that is time; None if it is not."""
+def find_times(
+    body: Body, lines: np.ndarray, options: ImportOptions, progress: Progress, notes: list[str]
+) -> tuple[Times | None, np.ndarray, list[int]]:
+    """The times, the rows that have one, and the columns that tell time or count rows."""
+
+    def where(row: int) -> str:
+        return place_in(body.path, lines[row])
+
+    counted, used = _counted_columns(body, options)
+    sources = [values for values, _name, _unit in counted[:1]]
+    stamped = None
+    if body.stamps:
+        stamped = read_stamps(body.stamps, options.date_order, where, progress)
+        sources.append(stamped.values)
+    if not sources:
+        return None, np.ones(len(lines), bool), used
+    rows = np.isfinite(sources[0])
+    if np.count_nonzero(rows) < len(rows) / 2:
+        if options.rate_hz:
+            notes.append(_("The file's times cannot be read, so the rate given was used."))
+            return None, np.ones(len(lines), bool), used
+        raise UserError(
+            _(
+                "{where}: the time cannot be read. "
+                "Write it as a plain number of seconds, or like 2024-03-15 14:30:00."
+            ).format(where=where(int(rows.argmin())))
+        )
+    if stamped:
+        stamped = replace(stamped, values=stamped.values[rows])
+    if not counted:
+        return stamped, rows, used
+    values, name, unit = counted[0]
+    if others := [other for _values, other, _unit in counted[1:]]:
+        notes.append(
+            _('Time was taken from "{name}". Left out as further times: {names}.').format(
+                name=name, names=listed(others)
+            )
+        )
+    times = counted_times(values[rows], name, unit)
+    return _combined(times, stamped) if stamped else times, rows, used
+
+
+def _counted_columns(
+    body: Body, options: ImportOptions
+) -> tuple[list[tuple[np.ndarray, str, str]], list[int]]:
+    """The numbers, name and unit of each time column; and all columns that are no channel."""
+    found, used = [], list(body.stamp_columns)
+    for place, column in enumerate(body.layout.columns):
+        unit = time_unit(column)
+        if place in used or (place and unit is None and column.name != "T"):
+            continue
+        values = np.concatenate([piece[place] for piece in body.values])
+        if _is_time(column, unit, values):
+            # Words in place of every time are an error, unless dates stand beside them.
+            if not np.isnan(values).all() or (place in body.first_words and not body.stamps):
+                found.append((values, column.name, unit or ""))
+        elif not column.name and not used and (own := _unnamed_time(values)) is not None:
+            found.append((own, "", ""))
+        elif not (body.layout.header_rows and _is_counter(column, values)):
+            continue
+        used.append(place)
+    return sorted(found, key=lambda one: not np.isfinite(one[0]).any()), used
+
+
+def _is_time(column: Channel, unit: str | None, values: np.ndarray) -> bool:
     known = values[~np.isnan(values)]
-    if not len(known):
-        return None
     if column.name == "T" and not column.unit:  # Time or temperature: only time rises evenly.
-        return "" if _rises_evenly(known) else None
-    unit = time_unit(column)
-    if unit == "" and len(column.name) <= 2 and np.mean(np.diff(known, prepend=0) < 0) > 0.2:
-        return None
-    return unit
+        return _rises_evenly(known)
+    return unit is not None and not (unit == "" and wanders(column.name, known))
 
 
-def unnamed_time(values: np.ndarray) -> np.ndarray | None:
+def _combined(counted: Times, stamped: Times) -> Times:
+    """One time from a column of numbers, and the dates or clock times beside it."""
+    if np.isnan(stamped.values).any():
+        return counted
+    if counted.origin == SPREADSHEET_EPOCH and stamped.origin is None:
+        day_s = SECONDS_IN["day"]
+        midnight_s = counted.values * (counted.unit_s or 1.0) // day_s * day_s
+        return replace(counted, values=midnight_s + stamped.values % day_s, unit_s=1.0)
+    if (
+        counted.unit_s == SECONDS_IN["ms"]
+        and counted.values.max() < 1000
+        and not (stamped.values % 1).any()
+    ):
+        return replace(stamped, values=stamped.values + counted.values / 1000)
+    if counted.origin or not (started_at := stamped.started_at):
+        return counted
+    # Seconds since the start are finer than the dates, and no change of the clocks moves them.
+    return replace(counted, origin=started_at - timedelta(seconds=counted.first_s))
+
+
+def _unnamed_time(values: np.ndarray) -> np.ndarray | None:
     """The times in a first column with no name, if it rises evenly and is no mere count.
 
     LabVIEW starts that column again with each block that it writes.
@@ -61,7 +148,7 @@ def unnamed_time(values: np.ndarray) -> np.ndarray | None:
     return values if _rises_evenly(values) else None
 
 
-def is_counter(column: Channel, values: np.ndarray) -> bool:
+def _is_counter(column: Channel, values: np.ndarray) -> bool:
     return bool(
         _COUNTER.fullmatch(column.name) and len(values) > 2 and (np.diff(values) == 1).all()
     )

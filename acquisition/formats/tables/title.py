@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from acquisition.formats.names import RATE_NAME
 from acquisition.formats.options import ImportOptions
-from acquisition.formats.tables.cells import read_number
+from acquisition.formats.tables.numbers import read_numbers
 from acquisition.formats.tables.stamps import read_stamps
 from resources.messages import UserError
 
@@ -23,8 +23,9 @@ _START = re.compile(r"\W*[\w ]{0,20}?(?:start|开始)\D*(\d.*:\d\d.*?)[\s,;\"]*"
 def stated_rate_hz(title: list[str], options: ImportOptions) -> float | None:
     for match in filter(None, map(_RATE.fullmatch, title)):
         with suppress(UserError):  # An unclear rate is as good as none, and is then asked for.
-            number = read_number(match["number"], options.decimal, "")
-            return number * (1000 if match["above"] or match["after"] else 1) or None
+            number = float(read_numbers([[match["number"]]], options.decimal, ";", str)[0][0])
+            if 0 < number < 1e9:
+                return number * (1000 if match["above"] or match["after"] else 1)
     return None
 
 
