@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.layout import Layout
 from acquisition.formats.tables.numbers import decimal_marks, mask, to_numbers
-from acquisition.formats.tables.rows import Rows
+from acquisition.formats.tables.rows import Chunk, Rows, split_chunk
 
 _SUMMARY = (
     r"#[^A-Z#].*|合计|总计|平均值?"
@@ -32,20 +32,19 @@ class Body:
     left_out_lines: list[int] = field(default_factory=list)
     _marks: list[str] | None = None
 
-    def add(self, rows: Rows) -> None:
+    def add(self, chunk: Chunk, notes: list[str]) -> None:
+        rows = self._split(chunk, notes)
         columns = rows.columns
-        if rows.marks_in_doubt and not self.decimal and not self._marks:
-            self._marks = decimal_marks(
-                columns, self.layout.separator, lambda row: place_in(self.path, rows.lines[row])
-            )
-        values = np.full((len(columns), len(rows.lines)), np.nan)
+        values = np.empty((len(columns), len(rows.lines)))
         words = {}
         for place, column in enumerate(columns):
-            if place not in self.stamp_columns:
-                mark = self._marks[place] if self._marks else self.decimal or "."
-                values[place], is_word = to_numbers(column, mark)
-                if is_word is not None:
-                    words[place] = is_word
+            if place in self.stamp_columns:
+                values[place] = np.nan
+                continue
+            mark = self._marks[place] if self._marks else self.decimal or "."
+            values[place], is_word = to_numbers(column, mark)
+            if is_word is not None:
+                words[place] = is_word
         keep = self._samples(rows, values, bool(words))
         for place, is_word in words.items():
             if (found := is_word & keep).any():
@@ -71,13 +70,30 @@ class Body:
             written += piece.shape[1]
         return whole
 
+    def _split(self, chunk: Chunk, notes: list[str]) -> Rows:
+        layout, path = self.layout, self.path
+        if chunk.has_doubtful_marks and not self.decimal and not self._marks:
+            rows = split_chunk(chunk, layout, (), ".", path, notes)
+            self._marks = decimal_marks(
+                rows.columns, layout.separator, lambda row: place_in(path, rows.lines[row])
+            )
+            return rows
+        marks = self._marks or [self.decimal or "."] * len(layout.columns)
+        mark = max(".,", key=marks.count)
+        numeric = tuple(
+            place
+            for place, example in enumerate(layout.examples)
+            if example and marks[place] == mark and place not in self.stamp_columns
+        )
+        return split_chunk(chunk, layout, numeric, mark, path, notes)
+
     def _samples(self, rows: Rows, values: np.ndarray, has_words: bool) -> np.ndarray:
         """Which rows are samples, and not empty, a remark, a total or the header again."""
         keep = np.ones(len(rows.lines), bool)
         if len(bare := np.flatnonzero(np.isnan(values).all(axis=0))):
-            cells = [column.take(bare).fill_null("") for column in rows.columns]
+            cells = [column.take(bare).cast(pa.string()).fill_null("") for column in rows.columns]
             keep[bare] = ~mask(pc.binary_join_element_wise(*cells, ""), r"\s*|[-=_*]{4,}")
-        if has_words and self.layout.examples[0]:
+        if has_words and self.layout.examples[0] and rows.columns[0].type == pa.string():
             first = pc.utf8_trim_whitespace(rows.columns[0])
             headings = [re.escape(cells[0]) for cells in self.layout.header_rows if cells[0]]
             is_summary = mask(first, _SUMMARY)

@@ -55,6 +55,8 @@ def to_numbers(column: pa.Array, decimal: str) -> tuple[np.ndarray, np.ndarray |
 
     Each step costs more than the last, and is taken only for cells that are still unread.
     """
+    if column.type == _FLOAT:
+        return column.to_numpy(zero_copy_only=False), None
     if decimal == ".":
         with suppress(pa.ArrowInvalid):
             return _cast(column), None

@@ -12,7 +12,7 @@ from acquisition.formats.options import ImportOptions, NeedsOption
 from acquisition.formats.tables.body import Body
 from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.layout import find_layout
-from acquisition.formats.tables.rows import read_rows
+from acquisition.formats.tables.rows import read_chunks
 from acquisition.formats.tables.time_columns import find_times, stamp_columns
 from acquisition.formats.tables.title import stated_rate_hz, stated_start
 from acquisition.formats.timing import clock_from_rate, clock_from_times
@@ -78,9 +78,9 @@ def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: li
                 "encoding",
             )
         body = Body(path, layout, stamp_columns(layout), options.decimal)
-        for rows in read_rows("\n".join(lines[layout.skipped_lines :]), file, layout, path, notes):
+        for chunk in read_chunks("\n".join(lines[layout.skipped_lines :]), file, layout, notes):
             progress(min(raw.tell() / size, 1.0), activity)
-            body.add(rows)
+            body.add(chunk, notes)
     if not body.values:
         raise UserError(_("{file} holds no whole row of numbers.").format(file=path.name))
     return body

@@ -1,7 +1,6 @@
 """The body of a table, a few megabytes at a time, as columns of text."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -15,23 +14,39 @@ from acquisition.formats.tables.cells import is_value, split_rows
 from acquisition.formats.tables.layout import Layout, too_many_cells
 from resources.messages import _
 
-CHUNK_CHARS = 1 << 21
+CHUNK_CHARS = 1 << 22
+_THREAD_BYTES = 1 << 19
 _MAX_LINES_IN_CELL = 100
 
 
 @dataclass(frozen=True)
+class Chunk:
+    """Whole lines of the body."""
+
+    text: str
+    separator: str
+    first_line: int
+    line_count: int
+    content: bytes
+
+    @property
+    def has_doubtful_marks(self) -> bool:
+        """Whether a cell may hold a point or a comma that is not a decimal point."""
+        if self.separator == ",":
+            return '"' in self.text
+        return "," in self.text or (self.separator == ";" and "." in self.text)
+
+
+@dataclass(frozen=True)
 class Rows:
-    columns: list[pa.Array]  # An empty cell is null.
+    columns: list[pa.Array]  # Of numbers or of text. An empty cell is null.
     lines: np.ndarray  # Where each row stands in the file, counted from 1.
-    marks_in_doubt: bool  # Whether a point or comma in a cell may be other than a decimal point.
 
 
-def read_rows(
-    head: str, file: TextIO, layout: Layout, path: Path, notes: list[str]
-) -> Iterator[Rows]:
+def read_chunks(head: str, file: TextIO, layout: Layout, notes: list[str]) -> Iterator[Chunk]:
     """`head` is the start of the body, which has been read already."""
     line = layout.skipped_lines + 1
-    while text := head + file.read(CHUNK_CHARS) + file.readline(CHUNK_CHARS):
+    while text := head or file.read(CHUNK_CHARS) + file.readline(CHUNK_CHARS):
         head = ""
         if '"' in text and text.count('"') % 2:  # The chunk may end inside a quoted cell.
             for _extra in range(_MAX_LINES_IN_CELL):
@@ -46,34 +61,51 @@ def read_rows(
         elif not separator.isascii():
             text, separator = text.replace(separator, "\t"), "\t"
         content = text.encode()
-        count = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-        marks_in_doubt = ('"' if separator == "," else ",") in text or (
-            separator == ";" and "." in text
-        )
-        table = None
-        # Arrow takes only even rows, and reads a quotation mark after a blank as text.
-        if count and not ('"' in text and f'{separator} "' in text):
-            with suppress(pa.ArrowInvalid):
-                options = _arrow_options(separator, layout.cells_in_row)
-                table = arrow_csv.read_csv(pa.BufferReader(content), *options)
-        if table is not None and table.num_rows == count:
-            columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table]
-            for _absent in range(len(layout.columns) - len(columns)):
-                columns.append(pa.nulls(count, pa.string()))
-            yield Rows(columns, np.arange(line, line + count), marks_in_doubt)
-        elif count:
-            yield Rows(*_uneven_rows(text, separator, line, layout, path, notes), marks_in_doubt)
+        if count := int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))):
+            yield Chunk(text, separator, line, count, content)
         line += count
 
 
+def split_chunk(
+    chunk: Chunk,
+    layout: Layout,
+    numeric: tuple[int, ...],
+    decimal: str,
+    path: Path,
+    notes: list[str],
+) -> Rows:
+    """The `numeric` columns come as numbers if all their cells are plain, and else as text."""
+    # Arrow takes only even rows, and reads a quotation mark after a blank as text.
+    if not ('"' in chunk.text and f'{chunk.separator} "' in chunk.text):
+        threads = len(chunk.content) > 2 * _THREAD_BYTES
+        for typed in dict.fromkeys([numeric, ()]):
+            options = _arrow_options(chunk.separator, layout.cells_in_row, typed, decimal, threads)
+            try:
+                table = arrow_csv.read_csv(pa.BufferReader(chunk.content), *options)
+            except pa.ArrowInvalid:
+                continue
+            if table.num_rows == chunk.line_count:
+                columns = table.combine_chunks().to_batches()[0].columns
+                for _absent in range(len(layout.columns) - len(columns)):
+                    columns.append(pa.nulls(table.num_rows, pa.string()))
+                return Rows(columns, np.arange(table.num_rows) + chunk.first_line)
+    return _uneven_rows(chunk, layout, path, notes)
+
+
 @lru_cache(maxsize=16)
-def _arrow_options(separator: str, width: int) -> tuple[object, ...]:
-    names = [str(place) for place in range(width)]
+def _arrow_options(
+    separator: str, width: int, numeric: tuple[int, ...], decimal: str, threads: bool
+) -> tuple[object, ...]:
+    types = {str(place): pa.string() for place in range(width)}
+    types |= {str(place): pa.float64() for place in numeric}
     return (
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=8 * CHUNK_CHARS),
+        arrow_csv.ReadOptions(
+            column_names=list(types), use_threads=threads, block_size=_THREAD_BYTES
+        ),
         arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
         arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
+            column_types=types,
+            decimal_point=decimal,
             null_values=[""],
             strings_can_be_null=True,
             check_utf8=False,
@@ -96,19 +128,17 @@ def _without_torn_end(text: str, layout: Layout, notes: list[str]) -> str:
     return body + newline + separator.join(whole + [""] * (layout.cells_in_row - len(whole))) + "\n"
 
 
-def _uneven_rows(
-    text: str, separator: str, first_line: int, layout: Layout, path: Path, notes: list[str]
-) -> tuple[list[pa.Array], np.ndarray]:
+def _uneven_rows(chunk: Chunk, layout: Layout, path: Path, notes: list[str]) -> Rows:
     width = len(layout.columns)
     needed = 1 + max(
         p for p in range(layout.cells_in_row) if layout.examples[p] or layout.columns[p].name
     )
     rows, lines, short = [], [], []
-    for line, cells in split_rows(text, separator, first_line, path):
+    for line, cells in split_rows(chunk.text, chunk.separator, chunk.first_line, path):
         if not needed <= len(cells) <= width:
             if not any(is_value(cell.strip()) for cell in cells) or cells[0].startswith("#"):
                 cells = []  # A remark between the rows.
-            elif "".join(cells[width:]).strip() or separator == " ":
+            elif "".join(cells[width:]).strip() or chunk.separator == " ":
                 raise too_many_cells(path, line)
             elif len(cells) < needed:
                 short.append(line)
@@ -121,4 +151,4 @@ def _uneven_rows(
             )
         )
     columns = [[cell or None for cell in cells] for cells in zip(*rows, strict=True)]
-    return [pa.array(cells, pa.string()) for cells in columns], np.array(lines)
+    return Rows([pa.array(cells, pa.string()) for cells in columns], np.array(lines))
