@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -36,6 +37,7 @@ class Job:
 
     def __init__(self, function: str, arguments: dict[str, Any]) -> None:
         self.share, self.activity = 0.0, ""
+        self.interim: deque[object] = deque(maxlen=1000)  # What the work has passed to `show`.
         self.outcome: Outcome | None = None
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
@@ -71,6 +73,8 @@ class Job:
                     message = self._pipe.recv()
                     if isinstance(message, Outcome):
                         outcome = message
+                    elif isinstance(message, list):
+                        self.interim += message
                     else:
                         self.share, self.activity = message
         if outcome is None and self._cancelled.is_set():
@@ -89,6 +93,7 @@ def _work(pipe: Connection) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
     function, arguments = pipe.recv()
     cancelled = threading.Event()
+    sending = threading.Lock()
     reported_at = 0.0
 
     def listen() -> None:
@@ -98,21 +103,23 @@ def _work(pipe: Connection) -> None:
         time.sleep(_PATIENCE_S)
         os._exit(1)
 
+    def send(message: object) -> None:
+        with sending, suppress(OSError):
+            pipe.send(message)
+
     def report(share: float, activity: str) -> None:
         nonlocal reported_at
         if time.perf_counter() - reported_at >= _REPORT_EVERY_S:
             reported_at = time.perf_counter()
-            with suppress(OSError):
-                pipe.send((share, activity))
+            send((share, activity))
 
     threading.Thread(target=listen, daemon=True).start()
     try:
-        progress = Progress(report, cancelled.is_set)
+        progress = Progress(report, cancelled.is_set, lambda interim: send([interim]))
         outcome = Outcome(resolve_name(function)(**arguments, progress=progress))
     except Cancelled:
         outcome = Outcome(cancelled=True)
     except Exception as error:
         needs = error.option if isinstance(error, NeedsOption) else None
         outcome = Outcome(problem=explain(error), needs=needs)
-    with suppress(OSError):
-        pipe.send(outcome)
+    send(outcome)

@@ -28,6 +28,7 @@ class JobBar(QWidget):
     """At most one job runs under each name."""
 
     changed = Signal()
+    interim = Signal(str, object)  # A job's name, and a result so far.
 
     def __init__(self) -> None:
         super().__init__()
@@ -82,6 +83,8 @@ class JobBar(QWidget):
     def _poll(self) -> None:
         for name, running in list(self._running.items()):
             job = running.job
+            while job.interim:
+                self.interim.emit(name, job.interim.popleft())
             if job.outcome is not None:
                 self.drop(name)
                 running.on_end(job.outcome)

@@ -17,6 +17,7 @@ class Progress:
 
     report: Callable[[float, str], None] = lambda share, activity: None
     is_cancelled: Callable[[], bool] = lambda: False
+    show: Callable[[object], None] = lambda interim: None  # Results so far, for a view to draw.
     start: float = 0.0
     end: float = 1.0
 
