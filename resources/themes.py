@@ -33,10 +33,10 @@ class Colours:
 
 THEMES = {
     "dark": Colours(
-        window="#12161c",
-        panel="#1a2029",
-        field="#232b36",
-        plot="#0c0f14",
+        window="#141920",
+        panel="#1c232d",
+        field="#252e3a",
+        plot="#090c10",
         grid="#1c232d",
         border="#323c4a",
         hover="#2c3644",

@@ -38,9 +38,13 @@ class History:
         level = next((x for x in self._levels[fine:] if x.reaches(start_s)), self._levels[-1])
         return level.trace().between(start_s, end_s).thinned(column_s)
 
+    def samples(self) -> Trace:
+        """All the raw samples that are still held."""
+        return self._levels[0].trace()
+
     def recent(self, seconds: float) -> np.ndarray:
         """The newest samples themselves, as (channels, samples)."""
-        trace = self._levels[0].trace()
+        trace = self.samples()
         newest_s = trace.times_s[-1] if len(trace) else 0.0
         return trace.low[:, np.searchsorted(trace.times_s, newest_s - seconds, "right") :]
 

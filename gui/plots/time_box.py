@@ -64,6 +64,7 @@ class TimeBox(pg.GraphicsWidget):
             self.paint_lines(painter, self.view.selection_s, theme.colours.accent)
         if self.view.cursor_s is not None:
             self.paint_lines(painter, [self.view.cursor_s], theme.colours.faint)
+        painter.fillRect(QRectF(0, self.height() - 1, self.width(), 1), QColor(theme.colours.grid))
         painter.restore()
 
     def paint_content(self, painter: QPainter) -> None:
