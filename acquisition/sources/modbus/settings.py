@@ -1,0 +1,76 @@
+"""Which registers to poll, and where."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from acquisition.sources.device import DeviceSettings
+from acquisition.sources.serial_link.settings import PortSettings
+from configs.channels import ChannelSettings
+from resources.messages import _
+
+_ADDRESSES = 65536
+
+
+class RegisterChannel(ChannelSettings):
+    address: int | None = Field(
+        None,
+        ge=0,
+        lt=_ADDRESSES,
+        title=_("Register address"),
+        description=_("From 0: a manual's 40001 is 0. Automatic: after the channel before."),
+    )
+    registers: Literal["holding", "input"] = Field("holding", title=_("Kind of register"))
+    type: Literal["int16", "uint16", "int32", "uint32", "float32"] = Field("int16", title=_("Type"))
+    word_order: Literal["big", "little"] = Field(
+        "big",
+        title=_("Word order"),
+        description=_("For 32 bits: big has the high word first (ABCD), little the low (CDAB)."),
+    )
+
+    @property
+    def words(self) -> int:
+        return 1 if self.type.endswith("16") else 2
+
+
+class ModbusSettings(DeviceSettings):
+    device_id: int = Field(
+        1, ge=0, le=255, title=_("Device ID"), description=_("Also called slave or unit ID.")
+    )
+    rate_hz: float = Field(5.0, ge=1e-4, le=200, title=_("Polls a second"))
+    timeout_s: float = Field(0.5, ge=0.01, le=5, title=_("Wait for a reply (s)"))
+    channels: list[RegisterChannel] = Field(min_length=1, title=_("Channels"))
+
+    @property
+    def addresses(self) -> list[int]:
+        addresses, following = [], 0
+        for channel in self.channels:
+            addresses.append(following if channel.address is None else channel.address)
+            following = addresses[-1] + channel.words
+        return addresses
+
+    @model_validator(mode="after")
+    def _check_addresses(self) -> Self:
+        for channel, address in zip(self.channels, self.addresses, strict=True):
+            if address + channel.words > _ADDRESSES:
+                raise ValueError(
+                    _("{name} lies beyond the last register").format(name=channel.name)
+                )
+        return self
+
+
+class ModbusRtuSettings(ModbusSettings, PortSettings):
+    @model_validator(mode="after")
+    def _check_device_id(self) -> Self:
+        if self.device_id == 0:
+            raise ValueError(_("On a serial line device_id 0 is a broadcast, which gets no reply"))
+        return self
+
+
+class _Server(DeviceSettings):
+    host: str = Field(min_length=1, title=_("Address"))
+    port: int = Field(502, ge=1, le=65535, title=_("Port"))
+
+
+class ModbusTcpSettings(ModbusSettings, _Server):
+    pass
