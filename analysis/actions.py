@@ -96,10 +96,10 @@ def diagnose(
         part(0, _("Diagnosing"))
         about: dict[str, Any] = {"session": str(path), "tags": {}, "simulated": False}
         try:
-            recording = open_recording(path, options or ImportOptions())
+            recording = open_recording(path, options or ImportOptions(), part.part(0, 0.3))
             about.update(tags=recording.metadata.tags, simulated=recording.metadata.simulated)
             [judgement] = fitted.judge(
-                [fitted.read(recording, part.part(0, 0.8))], part.part(0.8, 1)
+                [fitted.read(recording, part.part(0.3, 0.8))], part.part(0.8, 1)
             )
             diagnoses.append(Diagnosis(**about, **vars(judgement)))
         except (UserError, OSError) as error:

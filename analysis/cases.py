@@ -88,7 +88,7 @@ class Selection:
             except (UserError, OSError) as error:
                 self._leave_out(session.path, explain(error))
                 continue
-            cases.append(Case(session.path, session.metadata, example))
+            cases.append(Case(session.path.absolute(), session.metadata, example))
             kept.append(session)
         self.sessions = kept
         self._require_two_classes()
@@ -149,7 +149,7 @@ class Selection:
     def _keep_same_rig(self) -> None:
         for session in list(self.sessions):
             try:
-                locate(self.channels, session.metadata)
+                locate(self.channels, session.metadata, same_unit=True)
             except UserError as error:
                 self._leave_out(session.path, str(error))
                 self.sessions.remove(session)

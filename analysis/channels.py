@@ -17,14 +17,22 @@ def channels_of(metadata: Metadata) -> list[ExpectedChannel]:
     ]
 
 
-def locate(expected: list[ExpectedChannel], metadata: Metadata) -> list[tuple[int, int]]:
-    """Each expected channel's stream and row. A unit that either side leaves blank is accepted."""
+def locate(
+    expected: list[ExpectedChannel], metadata: Metadata, same_unit: bool = False
+) -> list[tuple[int, int]]:
+    """Each expected channel's stream and row.
+
+    A lone channel stands for a lone expected one, whatever its name and, unless `same_unit`, its
+    unit.
+    """
     present = [
         (channel, (number, row))
         for number, stream in enumerate(metadata.streams)
         for row, channel in enumerate(stream.channels)
     ]
-    if len(expected) == len(present) == 1:
+    if len(expected) == len(present) == 1 and (
+        not same_unit or _units_agree(expected[0].unit, present[0][0].unit)
+    ):
         return [(0, 0)]
     by_name = {name_key(channel.name): (channel, place) for channel, place in present}
     by_name |= {channel.name: (channel, place) for channel, place in present}
@@ -35,7 +43,7 @@ def locate(expected: list[ExpectedChannel], metadata: Metadata) -> list[tuple[in
             continue
         channel, place = found
         places.append(place)
-        if wanted.unit and channel.unit and _unit_key(wanted.unit) != _unit_key(channel.unit):
+        if not _units_agree(wanted.unit, channel.unit):
             problems.append(
                 _('"{name}" is in {unit}, but the model needs {expected}.').format(
                     name=channel.name, unit=channel.unit, expected=wanted.unit
@@ -60,6 +68,11 @@ def listed(names: list[str], most: int = 12) -> str:
     return _("{names} and {count} more").format(
         names=", ".join(names[:most]), count=len(names) - most
     )
+
+
+def _units_agree(one: str, other: str) -> bool:
+    """A unit left blank, as in many imported files, agrees with any."""
+    return not one or not other or _unit_key(one) == _unit_key(other)
 
 
 @lru_cache(maxsize=256)

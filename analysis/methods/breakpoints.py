@@ -1,8 +1,9 @@
 """Supervised breakpoints: the cut in any of many features that best sets one class apart.
 
-Counts are blurred by a share of each feature's spread within the classes. Of two cuts that part
-the training cases equally well, the one with more room on both sides then wins, and it is the
-one that holds on the next run.
+Each feature is spelt in fine letters. Half of their edges are quantiles, which resolve crowded
+values; half are evenly spaced, which puts letters into empty stretches. Counts are blurred across
+neighbouring letters, so of two cuts that part the cases equally well the one with more room on
+both sides wins, and that is the one that holds on the next run.
 """
 
 from dataclasses import dataclass
@@ -10,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-N_LETTERS = 128
+N_LETTERS = 128  # A power of two. One more stands for NaN.
 _TAIL = 0.005  # So much at each end shares the outermost letter, lest outliers stretch the scale.
 _MAX_SCALE_CASES = 1000
-_LEAST_BLUR = 1.0  # In letters.
 
 
 @dataclass(frozen=True)
@@ -24,55 +24,72 @@ class Cut:
 
 
 class Alphabet:
-    """Features of shape (features, cases), spelt in evenly spaced letters. NaN meets no cut."""
+    """Features of shape (features, cases), spelt in letters. NaN meets no cut."""
 
-    def __init__(
-        self, values: np.ndarray, sides: np.ndarray, classes: np.ndarray, blur: float
-    ) -> None:
+    def __init__(self, values: np.ndarray, sides: np.ndarray, blur_letters: float) -> None:
         """`sides` says for each feature whether a cut may select its low and its high side."""
-        self.values, self._sides = values, sides
+        self._values, self._decay = values, np.exp(-1 / blur_letters)
+        self._edges = _edges(values[:, :: -(-values.shape[1] // _MAX_SCALE_CASES)])
+        lowest, highest = self._edges[:, 1], self._edges[:, -1]
+        self._sides = sides & (highest - lowest > 1e-6 * np.abs(highest))[:, None]
         self._letters = np.empty(values.shape, np.uint8)
-        self._lows, self._widths, self._decays = np.zeros((3, len(values)))
-        for start in range(0, len(values), 256):
-            self._spell(slice(start, start + 256), classes, blur)
+        _spell(values, self._edges, self._letters)
 
-    def best_cuts(self, wanted: np.ndarray, unwanted: np.ndarray, count: int = 1) -> list[Cut]:
-        """The best cut of each of the `count` best features, given two masks of cases."""
+    def best_cuts(
+        self,
+        wanted: np.ndarray,
+        unwanted: np.ndarray,
+        count: int = 1,
+        weights: np.ndarray | float = 1.0,
+    ) -> list[Cut]:
+        """The best cut of each of the `count` best features.
+
+        `wanted` and `unwanted` are masks of cases. `weights` scale each feature's gain.
+        """
         if not (wanted.any() and unwanted.any()):
             return []
         cases = np.flatnonzero(wanted), np.flatnonzero(unwanted)
-        gains, edges = _best_edges(self._letters, *cases, self._decays, self._sides)
-        gains[self._widths == 0] = 0
+        gains, edges = _best_edges(self._letters, *cases, self._decay, self._sides)
+        gains *= weights
         best = np.argsort(-gains, kind="stable")[:count]
         return [self._cut(int(row), int(edges[row])) for row in best if gains[row] > 0]
 
     def meets(self, cut: Cut) -> np.ndarray:
-        values = self.values[cut.feature].astype(np.float64)
+        values = self._values[cut.feature].astype(np.float64)
         return values >= cut.threshold if cut.above else values < cut.threshold
 
-    def _cut(self, feature: int, edge: int) -> Cut:
-        width = self._widths[feature]
+    def _cut(self, feature: int, signed_edge: int) -> Cut:
+        edges, edge = self._edges[feature], abs(signed_edge)
+        nearby = edges[max(edge - 2, 1) : edge + 3]
+        width = (nearby[-1] - nearby[0]) / 4 or (edges[-1] - edges[1]) / N_LETTERS
         decimals = -int(np.floor(np.log10(width)))  # No more digits than the letters resolve.
-        threshold = round(float(self._lows[feature] + abs(edge) * width), decimals)
-        return Cut(feature, threshold + 0.0, edge > 0)
+        return Cut(feature, round(float(edges[edge]), decimals) + 0.0, signed_edge > 0)
 
-    def _spell(self, rows: slice, classes: np.ndarray, blur: float) -> None:
-        values = self.values[rows]
-        ordered = np.sort(values[:, :: -(-values.shape[1] // _MAX_SCALE_CASES)], axis=1)
-        last = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0)
-        tail, each = (last * _TAIL).astype(int), np.arange(len(values))
-        low, high = np.nan_to_num([ordered[each, tail], ordered[each, last - tail]])
-        width = np.where(high - low > 1e-6 * np.abs(high), (high - low) / N_LETTERS, 0)
-        scaled = (values - low[:, None]) / np.where(width > 0, width, 1)[:, None]
-        scaled, missing = scaled.clip(0, N_LETTERS - 1), np.isnan(scaled)
-        self._letters[rows] = np.where(missing, N_LETTERS, scaled)
-        scaled[missing] = 0
-        members = (classes[:, None] == np.unique(classes)).astype(np.float64)
-        counts = np.maximum(~missing @ members, 1)
-        squares = (scaled**2) @ members - (scaled @ members) ** 2 / counts
-        spread = np.sqrt(np.maximum(squares.sum(axis=1), 0) / counts.sum(axis=1))
-        self._lows[rows], self._widths[rows] = low, width
-        self._decays[rows] = np.exp(-1 / np.maximum(blur * spread, _LEAST_BLUR))
+
+def _edges(values: np.ndarray) -> np.ndarray:
+    """The lower edge of each letter, as (features, letters)."""
+    ordered = np.sort(values, axis=1)
+    last = np.maximum((~np.isnan(ordered)).sum(axis=1, keepdims=True) - 1, 0)
+    places = last * np.linspace(_TAIL, 1 - _TAIL, N_LETTERS // 2 + 1)
+    below, above = (
+        np.nan_to_num(np.take_along_axis(ordered, place.astype(int), axis=1).astype(np.float64))
+        for place in (np.floor(places), np.ceil(places))
+    )
+    quantiles = below + (above - below) * (places % 1)
+    low, high = quantiles[:, :1], quantiles[:, -1:]
+    even = low + (high - low) * (np.arange(N_LETTERS // 2) + 0.5) / (N_LETTERS // 2)
+    return np.sort(np.hstack([quantiles[:, :-1], even]), axis=1)
+
+
+@njit(cache=True, nogil=True)
+def _spell(values: np.ndarray, edges: np.ndarray, letters: np.ndarray) -> None:
+    for feature in range(values.shape[0]):
+        for case in range(values.shape[1]):
+            value, letter, stride = values[feature, case], 0, N_LETTERS // 2
+            while stride:
+                letter += stride * (value >= edges[feature, letter + stride])
+                stride //= 2
+            letters[feature, case] = letter if value == value else N_LETTERS
 
 
 @njit(cache=True, nogil=True)
@@ -80,7 +97,7 @@ def _best_edges(
     letters: np.ndarray,
     wanted: np.ndarray,
     unwanted: np.ndarray,
-    decays: np.ndarray,
+    decay: float,
     sides: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's best gain, and the edge that gives it: negative for "below"."""
@@ -89,9 +106,9 @@ def _best_edges(
     counts = np.zeros((2, N_LETTERS + 1))
     below = np.zeros((2, N_LETTERS + 1))
     total = len(wanted) + len(unwanted)
-    prior = len(wanted) / total
+    prior, across = len(wanted) / total, decay / (1 + decay)
     for feature in range(len(letters)):
-        row, decay = letters[feature], decays[feature]
+        row = letters[feature]
         for letter in range(N_LETTERS + 1):
             counts[0, letter] = counts[1, letter] = 0.0
         for case in wanted:
@@ -104,11 +121,11 @@ def _best_edges(
             for edge in range(1, N_LETTERS):
                 passed += counts[side, edge - 1]
                 leak = leak * decay + counts[side, edge - 1]
-                below[side, edge] = passed - leak * decay / (1 + decay)
+                below[side, edge] = passed - leak * across
             leak = 0.0
             for edge in range(N_LETTERS - 1, 0, -1):
                 leak = leak * decay + counts[side, edge]
-                below[side, edge] += leak * decay / (1 + decay)
+                below[side, edge] += leak * across
         known_hits = len(wanted) - counts[0, N_LETTERS]
         known = total - counts[0, N_LETTERS] - counts[1, N_LETTERS]
         best = 0.0

@@ -8,11 +8,11 @@ from analysis.engines.temporal_rules.items import Pattern
 from analysis.engines.temporal_rules.mining import Candidates, Miner
 from analysis.engines.temporal_rules.settings import RuleSettings
 from analysis.methods.rule_measures import rule_measures
-from resources.messages import _
 from resources.progress import Progress
 
 _FALSE_ALARM_COST = 2.0  # In windows. A false alarm is final; a later rule can make up a miss.
-_CONDITION_COST = 0.005  # As a share of the class: what one more condition must gain.
+_CONDITION_COST = 0.01  # As a share of the class: what one more condition must gain.
+_LEAST_CONDITION_COST = 2.1  # In windows: shutting out a single false alarm is not enough.
 
 
 class Covering:
@@ -41,9 +41,8 @@ class Covering:
     def _strong_rules(self, level: int, allowance: int, progress: Progress) -> list[Pattern]:
         """The paper's strong rules, but for those that add no window to the ones before."""
         wanted, unwanted = self._truths == level, self._truths > level
-        progress(0, _("Mining rules"))
         found = self._miner.candidates(wanted, unwanted, self._least(wanted), progress)
-        confidence = self._confidences(found, wanted, unwanted)
+        *_counts, confidence = self._tally(found, wanted, unwanted)
         floor = self._min_confidence
         if self._settings.min_confidence is None:  # As the paper does, suit each level's rules.
             floor = min(floor, 0.95 * confidence.max(initial=0))
@@ -63,19 +62,19 @@ class Covering:
         rules: list[Pattern] = []
         while len(rules) < allowance:
             wanted, unwanted = members & self._open, (self._truths > level) & self._open
-            progress(1 - wanted.sum() / members.sum(), _("Mining rules"))
             if wanted.sum() < self._least(members):
                 break
-            share = progress.part(1 - wanted.sum() / members.sum(), 1)
-            found = self._miner.candidates(wanted, unwanted, self._least(members), share)
-            confidence = self._confidences(found, wanted, unwanted)
-            hits, false_alarms = (found.matches[:, m].sum(axis=1) for m in (wanted, unwanted))
+            rest = progress.part(1 - wanted.sum() / members.sum(), 1)
+            found = self._miner.candidates(wanted, unwanted, self._least(members), rest)
+            hits, false_alarms, confidence = self._tally(found, wanted, unwanted)
             worth = hits - _FALSE_ALARM_COST * false_alarms
-            worth -= _CONDITION_COST * members.sum() * _sizes(found)
+            worth -= max(_CONDITION_COST * members.sum(), _LEAST_CONDITION_COST) * _sizes(found)
             strong = np.flatnonzero((confidence > 0) & (confidence >= self._min_confidence))
             if not len(strong):
                 break
             best = strong[np.argmax(worth[strong])]
+            if rules and worth[best] <= 0:
+                break
             rules.append(found.events.named(found.patterns[best]))
             self._open &= ~found.matches[best]
         return rules
@@ -85,16 +84,15 @@ class Covering:
         share = self._min_re_support / (1 - self._min_re_support)
         return max(math.ceil(share * members.sum() - 1e-9), 1)
 
-    def _confidences(
+    def _tally(
         self, found: Candidates, wanted: np.ndarray, unwanted: np.ndarray
-    ) -> np.ndarray:
-        """Each candidate's confidence, or zero if it falls short in re-support or lift."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Hits, false alarms and confidence, which is zero where re-support or lift fall short."""
         hits, false_alarms = (found.matches[:, mask].sum(axis=1) for mask in (wanted, unwanted))
         measures = rule_measures(hits, hits + false_alarms, wanted.sum(), (wanted | unwanted).sum())
         enough = measures["re_support"] >= self._min_re_support
-        return np.where(
-            enough & (measures["lift"] > self._settings.min_lift), measures["confidence"], 0
-        )
+        enough &= measures["lift"] > self._settings.min_lift
+        return hits, false_alarms, np.where(enough, measures["confidence"], 0)
 
 
 def _sizes(found: Candidates) -> np.ndarray:

@@ -55,18 +55,28 @@ class RuleEngine:
         self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
     ) -> RuleModel:
         settings, step_s = self._settings, self._cleaning.step_s
+        if len(classes) - 1 > settings.max_rules:
+            message = _(
+                "{count} classes are too many for {most} rules. Learn a tag with fewer values, or "
+                "raise max_rules."
+            )
+            raise UserError(message.format(count=len(classes), most=settings.max_rules))
         progress(0, _("Preparing windows"))
         levels = [name for name in settings.levels if name in classes] + classes[::-1]
         levels = list(dict.fromkeys(levels))
         framing = choose_framing(settings, step_s, [e.signal for e in examples], tagged)
         windows = TrainingSet.of(examples, levels, framing, step_s, settings.settle_s)
-        chosen = windows.sample(self._most_windows(framing), settings.seed)
+        liveness = Liveness.fit(
+            windows.still, windows.sessions, windows.truths, len(levels), self._cleaning
+        )
+        dead = liveness.dead(windows.still, windows.truths).any(axis=1)
+        chosen = windows.sample(~dead, self._most_windows(framing), settings.seed)
         frames, truths = windows.frames(examples, framing, chosen), windows.truths[chosen]
         progress(0.1, _("Preparing windows"))
         miner: Miner = (
             LetterMiner(frames, framing, settings)
             if self._paper
-            else BreakpointMiner(frames, truths, framing, settings)
+            else BreakpointMiner(frames, len(examples), framing, settings)
         )
         rules = Covering(miner, truths, settings).rules(len(levels), progress.part(0.3, 1))
         return RuleModel(
@@ -74,7 +84,7 @@ class RuleEngine:
             framing=framing,
             levels=levels,
             rules=self._measured(rules, frames, framing, truths),
-            liveness=Liveness.fit(windows.still, windows.truths, len(levels), self._cleaning),
+            liveness=liveness,
             tagged=tagged,
         )
 

@@ -17,6 +17,7 @@ class Framing(Settings):
     window: int = Field(ge=1, le=MAX_FRAME_STEPS)
     span: int = Field(ge=1, le=MAX_FRAME_STEPS)  # A frame's length. It ends where its window ends.
     cycles: bool  # Each window is one whole cycle, so a step's place in it has a meaning.
+    reach: int = Field(ge=1, le=MAX_FRAME_STEPS)  # The most from a rule's first event to its last.
     min_gap: int = Field(ge=1, le=MAX_FRAME_STEPS)
     max_gap: int | None = Field(ge=1, le=MAX_FRAME_STEPS)
 

@@ -87,8 +87,14 @@ class Events:
 
     def matches(self, patterns: list[NumberedPattern]) -> np.ndarray:
         """(patterns, frames)."""
-        gaps = self.framing
-        return occurrences(self.database(), patterns, min_gap=gaps.min_gap, max_gap=gaps.max_gap)
+        limits = self.framing
+        return occurrences(
+            self.database(),
+            patterns,
+            min_gap=limits.min_gap,
+            max_gap=limits.max_gap,
+            window=limits.reach,
+        )
 
     def named(self, pattern: NumberedPattern) -> Pattern:
         return tuple(tuple(self.items[number] for number in event) for event in pattern)

@@ -13,8 +13,9 @@ from resources.messages import UserError, _
 
 _STEP_S = 0.5  # The paper's 25 samples at 50 Hz.
 _PAPER_SPAN_S = 20.0
+_MAX_PAPER_SPAN_STEPS = 100
 _WINDOW_STEPS = 2
-_SPAN_WINDOWS = 4
+_SPAN_WINDOWS = 8
 _MIN_SESSION_STEPS = 16
 _MIN_CYCLES = 6
 
@@ -44,17 +45,17 @@ def choose_framing(
             raise UserError(message.format(key=name, seconds=MAX_FRAME_STEPS * step_s, step=step_s))
         return count
 
-    if cycle := _cycle_steps(settings, signals, tagged):
-        window = span = steps("window_s", cycle)
-    else:
-        window = steps("window_s", _WINDOW_STEPS)
-        usual = round(_PAPER_SPAN_S / step_s) if settings.method == "paper" else 0
-        usual = min(max(min(usual, 40), _SPAN_WINDOWS * window), MAX_FRAME_STEPS)
-        span = max(steps("span_s", usual), window)
+    cycle = _cycle_steps(settings, signals, tagged)
+    window = steps("window_s", cycle or _WINDOW_STEPS)
+    usual = window if cycle else min(_SPAN_WINDOWS * window, MAX_FRAME_STEPS)
+    if settings.method == "paper":
+        usual = min(max(round(_PAPER_SPAN_S / step_s), _SPAN_WINDOWS), _MAX_PAPER_SPAN_STEPS)
+    reach = steps("span_s", usual)
     return Framing(
         window=window,
-        span=span,
+        span=window if cycle else max(reach, window),
         cycles=bool(cycle),
+        reach=reach,
         min_gap=steps("min_gap_s", 1),
         max_gap=steps("max_gap_s", 0) or None,
     )

@@ -8,8 +8,8 @@ from analysis.engines.temporal_rules.frames import Framing
 from analysis.engines.temporal_rules.steps import Cleaning, Steps
 from configs.settings import Settings
 
-_MIN_FLAT_S = 2.0
-_MIN_FLAT_SAMPLES = 20
+_MIN_FLAT_S = 0.75
+_MIN_FLAT_SAMPLES = 10
 _MARGIN = 3.0  # Times the longest that a channel stood still in training.
 
 
@@ -46,24 +46,34 @@ class Liveness(Settings):
 
     @classmethod
     def fit(
-        cls, still: Stillness, truths: np.ndarray, n_classes: int, cleaning: Cleaning
+        cls,
+        still: Stillness,
+        sessions: np.ndarray,
+        truths: np.ndarray,
+        n_classes: int,
+        cleaning: Cleaning,
     ) -> "Liveness":
+        """`sessions` and `truths` number each window's session, in order, and its class."""
         rates_hz = np.array([channel.rate_hz for channel in cleaning.channels])
         floors_s = np.maximum(_MIN_FLAT_S, _MIN_FLAT_SAMPLES / rates_hz)
 
-        def limits(flat_s: np.ndarray, usual_share: float) -> list[float | None]:
-            if not len(flat_s):
+        def limits(flat_s: np.ndarray, among: np.ndarray) -> list[float | None]:
+            if not among.any():
                 return floors_s.tolist()
-            usual = (flat_s > floors_s).mean(axis=0) > usual_share
-            longest_s = np.maximum(floors_s, _MARGIN * flat_s.max(axis=0))
-            return [None if u else float(s) for u, s in zip(usual, longest_s, strict=True)]
+            starts = np.unique(sessions[among], return_index=True)[1]
+            longest_s = np.sort(np.maximum.reduceat(flat_s[among], starts), axis=0)
+            # One run with a stuck sensor must not teach that such a thing is usual.
+            usual_s = longest_s[-2 if len(longest_s) > 2 else -1]
+            endless = (flat_s[among] > floors_s).mean(axis=0) > 0.5
+            limits_s = np.maximum(floors_s, _MARGIN * usual_s).tolist()
+            return [None if free else s for free, s in zip(endless, limits_s, strict=True)]
 
         return cls(
-            frozen_limits_s=limits(still.frozen_s, 0.5),
-            zero_limits_s=[limits(still.zero_s[truths == k], 0.05) for k in range(n_classes)],
+            frozen_limits_s=limits(still.frozen_s, np.ones(len(truths), bool)),
+            zero_limits_s=[limits(still.zero_s, truths == level) for level in range(n_classes)],
         )
 
-    def dead(self, still: Stillness, levels: np.ndarray, alarmed: np.ndarray) -> np.ndarray:
+    def dead(self, still: Stillness, levels: np.ndarray) -> np.ndarray:
         """(windows, channels): which readings cannot bear the verdicts `levels`.
 
         Zero is believed where training showed it for that class, and wherever the most severe
@@ -73,7 +83,7 @@ class Liveness(Settings):
         zero_limits_s = np.array([_or_endless(limits) for limits in self.zero_limits_s])
         zero = still.zero_s > zero_limits_s[levels]
         moving = (np.maximum(still.zero_s, still.frozen_s) < _MIN_FLAT_S).any(axis=1)
-        return frozen | (zero & ~(alarmed & moving)[:, None])
+        return frozen | (zero & ~((levels == 0) & moving)[:, None])
 
 
 def _or_endless(limits_s: list[float | None]) -> np.ndarray:

@@ -136,7 +136,7 @@ class RuleModel(Settings):
         """`fired` is the index of each window's first matching rule, or one past the last."""
         levels = np.array([*(rule.level for rule in self.rules), len(self.levels) - 1])[fired]
         still = Stillness.of(steps, self.framing)
-        dead = self.liveness.dead(still, levels, alarmed=levels == 0)
+        dead = self.liveness.dead(still, levels)
         unusable = (still.missing | dead).any(axis=1)
         window_s = self.framing.window * self.cleaning.step_s
         windows = []

@@ -28,7 +28,7 @@ class RuleSettings(EngineSettings):
         gt=0,
         le=1e6,
         title=_("Look-back (s)"),
-        description=_("How far back a rule may look. Automatic: 8 steps; 20 s in the paper."),
+        description=_("How far back a rule may look. Automatic: 8 windows; 20 s in the paper."),
     )
     min_gap_s: float | None = Field(
         None,

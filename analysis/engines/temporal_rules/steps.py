@@ -21,6 +21,7 @@ SAMPLES_PER_STEP = 25  # Faster streams are averaged down to this as they are re
 SPIKE_SAMPLES = 3
 # With fewer samples in a step, one odd sample is as likely an event as a spike.
 _MIN_SAMPLES_TO_FILTER = 5
+_OVERLOAD = 1e30  # Instruments write 9.9e37 and the like when they have no reading.
 _MAX_VALUES = 30_000_000
 _CHUNK_VALUES = 1_000_000
 
@@ -123,7 +124,7 @@ class _Grid:
             return
         cells, values = cells[first:stop], block.values[self._rows, first:stop]
         starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
-        known = np.isfinite(values)
+        known = np.abs(values) < _OVERLOAD
         values[~known] = 0
         self._sums[:, cells[starts]] += np.add.reduceat(values, starts, axis=1, dtype=np.float64)
         self._counts[:, cells[starts]] += np.add.reduceat(known, starts, axis=1, dtype=np.int32)

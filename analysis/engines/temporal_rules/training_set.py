@@ -50,13 +50,13 @@ class TrainingSet:
             raise UserError(message.format(seconds=window_s))
         return cls(truths, Stillness.join(stills), settled, sessions, windows)
 
-    def sample(self, most: int, seed: int) -> np.ndarray:
-        """At most about `most` settled windows. Small classes are the last to be thinned."""
+    def sample(self, alive: np.ndarray, most: int, seed: int) -> np.ndarray:
+        """At most about `most` live, settled windows. Small classes are the last to be thinned."""
         classes = []
         for level in np.unique(self.truths):
             members = self.truths == level
-            settled = members & self.settled
-            classes.append(np.flatnonzero(settled if settled.any() else members))
+            choices = (members & alive & self.settled, members & alive, members)
+            classes.append(np.flatnonzero(next(mask for mask in choices if mask.any())))
         random, chosen = np.random.default_rng(seed), []
         for rank, members in enumerate(sorted(classes, key=len)):
             share = max(most // (len(classes) - rank), 1)

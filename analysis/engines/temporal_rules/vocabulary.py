@@ -11,6 +11,8 @@ from analysis.engines.temporal_rules.items import Band, Item, Reading
 from analysis.methods.sax import gaussian_breakpoints, letters
 
 _MAX_PLACES = 64  # A longer cycle is searched in coarser pieces.
+_PER_DOUBLING = 0.98  # A mean twice as long answers twice as late.
+_INDIRECT = 0.7  # Changes and earlier events offer many more ways to fit noise.
 
 
 def letter_pairs(frames: Frames, framing: Framing, n_letters: int) -> list[Item]:
@@ -35,7 +37,7 @@ class Readings:
 
     def __init__(self, channels: int, framing: Framing) -> None:
         shapes = _in_a_cycle(framing.span) if framing.cycles else _up_to_now(framing)
-        self._shapes, self._channels = shapes, channels
+        self._shapes, self._channels, self._framing = shapes, channels, framing
 
     def __len__(self) -> int:
         return self._channels * len(self._shapes)
@@ -52,6 +54,23 @@ class Readings:
                 values = shape.model_copy(update={"channel": channel}).values(frames)
                 table[channel, row] = extreme.reduce(values)
         return table.reshape(len(self), frames.count)
+
+    def at_one_moment(self) -> np.ndarray:
+        """For each feature, whether it has a set time, and not just any before the window."""
+        return np.tile(
+            [shape.first == shape.last for shape, _extreme in self._shapes], self._channels
+        )
+
+    def preferences(self) -> np.ndarray:
+        """For each feature, a weight that settles near ties in favour of the prompt and plain."""
+        if self._framing.cycles:
+            return np.ones(len(self))
+        weights = [
+            _PER_DOUBLING ** math.log2(shape.length / self._framing.window)
+            * (1.0 if shape.base_length is None and shape.first == shape.last else _INDIRECT)
+            for shape, _extreme in self._shapes
+        ]
+        return np.tile(weights, self._channels)
 
     def sides(self) -> np.ndarray:
         """For each feature, whether a cut may select its low side, and its high side."""
@@ -79,7 +98,9 @@ def _doublings(shortest: int, longest: int) -> list[int]:
 def _up_to_now(framing: Framing) -> list[_Shape]:
     """Levels and changes at the window's end, and levels and changes at any time before it."""
     now, window, span = framing.span - 1, framing.window, framing.span
-    shapes = [_at(now, length) for length in _doublings(window, span)]
+    doublings = _doublings(window, span)
+    lengths = {*doublings, *(min(3 * length // 2, span) for length in doublings)}
+    shapes = [_at(now, length) for length in sorted(lengths)]
     shapes += [_at(now, length, length, length) for length in _doublings(window, span // 2)]
     for base_length in (None, window):
         first, last = window + (base_length or 0) - 1, now - window

@@ -1,0 +1,164 @@
+"""Held-out accuracy, rule counts and times of temporal rules, beside a random forest.
+
+    python benchmarks/temporal_rules.py [hydraulic] [combine] [skab]
+
+The public data sets are read from RIGWATCH_SHARED, or from a folder `shared` beside the project.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+from acquisition.formats.importing import import_files, import_manifest
+from acquisition.sessions.library import edit_session
+from acquisition.sessions.metadata import Label
+from acquisition.sessions.session import Session
+from acquisition.sources.simulators.campaigns import simulate
+from analysis.actions import train
+from analysis.cases import Selection
+from analysis.engines.temporal_rules.model import RuleModel
+from analysis.engines.temporal_rules.training_set import TrainingSet
+from analysis.folds import split
+from analysis.metrics import share_right
+from analysis.model_store import load_model
+from analysis.results import Evaluation
+from resources.progress import SILENT
+
+SHARED = Path(os.environ.get("RIGWATCH_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+SETTLE_S = 2.0
+COMBINE_SEEDS = (0, 1, 2)
+Row = dict[str, float]
+
+
+def compare(
+    library: Path, target: str | None = None, hold_out: str | None = None
+) -> dict[str, Row]:
+    rows = {}
+    for method in ("default", "paper"):
+        out = library.parent / f"{method}.rigmodel"
+        started = time.perf_counter()
+        card = train("temporal-rules", [library], out, target, {"method": method}, hold_out)
+        seconds = time.perf_counter() - started
+        model = load_model(out)[1]
+        assert card.evaluation and isinstance(model, RuleModel)
+        settled = settled_seconds(card.evaluation)
+        rows[method] = {
+            "accuracy": card.evaluation.accuracy,
+            "settled": share_right(settled) or 0.0,
+            "severe missed": settled["severe", "slight"] + settled["severe", "normal"],
+            "rules": len(model.rules),
+            "conditions": max((sum(map(len, rule.pattern)) for rule in model.rules), default=0),
+            "seconds": seconds,
+        }
+        if method == "default":
+            rows["forest"] = forest(library, model, target, hold_out)
+    return rows
+
+
+def settled_seconds(evaluation: Evaluation) -> Counter[tuple[str, str]]:
+    """Held-out seconds by truth and verdict, without those just after a change of label."""
+    paths = {stretch.session for stretch in evaluation.stretches}
+    labels = {path: Session(Path(path)).metadata.labels for path in paths}
+    seconds: Counter[tuple[str, str]] = Counter()
+    for stretch in evaluation.stretches:
+        changes_s = [x.start_s for x in labels[stretch.session] if 0 < x.start_s <= stretch.start_s]
+        start_s = max([stretch.start_s, *(change_s + SETTLE_S for change_s in changes_s)])
+        seconds[stretch.truth, stretch.verdict] += max(stretch.end_s - start_s, 0)
+    return seconds
+
+
+def forest(library: Path, model: RuleModel, target: str | None, hold_out: str | None) -> Row:
+    """A forest on the same cleaned steps, windows and folds. Windows with no data are left out."""
+    selection = Selection([library], target, [], SILENT)
+    cases = selection.read(model, SILENT)
+    examples, framing = [case.example for case in cases], model.framing
+    groups = split(cases, hold_out).groups.values()
+    fold_of = {case.path: number for number, group in enumerate(groups) for case in group}
+    windows = TrainingSet.of(examples, model.levels, framing, model.cleaning.step_s, SETTLE_S)
+    frames = windows.frames(examples, framing, np.arange(len(windows.truths)))
+    folds = np.array([fold_of[case.path] for case in cases])[windows.sessions]
+    said = cross_val_predict(
+        RandomForestClassifier(100, random_state=0),
+        frames.values.reshape(frames.count, -1),
+        windows.truths,
+        cv=PredefinedSplit(folds),
+    )
+    right = said == windows.truths
+    return {"accuracy": right.mean(), "settled": right[windows.settled].mean()}
+
+
+def hydraulic(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
+    writer = SHARED / "tools" / "hydraulic_cycles.py"
+    subprocess.run([sys.executable, writer, folder / "cycles"], check=True)
+    import_manifest(folder / "cycles" / "manifest.csv", folder / "library")
+    for target in ("cooler", "valve", "pump", "accumulator"):
+        yield f"hydraulic, {target}", compare(folder / "library", target, "fold")
+
+
+def combine(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
+    for seed in COMBINE_SEEDS:
+        simulate("combine-sim", folder / str(seed), seed)
+        yield f"SIMULATED combine, seed {seed}", compare(folder / str(seed))
+
+
+def skab(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
+    """Each run has one anomaly, which its publishers marked in a column."""
+    files = sorted((SHARED / "data" / "skab" / "valve1").glob("*.csv"))
+    for file, path in zip(files, import_files(files, folder / "library").sessions, strict=True):
+        session = Session(path)
+        marked = np.flatnonzero(np.genfromtxt(file, delimiter=";", names=True)["anomaly"])
+        times_s = session.metadata.streams[0].times_of(session.read(0))
+        edges_s = [0, times_s[marked[0]], times_s[marked[-1]] + 1, session.metadata.duration_s]
+        labels = [
+            Label(label=name, start_s=edges_s[k], end_s=edges_s[k + 1])
+            for k, name in enumerate(["normal", "anomaly", "normal"])
+        ]
+        edit_session(path, labels=labels)
+    yield "SKAB, valve 1", compare(folder / "library")
+
+
+def show(title: str, rows: dict[str, Row]) -> None:
+    print(title)
+    for method, row in rows.items():
+        figures = "  ".join(f"{name} {round(value, 3):g}" for name, value in row.items())
+        print(f"  {method:8} {figures}", flush=True)
+
+
+def main() -> None:
+    sets = {"hydraulic": hydraulic, "combine": combine, "skab": skab}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(sets))
+    names = parser.parse_args().sets or list(sets)
+    if unknown := set(names) - set(sets):
+        parser.error(f"no such set: {', '.join(sorted(unknown))}")
+    if set(names) != {"combine"} and not (SHARED / "data").is_dir():
+        parser.error(f"the public data sets are not in {SHARED}; set RIGWATCH_SHARED")
+    print(f"settled: accuracy without the {SETTLE_S:g} s after each change of label")
+    print("severe missed: settled seconds of severe that were called slight or normal")
+    print("seconds: reading, held-out scoring, fitting and storing\n")
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            results = []
+            for title, rows in sets[name](Path(folder)):
+                show(title, rows)
+                results.append(rows)
+        if len(results) > 1:
+            means = {
+                method: {key: np.mean([r[method][key] for r in results]) for key in row}
+                for method, row in results[0].items()
+            }
+            show("mean of the above", means)
+
+
+if __name__ == "__main__":
+    main()
