@@ -11,8 +11,8 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030
 
 
 def encoding_of(content: bytes, path: Path) -> str:
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    if (encoding := found["encoding"]) is None:
         raise UserError(_("{file} is not a text file.").format(file=path.name))
     return encoding
 

@@ -63,7 +63,7 @@ def check_channel_count(count: int, path: Path) -> None:
     if count > MAX_CHANNELS:
         raise UserError(
             _(
-                "{file} has {count} columns, and the limit is {limit}. "
+                "{file} has too many columns: the limit is {limit}. "
                 "Save it with one column for each channel and one row for each sample."
-            ).format(file=path.name, count=count, limit=MAX_CHANNELS)
+            ).format(file=path.name, limit=MAX_CHANNELS)
         )

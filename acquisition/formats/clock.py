@@ -7,6 +7,7 @@ import numpy as np
 _JITTER_PERIODS = 0.01
 _MAX_DROPPED_SHARE = 0.2  # Beyond this share of long steps, the steps are simply uneven.
 _MAX_SKIPPED_SECONDS_SHARE = 0.01
+_MAX_EMPTY_SAMPLES = 10_000_000
 _FITTED_POINTS = 2000
 
 
@@ -29,6 +30,8 @@ def fit_clock(printed: np.ndarray, unit_s: float = 1.0, wall_clock: bool = False
         return Clock(rate_hz)
 
     digit_s = _last_digit(printed) * unit_s
+    if digit_s > 10 * noise_s and unit_s <= 1:  # Undo the error of subtracting the first time.
+        times_s = times_s.round(round(-np.log10(digit_s)))
     repeats = np.count_nonzero(steps_s == 0)
     # A logger that polls about once a second and prints whole seconds skips one now and then.
     coarse = digit_s >= 1 and 1 <= times_s[-1] / len(steps_s) < 2 and usual_s > 0
@@ -54,6 +57,8 @@ def _with_drops(
     is_long = steps_s > 1.51 * usual_s
     if not 0 < np.count_nonzero(is_long) <= max(1, _MAX_DROPPED_SHARE * len(steps_s)):
         return None
+    if times_s[-1] / usual_s > max(_MAX_EMPTY_SAMPLES, 10 * len(times_s)):
+        return None  # Such as a clock that was set mid-run: read whole, it would fill the memory.
     # Counting the samples in a long gap takes the exact period, which the longest run may give.
     edges = np.r_[0, np.flatnonzero(is_long) + 1, len(times_s)]
     longest = np.diff(edges).argmax()

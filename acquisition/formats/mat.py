@@ -67,7 +67,7 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> LoadedRe
             clock, start_s = clock_from_rate(rate_hz, options.rate_hz, path, notes), 0.0
         else:
             where = partial(_element, path, time)
-            clock = clock_from_times(times[time], options.rate_hz, where, notes)
+            clock = clock_from_times(times[time], options.rate_hz or rate_hz, where, notes)
             start_s = times[time].first_s
         values = np.stack([series[place].values for place in places], dtype=np.float64)
         groups.append((time, Signals([channels[p] for p in places], values, clock, start_s)))

@@ -22,7 +22,7 @@ _TIME = re.compile(
     r"(?:(?:elapsed|rel|relative|abs|absolute|sample|test|log|run"
     r"|unix|epoch|utc|local|system|gps) ?)?"
     r"(?:time ?stamps?|times?|t|ts|date(?: ?time)?|elapsed|epoch|unix|utc|tout|x axis|x value"
-    r"|zeit(?:stempel)?|uhrzeit|datum|temps|tiempo|tempo|tijd|tid|czas|время"
+    r"|zeit(?:stempel)?|uhrzeit|datum|temps|tiempo|tempo|tijd|czas|время"
     r"|(?:采样|采集|相对|记录|测试|日期)?(?:时间戳?|时刻)|日期)"
     r"(?: (?:elapsed|utc|unix|epoch|vector))?(?: in)? ?(?P<unit>\S*)"
 )

@@ -80,10 +80,17 @@ def clock_from_times(
             "rate_hz",
         )
     clock = fit_clock(values, times.unit_s or 1.0, times.wall_clock)
-    if given_hz and times.unit_s is None and _differ(given_hz, clock.rate_hz):
-        notes.append(_("The file's times have no unit, so the rate given was used."))
-        return Clock(given_hz)
-    _note_if_overruled(given_hz, clock.rate_hz, notes)
+    if given_hz and _differ(given_hz, clock.rate_hz):
+        if times.unit_s is None or np.mean(values[1:] == values[:-1]) > 0.25:
+            notes.append(
+                _("The file's times are coarse or have no unit, so the rate given was used.")
+            )
+            return Clock(given_hz)
+        notes.append(
+            _(
+                "The file's own times give {own:g} Hz, so the {given:g} Hz given was not used."
+            ).format(own=clock.rate_hz, given=given_hz)
+        )
     if clock.spread:
         notes.append(_("Rows that share one time were spaced evenly up to the next."))
     return clock
@@ -92,24 +99,20 @@ def clock_from_times(
 def clock_from_rate(
     stated_hz: float | None, given_hz: float | None, path: Path, notes: list[str]
 ) -> Clock:
-    if not (rate_hz := stated_hz or given_hz):
+    if not (rate_hz := given_hz or stated_hz):
         raise NeedsOption(
             _("{file} has no times and states no sample rate. Give the sample rate.").format(
                 file=path.name
             ),
             "rate_hz",
         )
-    _note_if_overruled(given_hz, rate_hz, notes)
-    return Clock(rate_hz)
-
-
-def _note_if_overruled(given_hz: float | None, own_hz: float, notes: list[str]) -> None:
-    if given_hz and _differ(given_hz, own_hz):
+    if stated_hz and _differ(stated_hz, rate_hz):
         notes.append(
-            _("The file's own rate of {own:g} Hz was used, not the {given:g} Hz given.").format(
-                own=own_hz, given=given_hz
+            _("The file states {own:g} Hz, but the {given:g} Hz given was used.").format(
+                own=stated_hz, given=rate_hz
             )
         )
+    return Clock(rate_hz)
 
 
 def _differ(one_hz: float, other_hz: float) -> bool:

@@ -72,6 +72,12 @@ def test_each_struct_has_its_own_rate_and_unit(load):
     assert_array_equal(recording.read(1).values, [RAMP[6:20]])
 
 
+def test_a_given_rate_corrects_a_stated_one(load):
+    metadata = load({"x": RAMP, "fs": 48.0}, rate_hz=48_000).metadata
+    assert metadata.streams[0].rate_hz == 48_000
+    assert "states 48 Hz" in metadata.notes[0]
+
+
 def test_a_time_vector_gives_the_rate(load):
     time = (RAMP / 12_000).astype(np.float32)
     recording = load({"log": {"time": time, "signals": {"values": RAMP}}})

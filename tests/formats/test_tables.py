@@ -110,6 +110,12 @@ def test_cells_that_are_not_numbers_are_missing_and_nothing_shifts(read):
     assert "line 5 end early" in notes
 
 
+def test_a_dead_sensor_stays_a_channel(read):
+    recording = read("t,a (V),b,remark,c\n0,,NaN,,1\n1,,NaN,,2\n")
+    assert headings(recording) == [("a", "V"), ("b", ""), ("c", "")]
+    assert_array_equal(recording.read(0).values, [[nan, nan], [nan, nan], [1, 2]])
+
+
 def test_repeated_and_absent_names(read):
     recording = read("t,F,F,F 2,\n0,1,2,3,4\n1,5,6,7,8\n")
     assert [name for name, _unit in headings(recording)] == ["F", "F 3", "F 2", "column 5"]

@@ -58,6 +58,8 @@ def test_dates_in_any_spelling_across_midnight(read, spelling):
     [
         ("time (ms)", [500, 520, 540], 50, None),
         ("time_ms", [0, 20, 40], 50, None),
+        ("X (ms)", [0, 20, 40], 50, None),
+        ("Time - Plot 0", [0, 0.5, 1], 2, None),
         ("millis", [0, 20, 40], 50, None),
         ("Time/min", [0, 0.5, 1], 1 / 30, None),
         ("时间（秒）", [0, 0.1, 0.2], 10, None),
@@ -144,6 +146,7 @@ def test_a_row_without_a_time_is_a_gap(read):
         ([0, 1, 3, 4, 6, 7, 9, 10], 1),
         ([0, 0.1, 0.23, 0.3, 0.4, 0.56, 0.66, 0.8], 10),
         ([0, 1, 2, 2, 3, 4, 5], 1),
+        ([0, 1, 2, 3, 4, 5, 10**9, 10**9 + 1], 1),
     ],
 )
 def test_uneven_steps_keep_their_times(read, times, rate_hz):
@@ -168,7 +171,7 @@ def test_time_that_runs_backwards_names_its_line(read):
 def test_a_given_rate_yields_only_to_times_with_a_unit(read):
     recording = read(table("t (s)", [0, 10, 20]), rate_hz=100)
     assert clock(recording) == (0.1, False)
-    assert "not the 100 Hz given" in recording.metadata.notes[0]
+    assert "100 Hz given was not used" in recording.metadata.notes[0]
     assert clock(read(table("t", [0, 10, 20]), rate_hz=100)) == (100, False)
 
 

@@ -13,7 +13,7 @@ from resources.messages import UserError, _
 SEPARATORS = "\t;|,，"
 _END = "\uffff"  # No text holds this.
 
-PLAIN_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+PLAIN_NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 # A mark that may stand between thousands, or before decimals: 1,234 and 1.234.
 EITHER_WAY = {mark: rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}" for mark in ".,"}
 GROUPED = {

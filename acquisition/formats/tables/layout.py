@@ -36,6 +36,7 @@ class Layout:
 
 def find_layout(lines: list[str], path: Path, decimal: str | None) -> Layout:
     probe = _probe(lines)
+    check_channel_count(max(map(lines[0].count, SEPARATORS)) // 2, path)  # Before any slow step.
     separator = _separator(lines, probe, path, decimal)
     probed = [cells for line in probe if any(map(is_value, cells := _split(line, separator)))]
     if not probed:

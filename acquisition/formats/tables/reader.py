@@ -58,7 +58,7 @@ def read_table(path: Path, options: ImportOptions, progress: Progress) -> Loaded
 def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: list[str]) -> Body:
     activity, size = _("Reading {file}").format(file=path.name), path.stat().st_size
     with path.open("rb") as raw:
-        encoding = options.encoding or encoding_of(raw.read(_HEAD_SIZE), path)
+        encoding = options.encoding or encoding_of(raw.read(min(size, _HEAD_SIZE)), path)
         raw.seek(0)
         # A stray byte among the values spoils one cell. Names are checked below.
         file = io.TextIOWrapper(raw, encoding, errors="replace")
@@ -91,6 +91,11 @@ def _channel_places(
 ) -> list[int]:
     numeric = np.any([~np.isnan(piece).all(axis=1) for piece in body.values], axis=0)
     others = [place for place in range(len(channels)) if place not in taken]
+    # A dead sensor stays a channel, so that the runs of one rig all have the same channels.
+    for place in others:
+        column, example = body.layout.columns[place], body.layout.examples[place]
+        is_sensor = column.unit or example or column.name in options.channels
+        numeric[place] |= bool(column.name and is_sensor and place not in body.first_words)
     usable = [place for place in others if numeric[place]]
     chosen = choose_channels([channels[place] for place in usable], options.channels, body.path)
     places = [usable[number] for number in chosen]

@@ -48,7 +48,7 @@ def find_times(
     def where(row: int) -> str:
         return place_in(body.path, lines[row])
 
-    counted, used = _counted_columns(body, options)
+    counted, used = _counted_columns(body)
     sources = [values for values, _name, _unit in counted[:1]]
     stamped = None
     if body.stamps:
@@ -82,11 +82,9 @@ def find_times(
     return _combined(times, stamped) if stamped else times, rows, used
 
 
-def _counted_columns(
-    body: Body, options: ImportOptions
-) -> tuple[list[tuple[np.ndarray, str, str]], list[int]]:
+def _counted_columns(body: Body) -> tuple[list[tuple[np.ndarray, str, str]], list[int]]:
     """The numbers, name and unit of each time column; and all columns that are no channel."""
-    found, used = [], list(body.stamp_columns)
+    found, fallback, used = [], [], list(body.stamp_columns)
     for place, column in enumerate(body.layout.columns):
         unit = time_unit(column)
         if place in used or (place and unit is None and column.name != "T"):
@@ -96,11 +94,16 @@ def _counted_columns(
             # Words in place of every time are an error, unless dates stand beside them.
             if not np.isnan(values).all() or (place in body.first_words and not body.stamps):
                 found.append((values, column.name, unit or ""))
+        elif not place and not used and _may_be_time(column, values):
+            fallback = [(values, column.name, column.unit.lower())]
+            continue
         elif not column.name and not used and (own := _unnamed_time(values)) is not None:
             found.append((own, "", ""))
         elif not (body.layout.header_rows and _is_counter(column, values)):
             continue
         used.append(place)
+    if fallback and not found:
+        return fallback, [0, *used]
     return sorted(found, key=lambda one: not np.isfinite(one[0]).any()), used
 
 
@@ -109,6 +112,14 @@ def _is_time(column: Channel, unit: str | None, values: np.ndarray) -> bool:
     if column.name == "T" and not column.unit:  # Time or temperature: only time rises evenly.
         return _rises_evenly(known)
     return unit is not None and not (unit == "" and wanders(column.name, known))
+
+
+def _may_be_time(column: Channel, values: np.ndarray) -> bool:
+    """A first column such as "X (s)" or "Motor time" serves where none is plainly called time."""
+    unit = column.unit.lower()
+    is_named = not unit and re.search(r"(?i)(?<![a-z])time(?![a-z])|时间", column.name)
+    steps = np.diff(values[~np.isnan(values)])
+    return bool((is_named or SECONDS_IN.get(unit, 60) < 60) and len(steps) and steps.min() > 0)
 
 
 def _combined(counted: Times, stamped: Times) -> Times:

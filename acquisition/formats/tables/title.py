@@ -12,6 +12,7 @@ from acquisition.formats.tables.numbers import read_numbers
 from acquisition.formats.tables.stamps import read_stamps
 from resources.messages import UserError
 
+_MAX_CHARS = 200
 _RATE = re.compile(
     rf'\W*(?:{RATE_NAME.pattern})\s*(?:[(\[](?P<above>k?)Hz[)\]])?[\s:：=,;"]+'
     r'(?P<number>\d(?:[\d.,]*\d)?)[\s,;"]*(?:(?P<after>k?)(?:Hz|S/s))?[\s,;"]*',
@@ -21,7 +22,7 @@ _START = re.compile(r"\W*[\w ]{0,20}?(?:start|开始)\D*(\d.*:\d\d.*?)[\s,;\"]*"
 
 
 def stated_rate_hz(title: list[str], options: ImportOptions) -> float | None:
-    for match in filter(None, map(_RATE.fullmatch, title)):
+    for match in filter(None, (_RATE.fullmatch(line[:_MAX_CHARS]) for line in title)):
         with suppress(UserError):  # An unclear rate is as good as none, and is then asked for.
             number = float(read_numbers([[match["number"]]], options.decimal, ";", str)[0][0])
             if 0 < number < 1e9:
@@ -30,7 +31,7 @@ def stated_rate_hz(title: list[str], options: ImportOptions) -> float | None:
 
 
 def stated_start(title: list[str], options: ImportOptions) -> datetime | None:
-    for match in filter(None, map(_START.fullmatch, title)):
+    for match in filter(None, (_START.fullmatch(line[:_MAX_CHARS]) for line in title)):
         with suppress(UserError):  # A remark in the title is no reason to refuse the table.
             return read_stamps([pa.array([match[1]])], options.date_order, str).started_at
     return None
