@@ -1,0 +1,1 @@
+"""The displays that dock around the live strip chart."""
