@@ -56,6 +56,7 @@ SAME_TABLE = {
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "row of units": "Time,oil,load\ns,°C,kN\n" + BODY,
     "row of units in brackets": "Report\nTIME,oil,load\n[s],[°C],[kN]\n" + BODY,
+    "ruled header": HEADER + "-" * 20 + "\n" + BODY,
     "header as a remark": "# " + CLEAN,
     "remarks": HEADER + "# warm\n" + BODY.replace("1300\n", "1300\n# gear 2, 3\n") + "End\n",
     "total": CLEAN + "Total,60.25,5400\n",
@@ -131,6 +132,7 @@ def test_repeated_and_absent_names(read):
         ("Run 4\n1.5;7\n2.5;3\n", ["column 1", "column 2"], [[1.5, 2.5], [7, 3]]),
         ("a,b\nn/a,n/a\n1.5,2\n", ["a", "b"], [[nan, 1.5], [nan, 2]]),
         ("a,b\nbad,bad\n1.5,2\n3,4\n", ["a", "b"], [[nan, 1.5, 3], [nan, 2, 4]]),
+        ("a,b\n-,-\n1.5,2\n", ["a", "b"], [[1.5], [2]]),
         ("state,a\non,1.5\noff,2\n", ["a"], [[1.5, 2]]),
         ("time,1,2\n0,3,4\n1,5,6\n", ["1", "2"], [[3, 5], [4, 6]]),
         (

@@ -152,6 +152,8 @@ def _rows_above_values(
                 break
             above.append((number, cells))
             run = 0
+        elif not run and set("".join(cells)) == {"-"}:  # A row of units that names none.
+            above.append((number, cells))
     return above
 
 
