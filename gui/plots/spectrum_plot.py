@@ -130,12 +130,17 @@ class SpectrumPlot(Plot):
         place, lines = self._place(peak), self._describe(peak)
         width = max(map(QFontMetrics(font(11)).horizontalAdvance, lines)) + 6
         height = 2 * _LABEL_LINE_PX + 2
-        for left, top in ((-width / 2, -height - 4), (5, -height + 6), (-width - 5, -height + 6)):
-            box = QRectF(place.x() + left, max(place.y() + top, 0), width, height)
-            if area.contains(box) and not any(map(box.intersects, taken)):
-                break
-        else:
+        left = min(max(place.x() - width / 2, 2), area.width() - width)
+        above = QRectF(left, place.y() - height - 4, width, height)
+        beside = QRectF(place.x() + 5, max(place.y() - height + 6, 0), width, height)
+        boxes = above, beside, beside.translated(-width - 10, 0), above.translated(0, -height - 3)
+        free = [box for box in boxes if area.contains(box) and not any(map(box.intersects, taken))]
+        if not free:
             return
+        box = free[0]
+        if box is boxes[-1]:
+            leader = QRectF(round(place.x()), box.bottom(), 1, height + 3)
+            painter.fillRect(leader, QColor(theme.colours.faint))
         taken += [box, QRectF(place.x() - 2, place.y() - 2, 4, area.height())]
         painter.fillRect(box, tint(theme.colours.plot, 0.75))
         box = QRectF(box.left(), box.top() + 1, width, _LABEL_LINE_PX)

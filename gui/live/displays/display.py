@@ -28,7 +28,9 @@ class Moment:
     is_stalled: bool = False  # The rig's clock itself has stopped.
 
 
-def durations(*spans_s: float) -> dict[str, str]:
+def durations(*spans_s: float, least_s: float = 0.0) -> dict[str, str]:
+    """Choices of time. Those under `least_s` are left out, but never the last."""
+    spans_s = (*(span_s for span_s in spans_s[:-1] if span_s >= least_s), spans_s[-1])
     return {f"{span_s:g}": wording.duration(span_s) for span_s in spans_s}
 
 
@@ -53,6 +55,11 @@ class Display(QWidget):
             picker.setAccessibleName(role)
             picker.currentIndexChanged.connect(self._picked)
         self.setLayout(widgets.column(plot))
+
+    @property
+    def rate_hz(self) -> float:
+        """Of its slowest channel. Its choices of span and resolution follow this."""
+        return min((signal.rate_hz for signal in self.signals), default=1000.0)
 
     def options(self) -> dict[str, Option]:
         return {}
@@ -126,7 +133,7 @@ class Display(QWidget):
         self.moment = self.drawn = moment
         plot = self.plot
         plot.advice = self._obstacle() or self.draw()
-        plot.warning = _("STALE") if not plot.advice and self._is_stale() else ""
+        plot.warning = "" if plot.advice else self._warning()
         plot.hue = self.signals[-1].hue if self.signals else 0
         plot.redraw()
 
@@ -134,9 +141,12 @@ class Display(QWidget):
         screen = self.screen().availableSize()
         return QSize(round(screen.width() * 0.37), round(screen.height() * 0.3))
 
-    def _is_stale(self) -> bool:
-        patience_s = max(signal.patience_s(self.moment.speed) for signal in self.signals)
-        return self.moment.is_stalled or self.moment.now_s - self.newest_shown_s() > patience_s
+    def _warning(self) -> str:
+        moment = self.moment
+        oldest_s = moment.now_s - max(signal.patience_s(moment.speed) for signal in self.signals)
+        if moment.is_stalled or any(signal.last_seen_s < oldest_s for signal in self.signals):
+            return _("STALE")
+        return _("STALE: waiting after a gap") if self.newest_shown_s() < oldest_s else ""
 
     def _obstacle(self) -> str:
         for name in self.names:

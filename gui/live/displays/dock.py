@@ -41,7 +41,7 @@ class DisplayDock(QDockWidget):
 
     @property
     def is_in_view(self) -> bool:
-        """A dock behind another's tab still counts as visible to Qt, which moves it off the area."""
+        """A dock behind another's tab is still visible to Qt, which moves it off the area."""
         return self.isVisible() and (self.isFloating() or self.geometry().right() >= 0)
 
     def event(self, event: QEvent) -> bool:

@@ -49,9 +49,8 @@ def new_frames(
     return Frames(times_s, starts, frame_amplitudes(values, starts, length, window), rate_hz)
 
 
-def resolution(signals: Sequence[LiveSignal], lengths: Sequence[int], usual_s: float) -> Option:
+def resolution(rate_hz: float, lengths: Sequence[int], usual_s: float) -> Option:
     """The choice of a frame's length, worded as the spacing of lines and the time that takes."""
-    rate_hz = signals[0].rate_hz if signals else 1000.0
     fitting = [length for length in lengths if length / rate_hz <= LONGEST_S] or [lengths[0]]
     wanted = max(usual_s * rate_hz, 128)
     usual = min(fitting, key=lambda length: abs(math.log(length / wanted)))

@@ -14,11 +14,7 @@ from gui.live.displays.trigger import Trigger, period_of
 from gui.plots.axes import tick_step
 from resources.messages import _
 
-_SPAN = Option(
-    _("Show"),
-    {"auto": _("A few periods"), **durations(0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 5)},
-    "auto",
-)
+_SPANS_S = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 5, 30, 120)
 _TRIGGER = Option(_("Trigger"), {"hold": _("Hold steady"), "free": _("Free run")}, "hold")
 _MEASURED_S = 0.5
 _FEWEST_MEASURED, _MOST_MEASURED = 256, 8192
@@ -34,7 +30,8 @@ class RippleDisplay(Display):
         self.reset()
 
     def options(self) -> dict[str, Option]:
-        return {"span": _SPAN, "trigger": _TRIGGER}
+        spans = {"auto": _("A few periods"), **durations(*_SPANS_S, least_s=8 / self.rate_hz)}
+        return {"span": Option(_("Show"), spans, "auto"), "trigger": _TRIGGER}
 
     def reset(self) -> None:
         self._trigger = Trigger()

@@ -27,11 +27,10 @@ class SpectrogramDisplay(Display):
         self.reset()
 
     def options(self) -> dict[str, Option]:
-        rate_hz = self.signals[0].rate_hz if self.signals else 1000.0
-        usual = "10" if rate_hz >= 500 else "60" if rate_hz >= 20 else "600"
+        usual = "10" if self.rate_hz >= 500 else "60" if self.rate_hz >= 20 else "600"
         return {
             "span": Option(_("Show"), _SPANS, usual),
-            "length": resolution(self.signals, _LENGTHS, usual_s=0.04),
+            "length": resolution(self.rate_hz, _LENGTHS, usual_s=0.04),
             "window": WINDOW,
             "colours": _COLOURS,
         }

@@ -29,7 +29,7 @@ class SpectrumDisplay(Display):
 
     def options(self) -> dict[str, Option]:
         return {
-            "length": resolution(self.signals, _LENGTHS, usual_s=0.6),
+            "length": resolution(self.rate_hz, _LENGTHS, usual_s=0.6),
             "window": WINDOW,
             "averaging": _AVERAGING,
             "amplitude": _AMPLITUDE,

@@ -23,10 +23,9 @@ class XYDisplay(Display):
         self._newest_s = -math.inf
 
     def options(self) -> dict[str, Option]:
-        rate_hz = min((signal.rate_hz for signal in self.signals), default=1.0)
-        fitting_s = [span_s for span_s in _SPANS_S if span_s * rate_hz <= _USUAL_POINTS]
-        usual_s = max(fitting_s, default=_SPANS_S[0])
-        return {"span": Option(_("Show"), durations(*_SPANS_S), f"{usual_s:g}")}
+        spans = durations(*_SPANS_S, least_s=4 / self.rate_hz)
+        fitting = [span for span in spans if float(span) * self.rate_hz <= _USUAL_POINTS]
+        return {"span": Option(_("Show"), spans, fitting[-1] if fitting else next(iter(spans)))}
 
     def advice_without_channel(self) -> str:
         return _("Choose two channels above: first the one across, then the one up.")
