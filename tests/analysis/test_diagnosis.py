@@ -94,6 +94,11 @@ def test_spikes_and_short_gaps_are_cleaned_but_long_gaps_have_no_data(model, ben
     assert verdicts(model, bench.store(values)) == ["normal"] * 5 + ["no-data"] * 2 + ["normal"] * 3
 
 
+def test_a_clear_change_is_reported_in_its_first_window(model, bench):
+    session = bench.store(bench.signal(["normal", "severe"], seed=9))
+    assert verdicts(model, session) == ["normal"] * 10 + ["severe"] * 10
+
+
 def test_a_stalled_shaft_is_not_a_dead_channel_but_a_dead_rig_is(model, bench):
     values = bench.signal(["severe", "severe"])
     values[1, 250:] = 0

@@ -98,7 +98,8 @@ def test_the_default_learns_that_one_event_follows_another(bench, out):
     for _run in range(4):
         values, labels = rng.normal([[100], [900]], 2, (2, 50 * 144)), []
         for k, start_s in enumerate(range(0, 144, 12)):
-            values[0, 50 * (start_s + 5) : 50 * (start_s + 6)] += 80 * (k % 3 != 0)
+            surge = np.repeat([80, -80], 50)  # It leaves no trace in a longer mean.
+            values[0, 50 * (start_s + 4) : 50 * (start_s + 6)] += surge * (k % 3 != 0)
             values[1, 50 * (start_s + 8) : 50 * (start_s + 12)] -= 80 * (k % 3 != 1)
             labels.append(Label(label="normal", start_s=start_s, end_s=start_s + 8))
             late = "severe" if k % 3 == 2 else "normal"

@@ -69,8 +69,8 @@ class RuleEngine:
         liveness = Liveness.fit(
             windows.still, windows.sessions, windows.truths, len(levels), self._cleaning
         )
-        dead = liveness.dead(windows.still, windows.truths).any(axis=1)
-        chosen = windows.sample(~dead, self._most_windows(framing), settings.seed)
+        alive = np.all(~liveness.dead(windows.still, windows.truths), axis=1)
+        chosen = windows.sample(np.asarray(alive), self._most_windows(framing), settings.seed)
         frames, truths = windows.frames(examples, framing, chosen), windows.truths[chosen]
         progress(0.1, _("Preparing windows"))
         miner: Miner = (

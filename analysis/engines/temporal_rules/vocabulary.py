@@ -11,8 +11,8 @@ from analysis.engines.temporal_rules.items import Band, Item, Reading
 from analysis.methods.sax import gaussian_breakpoints, letters
 
 _MAX_PLACES = 64  # A longer cycle is searched in coarser pieces.
-_PER_DOUBLING = 0.98  # A mean twice as long answers twice as late.
-_INDIRECT = 0.7  # Changes and earlier events offer many more ways to fit noise.
+_PER_DOUBLING = 0.99  # A mean twice as long answers twice as late.
+_INDIRECT = 0.9  # Changes and earlier events offer many more ways to fit noise.
 
 
 def letter_pairs(frames: Frames, framing: Framing, n_letters: int) -> list[Item]:

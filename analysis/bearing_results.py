@@ -1,0 +1,158 @@
+"""Results of vibration analysis and of training a network, as the views draw them."""
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Part = Literal["outer", "inner", "ball", "cage"]
+Showing = Literal["clear", "faint", "absent", "unresolved"]
+
+
+class Curve(BaseModel):
+    """A spectrum on an even grid: value `i` lies at `i * step_hz`."""
+
+    step_hz: float
+    amplitudes: list[float]  # Peak amplitudes, in the signal's unit.
+
+
+class Peak(BaseModel):
+    frequency_hz: float
+    amplitude: float
+    strength_db: float  # Above the floor of the spectrum around it.
+
+
+class FaultLine(BaseModel):
+    """The rate at which a defect in one part would be struck, and whether it shows."""
+
+    part: Part
+    title: str  # Such as "outer race".
+    symbol: str  # Such as "BPFO".
+    order: float  # Times the shaft speed, from the geometry.
+    expected_hz: float
+    found_hz: float  # The best fit nearby, since rolling elements slip.
+    strength_db: float  # Over its harmonics. Noise alone reaches about 6 dB.
+    showing: Showing  # "unresolved": the stretch is too short, or its rate too low, to tell.
+    harmonics: list[Peak]
+    sidebands: list[Peak]  # Either side of `found_hz`, where the defect moves through the load.
+
+
+class Band(BaseModel):
+    low_hz: float
+    high_hz: float
+    kurtosis: float  # Spectral kurtosis: 0 for noise, more for impacts.
+
+
+class Indicators(BaseModel):
+    rms: float  # About the mean, in the signal's unit.
+    peak: float
+    crest_factor: float
+    kurtosis: float  # 3 for noise.
+    velocity_rms_mm_s: float | None  # 10 to 1000 Hz. None unless the unit is one of motion.
+
+
+class Evidence(BaseModel):
+    """What a stretch of vibration shows without any training."""
+
+    sentence: str
+    unit: str
+    duration_s: float
+    usable: bool = True  # If not, `sentence` says why and the rest is empty.
+    indicators: Indicators | None = None
+    band: Band | None = None  # The one whose envelope was taken.
+    bands: list[Band] = Field(default_factory=list)  # All that were tried: a kurtogram.
+    envelope_spectrum: Curve | None = None  # At the mean speed, if the speed varied.
+    rpm: float | None = None  # The mean.
+    speed_followed: bool = False
+    bearing: str = ""
+    lines: list[FaultLine] = Field(default_factory=list)  # Empty without a bearing and a speed.
+    suspect: Part | None = None  # The part whose line is strongest, if that is clear.
+
+
+class SearchPoint(BaseModel):
+    n_modes: int
+    alpha: float
+    fitness: float
+
+
+class SearchProgress(BaseModel):
+    """A search for a decomposition's settings, so far. Higher fitness is better."""
+
+    best_fitness: list[float]  # By cycle.
+    mean_fitness: list[float]
+    visited: list[SearchPoint]
+    best: SearchPoint
+
+
+class LossCurve(BaseModel):
+    """A network's training so far, by epoch. Both figures are on its training windows."""
+
+    epochs: int  # How many are planned.
+    loss: list[float]
+    accuracy: list[float]
+
+
+class EmbeddedWindow(BaseModel):
+    x: float
+    y: float
+    session: str  # A path.
+    start_s: float
+    end_s: float
+    truth: str
+    verdict: str
+
+
+class Embedding(BaseModel):
+    """A sample of windows, laid out so that those that a model finds alike lie together."""
+
+    points: list[EmbeddedWindow]
+    of_training_windows: bool
+    note: str
+
+
+class TimeFrequencyImage(BaseModel):
+    """One layer for each mode, best first. Rows rise evenly in frequency, columns in time."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    label: str = ""  # The true class, where there is one.
+    session: str  # A path.
+    start_s: float
+    end_s: float
+    low_hz: float
+    high_hz: float
+    shape: tuple[int, int, int]  # Layers, rows, columns.
+    pixels: bytes = Field(repr=False)  # One byte each; 255 is the largest magnitude.
+
+    def array(self) -> "np.ndarray":
+        import numpy as np
+
+        return np.frombuffer(self.pixels, np.uint8).reshape(self.shape)
+
+
+class Mode(BaseModel):
+    samples: list[float] = Field(repr=False)
+    spectrum: Curve = Field(repr=False)
+    centre_hz: float
+    snr: float  # This and `psd` are z-scores across the modes.
+    psd: float
+    entropy: float
+    score: float
+
+
+class Decomposition(BaseModel):
+    session: str  # A path.
+    channel: str
+    unit: str
+    start_s: float
+    end_s: float
+    rate_hz: float
+    method: str  # In words.
+    alpha: float
+    signal: list[float] = Field(repr=False)  # Less its mean, as it was decomposed.
+    modes: list[Mode]  # By rising centre frequency.
+    best: list[int]  # Indices of the three best modes, best first; fewer if there are fewer.
+    image: TimeFrequencyImage  # A layer for each of `best`.
+    search: SearchProgress | None = None

@@ -1,0 +1,1 @@
+"""Bearing faults from vibration: physical evidence, the spectrum and a small network."""

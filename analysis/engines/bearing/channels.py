@@ -1,0 +1,162 @@
+"""Finding a recording's vibration and its shaft speed."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.recording import Recording
+from analysis.channels import channels_of, listed, name_key
+from analysis.engines.bearing.units import motion_of, rpm_per
+from analysis.results import ExpectedChannel
+from configs.settings import suggest
+from resources.messages import UserError, _
+
+MIN_RATE_HZ = 500.0
+_VIBRATION_NAME = re.compile(r"vib|acc|\bde\b|振动|加速度")
+_SPEED_NAME = re.compile(r"speed|rpm|tach|转速")
+_NOT_THE_SHAFT = re.compile(r"travel|ground|wind")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a channel lies in a recording."""
+
+    name: str
+    unit: str
+    rate_hz: float
+    stream: int
+    row: int
+
+
+@dataclass(frozen=True)
+class Wiring:
+    vibration: Place
+    speed: Place | None
+    tagged_rpm: float | None
+
+    def speeds(self, recording: Recording, times_s: np.ndarray) -> np.ndarray:
+        """The rpm at these rising times, from the speed channel or else the tag, or NaN."""
+        speeds = np.full(len(times_s), math.nan)
+        if self.speed is not None and len(times_s):
+            stream = recording.metadata.streams[self.speed.stream]
+            reach_s = max(stream.gap_limit_s, 0.1)
+            block = recording.read(self.speed.stream, times_s[0] - reach_s, times_s[-1] + reach_s)
+            values = block.values[self.speed.row] * (rpm_per(self.speed.unit) or 1.0)
+            present = np.isfinite(values)
+            if present.any():
+                known_s = stream.times_of(block)[present]
+                before_s = known_s[np.maximum(np.searchsorted(known_s, times_s, "right") - 1, 0)]
+                fresh = np.abs(times_s - before_s) <= reach_s
+                speeds[fresh] = np.interp(times_s[fresh], known_s, values[present])
+        return np.where(np.isnan(speeds), self.tagged_rpm or math.nan, speeds)
+
+
+def find_wiring(metadata: Metadata, channel: str = "", speed_channel: str = "") -> Wiring:
+    """The channels named, or else those whose names and units fit best."""
+    places = _places(metadata)
+    vibration = named(metadata, channel) if channel else None
+    if vibration is None:
+        best = vibration_channels(channels_of(metadata))[0]
+        vibration = named(metadata, best.name)
+    others = [place for place in places if place != vibration]
+    wanted = [place for place in others if name_key(place.name) == name_key(speed_channel)]
+    speeds = wanted or [place for place in others if is_speed(place.name, place.unit)]
+    speed = max(speeds, key=lambda place: "shaft" in name_key(place.name), default=None)
+    return Wiring(vibration, speed, _tagged_rpm(metadata.tags))
+
+
+def vibration_channels(channels: list[ExpectedChannel]) -> list[ExpectedChannel]:
+    """Those that may hold vibration, the likeliest first."""
+
+    def likelihood(channel: ExpectedChannel) -> tuple[bool, bool, float]:
+        motion = motion_of(channel.unit)
+        return (
+            motion is not None and motion.derivative == 2,
+            bool(_VIBRATION_NAME.search(name_key(channel.name))),
+            channel.rate_hz,
+        )
+
+    fast = [c for c in channels if c.rate_hz >= MIN_RATE_HZ and not is_speed(c.name, c.unit)]
+    if not fast:
+        message = _(
+            "Bearing diagnosis needs a vibration channel sampled at {rate:g} Hz or more. "
+            "The session has: {names}."
+        )
+        names = [f"{channel.name} ({channel.rate_hz:g} Hz)" for channel in channels]
+        raise UserError(message.format(rate=MIN_RATE_HZ, names=listed(names)))
+    return sorted(fast, key=likelihood, reverse=True)
+
+
+def is_speed(name: str, unit: str) -> bool:
+    """A tachometer's raw volts are no speed, and a frequency is one only if its name says so."""
+    key = name_key(name)
+    if rpm_per(unit) == 1:
+        return True
+    fits = bool(rpm_per(unit)) or (not unit and "tach" not in key)
+    return fits and bool(_SPEED_NAME.search(key)) and not _NOT_THE_SHAFT.search(key)
+
+
+def named(metadata: Metadata, name: str) -> Place:
+    places = _places(metadata)
+    alike = [place for place in places if name_key(place.name) == name_key(name)]
+    if not alike:
+        message = _('The session has no channel "{name}".').format(name=name)
+        raise UserError(message + " " + suggest(name, [place.name for place in places]))
+    return max(alike, key=lambda place: place.name == name)
+
+
+def read_evenly(recording: Recording, place: Place, start_s: float, count: int) -> np.ndarray:
+    """`count` samples at the channel's rate, NaN where there are none."""
+    stream = recording.metadata.streams[place.stream]
+    end_s = start_s + count / stream.rate_hz
+    samples = np.full(count, np.nan)
+    if not stream.stamped:
+        first = round((start_s - stream.start_s) * stream.rate_hz)
+        for block in recording.blocks(start_s - stream.gap_limit_s, end_s, place.stream):
+            low, high = max(block.first, first), min(block.first + len(block), first + count)
+            if high > low:
+                part = block.values[place.row, low - block.first : high - block.first]
+                samples[low - first : high - first] = part
+        return samples
+    block = recording.read(place.stream, start_s - stream.gap_limit_s, end_s + stream.gap_limit_s)
+    if len(block) > 1:
+        known_s, times_s = stream.times_of(block), start_s + np.arange(count) / stream.rate_hz
+        after = np.clip(np.searchsorted(known_s, times_s), 1, len(known_s) - 1)
+        samples = np.interp(times_s, known_s, block.values[place.row], np.nan, np.nan)
+        samples[known_s[after] - known_s[after - 1] > stream.gap_limit_s] = np.nan
+    return samples
+
+
+def stretch_of(
+    recording: Recording, place: Place, start_s: float, end_s: float, most_samples: int
+) -> tuple[float, np.ndarray]:
+    """Where a stretch that a user chose begins within the recording, and its samples."""
+    duration_s = recording.metadata.duration_s
+    start_s, end_s = max(start_s, 0.0), min(end_s, duration_s)
+    if not end_s > start_s:
+        message = _("Choose a stretch between 0 and {seconds:g} s.")
+        raise UserError(message.format(seconds=round(duration_s, 3)))
+    count = round((end_s - start_s) * place.rate_hz)
+    if count > most_samples:
+        message = _("Choose a stretch of at most {seconds:.3g} s ({count} samples).")
+        raise UserError(message.format(seconds=most_samples / place.rate_hz, count=most_samples))
+    return start_s, read_evenly(recording, place, start_s, count)
+
+
+def _places(metadata: Metadata) -> list[Place]:
+    return [
+        Place(channel.name, channel.unit, stream.rate_hz, number, row)
+        for number, stream in enumerate(metadata.streams)
+        for row, channel in enumerate(stream.channels)
+    ]
+
+
+def _tagged_rpm(tags: dict[str, str]) -> float | None:
+    for name, value in tags.items():
+        number = re.fullmatch(r"\s*(\d+(?:\.\d*)?)\s*(?:rpm|r/min)?\s*", value, re.IGNORECASE)
+        if number and name_key(name) in ("rpm", "speed rpm", "shaft rpm", "转速"):
+            return float(number[1]) or None
+    return None
