@@ -68,17 +68,23 @@ def find_wiring(metadata: Metadata, channel: str = "", speed_channel: str = "") 
     return Wiring(vibration, speed, _tagged_rpm(metadata.tags))
 
 
+def wiring_for(metadata: Metadata, expected: ExpectedChannel, speed_channel: str) -> Wiring:
+    """The channel that a model was trained on, or else the one that plainly stands for it."""
+    present = channels_of(metadata)
+    if any(name_key(channel.name) == name_key(expected.name) for channel in present):
+        return find_wiring(metadata, expected.name, speed_channel)
+    best, *others = vibration_channels(present)
+    may_be_vibration = best.unit in ("", expected.unit) or motion_of(best.unit) is not None
+    stands_out = all(_likelihood(other) < _likelihood(best) for other in others)
+    if len(present) > 1 and not (may_be_vibration and stands_out):
+        message = _('The channel "{name}" is missing. The session has: {names}.')
+        names = [f"{c.name} ({c.unit})" if c.unit else c.name for c in present]
+        raise UserError(message.format(name=expected.name, names=listed(names)))
+    return find_wiring(metadata, best.name, speed_channel)
+
+
 def vibration_channels(channels: list[ExpectedChannel]) -> list[ExpectedChannel]:
     """Those that may hold vibration, the likeliest first."""
-
-    def likelihood(channel: ExpectedChannel) -> tuple[bool, bool, float]:
-        motion = motion_of(channel.unit)
-        return (
-            motion is not None and motion.derivative == 2,
-            bool(_VIBRATION_NAME.search(name_key(channel.name))),
-            channel.rate_hz,
-        )
-
     fast = [c for c in channels if c.rate_hz >= MIN_RATE_HZ and not is_speed(c.name, c.unit)]
     if not fast:
         message = _(
@@ -87,7 +93,7 @@ def vibration_channels(channels: list[ExpectedChannel]) -> list[ExpectedChannel]
         )
         names = [f"{channel.name} ({channel.rate_hz:g} Hz)" for channel in channels]
         raise UserError(message.format(rate=MIN_RATE_HZ, names=listed(names)))
-    return sorted(fast, key=likelihood, reverse=True)
+    return sorted(fast, key=_likelihood, reverse=True)
 
 
 def is_speed(name: str, unit: str) -> bool:
@@ -144,6 +150,15 @@ def stretch_of(
         message = _("Choose a stretch of at most {seconds:.3g} s ({count} samples).")
         raise UserError(message.format(seconds=most_samples / place.rate_hz, count=most_samples))
     return start_s, read_evenly(recording, place, start_s, count)
+
+
+def _likelihood(channel: ExpectedChannel) -> tuple[bool, bool, float]:
+    motion = motion_of(channel.unit)
+    return (
+        motion is not None and motion.derivative == 2,
+        bool(_VIBRATION_NAME.search(name_key(channel.name))),
+        channel.rate_hz,
+    )
 
 
 def _places(metadata: Metadata) -> list[Place]:

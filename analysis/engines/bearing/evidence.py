@@ -124,7 +124,7 @@ def _choose_band(rhythms: Rhythms, orders: dict[Part, float], shaft_hz: float) -
     strengths_db = np.zeros(len(rhythms.kurtosis))
     for order in orders.values():
         found_db = rhythms.strength_db(_near_hz(rhythms, order * shaft_hz)).max(axis=1)
-        strengths_db = np.maximum(strengths_db, found_db)
+        strengths_db = np.maximum(strengths_db, found_db - rhythms.chance_db(order * shaft_hz))
     return int(np.argmax(strengths_db if strengths_db.max() >= FAINT_DB else rhythms.kurtosis))
 
 
@@ -155,7 +155,8 @@ def _line(
     candidates_hz = _near_hz(rhythms, expected_hz)
     strengths_db = rhythms.strength_db(candidates_hz)[band]
     strength_db = float(strengths_db.max())
-    found_hz = candidates_hz[strengths_db.argmax()] if strength_db >= FAINT_DB else expected_hz
+    beyond_chance_db = strength_db - rhythms.chance_db(expected_hz)
+    found_hz = candidates_hz[strengths_db.argmax()] if beyond_chance_db >= FAINT_DB else expected_hz
     # Looseness and rubbing repeat at whole multiples of the shaft speed; bearing defects do not.
     off_shaft_hz = abs(found_hz - round(found_hz / shaft_hz) * shaft_hz)
     synchronous = off_shaft_hz < max(rhythms.step_hz, 0.002 * found_hz)
@@ -172,8 +173,8 @@ def _line(
         harmonics=peaks([found_hz * number for number in range(1, _SHOWN_HARMONICS + 1)]),
         sidebands=peaks([found_hz - spacing_hz, found_hz + spacing_hz] if spacing_hz else []),
     )
-    if strength_db >= FAINT_DB:
-        line.showing = "clear" if strength_db >= CLEAR_DB and not synchronous else "faint"
+    if beyond_chance_db >= FAINT_DB:
+        line.showing = "clear" if beyond_chance_db >= CLEAR_DB and not synchronous else "faint"
     return line
 
 
@@ -189,7 +190,9 @@ def _strongest(lines: list[FaultLine]) -> FaultLine | None:
 def _any_rhythm_hz(rhythms: Rhythms, band: int) -> float | None:
     candidates_hz = np.arange(1, rhythms.amplitudes.shape[1]) * rhythms.step_hz / 2
     strengths_db = rhythms.strength_db(candidates_hz)[band]
-    return float(candidates_hz[strengths_db.argmax()]) if strengths_db.max() > CLEAR_DB else None
+    if strengths_db.max() < CLEAR_DB + rhythms.chance_db(candidates_hz[-1]):
+        return None
+    return float(candidates_hz[strengths_db.argmax()])
 
 
 def _curve(amplitudes: np.ndarray, step_hz: float, top_hz: float) -> Curve:

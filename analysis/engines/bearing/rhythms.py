@@ -18,6 +18,7 @@ NARROWEST_BAND_HZ = 1200.0  # Holds three harmonics of the usual fault frequenci
 MIN_IMPACTS = 4  # Fewer in a stretch make no rhythm.
 # Set on noise, whose best band and best fit reach FAINT_DB in a few stretches of a hundred.
 FAINT_DB, CLEAR_DB = 7.0, 9.0
+_BRIEF_IMPACTS, _CHANCE_DB_PER_DECADE = 50, 1.5
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,11 @@ class Rhythms:
         """Whether a rhythm this slow recurs often enough, and one this fast has two harmonics."""
         bins = np.asarray(frequencies_hz) / self.step_hz
         return (bins >= MIN_IMPACTS * PADDING) & (2 * bins < self.amplitudes.shape[1])
+
+    def chance_db(self, frequency_hz: float) -> float:
+        """What to add to the thresholds: a finer spectrum gives noise more places to peak."""
+        impacts = frequency_hz / self.step_hz / PADDING
+        return _CHANCE_DB_PER_DECADE * float(np.log10(max(impacts / _BRIEF_IMPACTS, 1)))
 
     def strength_db(self, frequencies_hz: np.ndarray) -> np.ndarray:
         """(bands, frequencies): how strongly a rhythm at each frequency shows."""
