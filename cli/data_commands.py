@@ -1,6 +1,5 @@
 """Commands that make and describe sessions. Each imports what it needs only when it runs."""
 
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -24,7 +23,7 @@ def record(
     ],
     out: options.Library,
     seconds: Annotated[
-        float | None, Option(help=_("How long; by default until Ctrl+C or the replay's end."))
+        float | None, Option(help=_("How long; by default as the rig says, or until Ctrl+C."))
     ] = None,
     tag: options.Tags = None,
     level: Annotated[str | None, Option(help=_("The fault level that labels the run."))] = None,
@@ -42,14 +41,15 @@ def record(
 
     if seconds is not None and not seconds > 0:
         raise UserError(_("--seconds must be more than zero."))
-    order = StartRun(out.absolute(), name, options.pairs(tag, "--tag"), seconds or math.inf)
+    order = StartRun(out.absolute(), name, options.pairs(tag, "--tag"), seconds)
     chosen = find_rig(rig, options.import_options(rate, encoding, date_order, decimal), speed)
     with progress_bar() as progress:
-        session = headless.record(chosen, order, level, progress)
+        sessions = headless.record_all(chosen, order, level, progress, warn)
     if json:
-        print_json({"session": session})
+        print_json({"session": sessions[-1], "sessions": sessions})
     else:
-        print(_("Recorded {session}").format(session=session))
+        for session in sessions:
+            print(_("Recorded {session}").format(session=session))
 
 
 def simulate(
@@ -139,6 +139,9 @@ def info(
             "duration_s",
             "tags",
             "labels",
+            "markers",
+            "alarms",
+            "clipped",
             "notes",
         }
         print_json(
@@ -165,6 +168,11 @@ def info(
     times = [_("From (s)"), _("To (s)")]
     if metadata.labels:
         print_table([_("Label"), *times], [(x.label, x.start_s, x.end_s) for x in metadata.labels])
+    if events := sorted(
+        [(marker.time_s, marker.text) for marker in metadata.markers]
+        + [(alarm.start_s, f"{alarm.severity}: {alarm.text}") for alarm in metadata.alarms]
+    ):
+        print_table([_("Marker or alarm"), _("At (s)")], [event[::-1] for event in events])
     if found.gaps:
         listed = found.gaps[:_LISTED_GAPS]
         print_table([_("Gap in"), *times], [(x.channel, x.start_s, x.end_s) for x in listed])

@@ -39,6 +39,11 @@ class Alarm(Settings):
     latch: bool = Field(
         True, title=_("Latch"), description=_("Keep showing and sounding until acknowledged.")
     )
+    when: Literal["always", "recording"] = Field(
+        "always",
+        title=_("Watch"),
+        description=_('With "recording", a machine at rest between runs raises no alarm.'),
+    )
     sound: bool = Field(True, title=_("Sound"))
 
     @model_validator(mode="after")
@@ -88,7 +93,7 @@ class Capture(Settings):
         description=_("A long run is still one session, in several sample files."),
     )
     reserve_mb: float = Field(
-        200,
+        1,
         ge=0,
         title=_("Leave free on the disk (MB)"),
         description=_("A run is closed properly before the disk is fuller than this."),

@@ -1,48 +1,97 @@
-"""Recording one run with no window."""
+"""Recording with no window."""
 
 import math
+import shutil
+from collections.abc import Callable
 from pathlib import Path
 
-from acquisition.recording.messages import (
-    Event,
-    OpenRig,
-    RigOpened,
-    RunEnded,
-    SetCondition,
-    StartRun,
-    Status,
-)
+from acquisition.recording import messages as said
 from acquisition.recording.recorder import Recorder
+from acquisition.recording.run_check import check_run
 from configs.rig import Rig
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
 
 
 def record(
-    rig: Rig, order: StartRun, level: str | None = None, progress: Progress = SILENT
+    rig: Rig,
+    order: said.StartRun,
+    level: str | None = None,
+    progress: Progress = SILENT,
+    warn: Callable[[str], None] = lambda text: None,
 ) -> Path:
-    """Record in this process. Cancelling ends the run early, and keeps it."""
-    ended: list[RunEnded] = []
-    expected_s = order.seconds
+    """Record in this process, and return the last session."""
+    return record_all(rig, order, level, progress, warn)[-1]
 
-    def notice(event: Event) -> None:
-        nonlocal expected_s
-        match event:
-            case RigOpened(end_s=float(end_s)):
-                expected_s = min(expected_s, end_s)
-            case RunEnded():
-                ended.append(event)
-            case Status(run=run, problems=problems) if run is not None:
-                activity = _("Recording: {samples:,} samples on disk").format(
-                    samples=run.samples_on_disk
-                )
-                share = run.elapsed_s / expected_s if math.isfinite(expected_s) else 0.0
-                progress.report(share, " ".join([activity, *problems]))
 
+def record_all(
+    rig: Rig,
+    order: said.StartRun,
+    level: str | None = None,
+    progress: Progress = SILENT,
+    warn: Callable[[str], None] = lambda text: None,
+) -> list[Path]:
+    """Record what one press of Record would. Cancelling ends the run early, and keeps it."""
+    watcher = _Watcher(progress, warn)
     scheme = next((s for s in rig.trial_schemes() if s.tag == order.tags.get("scheme")), None)
-    recorder = Recorder(notice)
-    recorder.open(OpenRig(rig, (SetCondition(scheme, level), order)))
-    recorder.serve(lambda: bool(ended) or progress.is_cancelled())
-    if ended[0].problem or ended[0].run is None:
-        raise UserError(ended[0].problem)
-    return ended[0].run.folder
+    recorder = Recorder(watcher.notice)
+    recorder.open(said.OpenRig(rig, (said.SetCondition(scheme, level), order)))
+    recorder.serve(lambda: watcher.is_done or progress.is_cancelled())
+    if watcher.problem:
+        raise UserError(watcher.problem)
+    for source in watcher.status.sources:
+        if source.rejected:
+            text = _("{source}: {count:,} rejected. The latest: {text}")
+            warn(text.format(source=source.title, count=source.rejected, text=source.last_rejected))
+    if not any(run.samples_on_disk for run in watcher.runs):
+        for run in watcher.runs:
+            shutil.rmtree(run.folder)
+        raise UserError(" ".join([_("Nothing was recorded."), *watcher.status.problems]))
+    for run in watcher.runs:
+        check = check_run(run)
+        if not check.is_intact:
+            raise UserError(f"{run.folder}: {check.doubts[0]}")
+        for doubt in check.doubts:
+            warn(f"{run.folder.name}: {doubt}")
+    return [run.folder for run in watcher.runs]
+
+
+class _Watcher:
+    def __init__(self, progress: Progress, warn: Callable[[str], None]) -> None:
+        self._progress, self._warn = progress, warn
+        self.runs: list[said.RunStatus] = []
+        self.status = said.Status()
+        self.problem = ""
+        self.is_done = False
+        self._end_s = math.inf
+        self._told: set[str] = set()
+
+    def notice(self, event: said.Event) -> None:
+        match event:
+            case said.RigOpened(end_s=float(end_s)):
+                self._end_s = end_s
+            case said.RunEnded():
+                self.runs += [event.run] if event.run else []
+                self.problem = event.problem
+                self.is_done |= event.is_last
+            case said.Status():
+                self._report(event)
+
+    def _report(self, status: said.Status) -> None:
+        self.status = status
+        if all(source.state == "refused" for source in status.sources):
+            self.is_done = True
+            return
+        alarms = [shown.event for shown in status.alarms if shown.event.end_s is None]
+        news = {*status.problems, *(_("Alarm: {text}").format(text=a.text) for a in alarms)}
+        for text in sorted(news - self._told):
+            self._warn(text)
+        self._told = news
+        if status.run is not None and status.sequence is not None:
+            share = status.run.elapsed_s / min(status.sequence.length_s, self._end_s)
+            text = _("Recording: {count:,} samples on disk").format(
+                count=status.run.samples_on_disk
+            )
+            self._progress.report(min(share, 1.0), text)
+        elif status.sequence is not None:
+            self._progress.report(0.0, _("Waiting for the next run"))

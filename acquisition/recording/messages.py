@@ -1,10 +1,12 @@
 """What the window and the recorder say to each other."""
 
-import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from acquisition.sessions.metadata import Label
+import numpy as np
+
+from acquisition.sessions.metadata import AlarmEvent, Label, Marker
 from acquisition.sessions.streams import Block, Stream
 from configs.rig import Rig
 from configs.trial_schemes import Scheme
@@ -16,6 +18,7 @@ class OpenRig:
 
     rig: Rig
     first: "tuple[Command, ...]" = ()  # These take effect at time zero, before any sample.
+    keep_running: bool = False  # If the wiring is the same, adjust without reconnecting.
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,26 @@ class SetCondition:
 
 
 @dataclass(frozen=True)
+class AddMarker:
+    text: str
+
+
+@dataclass(frozen=True)
+class Acknowledge:
+    """The operator has seen every alarm so far."""
+
+
+@dataclass(frozen=True)
 class StartRun:
     library: Path
     name: str = ""
     tags: dict[str, str] = field(default_factory=dict)
-    seconds: float = math.inf
+    seconds: float | None = None  # One run this long, whatever the rig's way of recording.
 
 
 @dataclass(frozen=True)
 class StopRun:
-    pass
+    """End the run, and any that were to follow."""
 
 
 @dataclass(frozen=True)
@@ -51,17 +64,31 @@ class Quit:
     """Close any run properly, and let go of the devices."""
 
 
-Command = OpenRig | SetSpeed | SetCondition | StartRun | StopRun | Quit
+Command = OpenRig | SetSpeed | SetCondition | AddMarker | Acknowledge | StartRun | StopRun | Quit
 
 
 @dataclass(frozen=True)
 class RigOpened:
     rig: Rig
-    streams: list[Stream]
+    streams: list[Stream]  # With true rates and derived channels.
     simulated: bool
     replayed: bool
     speed: float
     end_s: float | None
+
+    @property
+    def bytes_per_s(self) -> float:
+        return sum(
+            s.rate_hz * (len(s.channels) * np.dtype(s.dtype).itemsize + 8 * s.stamped)
+            for s in self.streams
+        )
+
+
+@dataclass(frozen=True)
+class RigAdjusted:
+    """The rig has changed, but not its streams or its timeline."""
+
+    opened: RigOpened
 
 
 @dataclass(frozen=True)
@@ -73,11 +100,13 @@ class RigRefused:
 
 @dataclass(frozen=True)
 class Samples:
-    """All that one source gave up to `until_s`."""
+    """What one source gave when it was read at `until_s`."""
 
     source: int
     blocks: list[Block]
     until_s: float
+    complete_s: float  # No sample from before this is still to come.
+    clipped: Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -88,19 +117,75 @@ class RunStatus:
     samples_on_disk: int
     gaps: int
     labels: list[Label]
+    is_closing: bool  # It has ended, and waits for the last samples.
+
+
+@dataclass(frozen=True)
+class SequenceStatus:
+    runs_begun: int
+    planned: int  # 0 for no limit.
+    length_s: float
+    waits_s: float | None  # Until the next run; None if that waits for a level.
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    title: str
+    state: str  # connecting, live, failing (and being retried), or refused (for good).
+    problem: str
+    rejected: int
+    last_rejected: str
+
+
+@dataclass(frozen=True)
+class ChannelStatus:
+    """Means of the last moment, and steadier ones of two seconds. They are NaN if it is dead."""
+
+    raw: float
+    raw_unit: str
+    value: float
+    steady_raw: float
+    steady_value: float
+    alive: bool
+    flat: bool
+    clipped: bool
+    measured_rate_hz: float | None
+
+
+@dataclass(frozen=True)
+class ShownAlarm:
+    event: AlarmEvent
+    sound: bool
+
+    @property
+    def is_new(self) -> bool:
+        return self.event.acknowledged_s is None
 
 
 @dataclass(frozen=True)
 class Status:
-    run: RunStatus | None
-    problems: list[str]  # Of sources that are failing now.
-    ended: bool  # A replay has run out.
+    run: RunStatus | None = None
+    sequence: SequenceStatus | None = None  # From Record until its last run has been stopped.
+    sources: list[SourceStatus] = field(default_factory=list)
+    channels: dict[str, ChannelStatus] = field(default_factory=dict)
+    alarms: list[ShownAlarm] = field(default_factory=list)
+    markers: list[Marker] = field(default_factory=list)  # The latest, on the rig's timeline.
+    ended: bool = False  # A replay has run out.
+
+    @property
+    def problems(self) -> list[str]:
+        return [
+            s.problem if s.problem.startswith(s.title) else f"{s.title}: {s.problem}"
+            for s in self.sources
+            if s.problem
+        ]
 
 
 @dataclass(frozen=True)
 class RunEnded:
     run: RunStatus | None  # None if nothing was stored.
     problem: str = ""
+    is_last: bool = True
 
 
-Event = RigOpened | RigRefused | Samples | Status | RunEnded
+Event = RigOpened | RigAdjusted | RigRefused | Samples | Status | RunEnded

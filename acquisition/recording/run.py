@@ -1,16 +1,21 @@
 """One run: a stretch of the rig's timeline, stored as a session while it happens."""
 
+import math
 import shutil
 import time
-from datetime import datetime
+from collections import Counter
+from datetime import datetime, timedelta
+from pathlib import Path
 
-from acquisition.recording.messages import RigOpened, RunStatus, StartRun
+from acquisition.recording.journal import Journal
+from acquisition.recording.messages import RigOpened, RunStatus, Samples
+from acquisition.recording.true_rate import TrueRates
 from acquisition.sessions import lock
-from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.library import new_session_folder
-from acquisition.sessions.metadata import Label, Metadata
-from acquisition.sessions.streams import Block
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.streams import Block, Stream
 from acquisition.sessions.writer import SessionWriter
+from resources.messages import _
 
 _SYNC_EVERY_S = 0.5  # With the sources' own delay, this keeps the loss in a crash under a second.
 _SAVE_EVERY_S = 10.0
@@ -19,86 +24,123 @@ _SAVE_EVERY_S = 10.0
 class Run:
     """Every method that writes may raise `OSError`; then call `abandon`."""
 
-    def __init__(self, opened: RigOpened, order: StartRun, at_s: float, level: str | None) -> None:
-        self._streams = opened.streams
-        # Begin on a sample of the fastest clock, so that its times are round.
-        if clocked := [stream for stream in self._streams if not stream.stamped]:
-            fastest = max(clocked, key=lambda stream: stream.rate_hz)
-            if at_s > fastest.start_s:
-                at_s = fastest.start_s + fastest.index_at(at_s) / fastest.rate_hz
-        self.start_s, self.end_s = at_s, at_s + order.seconds
-        self._first_index = [max(stream.index_at(at_s), 0) for stream in self._streams]
-        streams = [
-            stream.model_copy(
-                update={"start_s": round(stream.start_s + first / stream.rate_hz - at_s, 9)}
-            )
-            if not stream.stamped
-            else stream
-            for stream, first in zip(self._streams, self._first_index, strict=True)
-        ]
-        now = datetime.now().astimezone()
+    def __init__(
+        self,
+        opened: RigOpened,
+        journal: Journal,
+        library: Path,
+        name: str,
+        tags: dict[str, str],
+        start_s: float,
+        now_s: float,
+    ) -> None:
+        self._opened, self._journal = opened, journal
+        self.start_s, self.end_s = _on_a_sample(opened.streams, start_s), math.inf
+        self.problem = ""  # Why it was ended early.
+        self._first_index = [max(stream.index_at(self.start_s), 0) for stream in opened.streams]
+        started_at = datetime.now().astimezone()
+        if not opened.replayed:
+            started_at -= timedelta(seconds=now_s - self.start_s)
         self._metadata = Metadata(
-            name=order.name.strip() or f"{now:%Y-%m-%d %H.%M.%S} {opened.rig.name}",
+            name=name or f"{started_at:%Y-%m-%d %H.%M.%S} {opened.rig.name}",
             origin="replayed" if opened.replayed else "recorded",
             simulated=opened.simulated,
-            started_at=now,
-            streams=streams,
-            tags=order.tags,
+            started_at=started_at,
+            streams=[
+                _from_sample(stream, first, self.start_s)
+                for stream, first in zip(opened.streams, self._first_index, strict=True)
+            ],
+            tags=tags,
             rig=opened.rig.model_dump(mode="json"),
         )
-        self.folder = new_session_folder(order.library, self._metadata.name)
-        self._writer = SessionWriter(self.folder, self._metadata)
+        self._clipped = Counter[str]()
+        self._rates = TrueRates(self._metadata.streams)
+        self.folder = new_session_folder(library, self._metadata.name)
+        split_bytes = round(opened.rig.capture.split_mb * 1e6)
+        self._writer = SessionWriter(self.folder, self._metadata, split_bytes)
         try:
             self._lock = lock.hold(self.folder)
-            self.set_level(level, at_s)
+            self.save(now_s)
         except OSError:
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
-        self._synced_at = self._saved_at = time.perf_counter()
+        self._synced_at = time.perf_counter()
 
-    def add(self, block: Block) -> None:
-        block = self._streams[block.stream].cut(block, self.start_s, self.end_s)
-        first = block.first - self._first_index[block.stream]
-        times_s = None if block.times_s is None else block.times_s - self.start_s
-        self._writer.append(Block(block.stream, block.values, first, times_s))
+    def add(self, samples: Samples) -> None:
+        stored = False
+        for whole in samples.blocks:
+            if block := self._opened.streams[whole.stream].cut(whole, self.start_s, self.end_s):
+                first = block.first - self._first_index[block.stream]
+                times_s = None if block.times_s is None else block.times_s - self.start_s
+                self._writer.append(Block(block.stream, block.values, first, times_s))
+                self._rates.add(block)
+                stored = True
+        if stored:
+            self._clipped.update(samples.clipped)
 
-    def set_level(self, level: str | None, at_s: float) -> None:
-        metadata, time_s = self._metadata, round(max(at_s - self.start_s, 0.0), 3)
-        if metadata.last_label_open:
-            if metadata.labels[-1].label == level:
-                return
-            metadata.labels[-1] = metadata.labels[-1].model_copy(update={"end_s": time_s})
-        if level:
-            metadata.labels.append(Label(label=level, start_s=time_s, end_s=time_s))
-        metadata.last_label_open = bool(level)
+    def save(self, now_s: float) -> None:
+        """Store the labels, markers and alarms up to now."""
+        self._describe(min(max(now_s, self.start_s) + 0.001, self.end_s))
+        self._metadata.last_label_open = (
+            self._journal.level_at(max(now_s, self.start_s)) is not None
+        )
         self._writer.save()
+        self._saved_at = time.perf_counter()
 
-    def keep_safe(self) -> None:
-        """Call often: it puts on disk whatever is due."""
-        now = time.perf_counter()
-        if now - self._synced_at >= _SYNC_EVERY_S:
-            self._synced_at = now
+    def keep_safe(self, now_s: float) -> None:
+        """Call often: it puts on disk whatever is due, and ends the run before the disk is full."""
+        if time.perf_counter() - self._synced_at >= _SYNC_EVERY_S:
+            self._synced_at = time.perf_counter()
             self._writer.sync()
-        if now - self._saved_at >= _SAVE_EVERY_S:
-            self._saved_at = now
-            self._writer.save()
+            needed = self._opened.rig.capture.reserve_mb * 1e6 + self._opened.bytes_per_s * 0.75
+            if now_s < self.end_s and shutil.disk_usage(self.folder).free < needed:
+                self.end_s = now_s
+                self.problem = _("Recording stopped, because the disk is full.")
+        if time.perf_counter() - self._saved_at >= _SAVE_EVERY_S:
+            self.save(min(now_s, self.end_s))
 
     def status(self, now_s: float) -> RunStatus:
-        elapsed_s = max(min(now_s, self.end_s) - self.start_s, 0.0)
-        so_far = self._metadata.model_copy(update={"duration_s": elapsed_s})
+        until_s = max(min(now_s, self.end_s), self.start_s)
         return RunStatus(
             folder=self.folder,
             start_s=self.start_s,
-            elapsed_s=elapsed_s,
+            elapsed_s=until_s - self.start_s,
             samples_on_disk=self._writer.samples_written,
             gaps=self._writer.gap_count(),
-            labels=settled_labels(so_far),
+            labels=self._journal.labels_in(self.start_s, until_s),
+            is_closing=now_s >= self.end_s,
         )
 
     def close(self) -> None:
+        self._describe(self.end_s)
+        self._metadata.last_label_open = False
         self._writer.close(max(self.end_s - self.start_s, 0.0))
+        if not self._opened.replayed:
+            self._rates.correct(self.folder, self._metadata)
         lock.release(self._lock)
 
     def abandon(self) -> None:
         self._writer.abandon()
         lock.release(self._lock)
+
+    def _describe(self, until_s: float) -> None:
+        metadata, journal = self._metadata, self._journal
+        metadata.labels = journal.labels_in(self.start_s, until_s)
+        metadata.markers = journal.markers_in(self.start_s, until_s)
+        metadata.alarms = journal.alarms_in(self.start_s, until_s)
+        metadata.clipped = dict(self._clipped)
+
+
+def _on_a_sample(streams: list[Stream], time_s: float) -> float:
+    """The next sample of the fastest clock, so that the session's times are round."""
+    fastest = max((s for s in streams if not s.stamped), key=lambda s: s.rate_hz, default=None)
+    if fastest is None or time_s <= fastest.start_s:
+        return time_s
+    return fastest.start_s + fastest.index_at(time_s) / fastest.rate_hz
+
+
+def _from_sample(stream: Stream, first: int, zero_s: float) -> Stream:
+    if stream.stamped:
+        return stream
+    start_s = round(stream.start_s + first / stream.rate_hz - zero_s, 9)
+    return stream.model_copy(update={"start_s": start_s})

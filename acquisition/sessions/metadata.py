@@ -13,6 +13,7 @@ from resources.messages import UserError, _
 
 FORMAT_VERSION = 1
 FILE_NAME = "session.json"
+KEEP_TAG = "keep"
 
 
 class Label(BaseModel):
@@ -32,6 +33,24 @@ class Gap(BaseModel):
     end_s: float
 
 
+class Marker(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    time_s: float
+    text: str
+
+
+class AlarmEvent(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    channel: str
+    severity: Literal["warning", "critical"]
+    text: str
+    start_s: float
+    end_s: float | None = None  # None if it was still on.
+    acknowledged_s: float | None = None
+
+
 class Metadata(BaseModel):
     format_version: int = FORMAT_VERSION
     name: str
@@ -46,10 +65,18 @@ class Metadata(BaseModel):
     labels: list[Label] = Field(default_factory=list)
     last_label_open: bool = False  # The last label runs to wherever the samples end.
     gaps: list[Gap] = Field(default_factory=list)
+    markers: list[Marker] = Field(default_factory=list)
+    alarms: list[AlarmEvent] = Field(default_factory=list)
+    clipped: dict[str, int] = Field(default_factory=dict)  # Samples at a channel's limits.
     notes: list[str] = Field(default_factory=list)  # Such as columns that an import left out.
     files: dict[str, int] = Field(default_factory=dict)  # Sample files, and their sizes in bytes.
     rig: dict[str, Any] | None = None
     source_file: str | None = None
+
+    @property
+    def is_set_aside(self) -> bool:
+        """The operator chose to repeat this run, so nothing should be learnt from it."""
+        return self.tags.get(KEEP_TAG, "").casefold() == "no"
 
     @property
     def channels(self) -> list[Channel]:

@@ -53,7 +53,7 @@ class SegmentBuilder:
         streams = self._metadata.streams
         objects = []
         if not self._described:
-            description = self._metadata.model_dump_json(exclude={"gaps", "files"})
+            description = self._metadata.model_dump_json(exclude={"gaps", "files", "alarms"})
             objects.append(
                 RootObject({"name": self._metadata.name, _METADATA_PROPERTY: description})
             )

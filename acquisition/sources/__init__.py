@@ -1,65 +1,91 @@
 """Sources of live samples. A new kind is one module, and one row in `KINDS`."""
 
+from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import Any
 
-from acquisition.sessions.segments import CHECK_GROUP
-from acquisition.sessions.streams import Stream
+from pydantic import Field
+
 from acquisition.sources.source import Source
+from configs.channels import ChannelSettings
 from configs.rig import Rig
-from configs.settings import suggest, validate
-from resources.messages import UserError, _, explain
+from configs.settings import Settings, suggest, validate
+from resources.messages import UserError, _
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    source: str  # "module:class", within this package.
+
 
 KINDS = {
-    "combine-sim": "acquisition.sources.simulators.combine:CombineSimulator",
-    "bearing-sim": "acquisition.sources.simulators.bearing:BearingSimulator",
-    "rail-sim": "acquisition.sources.simulators.rail:RailSimulator",
-    "stress-sim": "acquisition.sources.simulators.stress:StressSimulator",
-    "replay": "acquisition.sources.replay:Replay",
+    "ni": Kind(_("NI-DAQmx"), "ni:NiSource"),
+    "serial": Kind(_("Serial port"), "serial_link:SerialSource"),
+    "tcp": Kind(_("TCP"), "network:TcpSource"),
+    "udp": Kind(_("UDP"), "network:UdpSource"),
+    "modbus-rtu": Kind(_("Modbus RTU"), "modbus:ModbusRtuSource"),
+    "modbus-tcp": Kind(_("Modbus TCP"), "modbus:ModbusTcpSource"),
+    "gps": Kind(_("GPS receiver"), "gps:GpsSource"),
+    "combine-sim": Kind(_("Simulated combine"), "simulators.combine:CombineSimulator"),
+    "bearing-sim": Kind(_("Simulated bearing"), "simulators.bearing:BearingSimulator"),
+    "rail-sim": Kind(_("Simulated common rail"), "simulators.rail:RailSimulator"),
+    "stress-sim": Kind(_("Simulated stress test"), "simulators.stress:StressSimulator"),
+    "replay": Kind(_("Replay"), "replay:Replay"),
 }
 
 
-def build_sources(rig: Rig) -> list[Source]:
-    """Build a rig's sources, or report all that is wrong with them at once."""
-    sources, problems = [], []
+@dataclass(frozen=True)
+class SourcePlan:
+    """One `[[sources]]` table, checked. No device has been touched."""
+
+    kind: str
+    settings: Settings
+    channels: list[ChannelSettings]
+
+    def build(self) -> Source:
+        return source_class(self.kind)(self.settings)
+
+
+class _Calibrations(Settings):
+    channels: list[ChannelSettings] = Field(default_factory=list)
+
+
+def source_class(kind: str) -> type[Source]:
+    return resolve_name(f"{__name__}.{KINDS[kind].source}")
+
+
+def plan_source(table: dict[str, Any], where: str) -> SourcePlan:
+    table = dict(table)
+    kind = str(table.pop("kind", "")).strip().lower()
+    if kind not in KINDS:
+        problem = _('There is no kind of source "{kind}".') if kind else _('"kind" is missing.')
+        raise UserError(f"{where}: {problem.format(kind=kind)} {suggest(kind, KINDS)}")
+    settings_class = source_class(kind).settings_class
+    if "channels" in settings_class.model_fields:
+        settings = validate(settings_class, table, where)
+        listed = getattr(settings, "channels", [])
+        return SourcePlan(kind, settings, [c for c in listed if isinstance(c, ChannelSettings)])
+    # A simulator's channels are fixed, but an operator may rehearse calibrating them.
+    channels = validate(_Calibrations, {"channels": table.pop("channels", [])}, where).channels
+    return SourcePlan(kind, validate(settings_class, table, where), channels)
+
+
+def plan_sources(rig: Rig) -> list[SourcePlan]:
+    """Check a rig's sources, and report all that is wrong with them at once."""
+    plans, problems = [], []
     for number, table in enumerate(rig.sources, start=1):
         where = rig.name
         if len(rig.sources) > 1:
             where = _("{rig}, source {number}").format(rig=rig.name, number=number)
         try:
-            sources.append(_build(dict(table), where))
-        except (UserError, OSError) as error:
-            problems.append(explain(error))
+            plans.append(plan_source(table, where))
+        except UserError as error:
+            problems.append(str(error))
     if problems:
         raise UserError("\n".join(problems))
-    names = [c.name for source in sources for stream in source.streams for c in stream.channels]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise UserError(
-            _("{rig}: more than one channel is called {names}.").format(
-                rig=rig.name, names=", ".join(repeated)
-            )
-        )
-    if len({source.speed for source in sources}) > 1:
-        raise UserError(_("{rig}: all sources must run at the same speed.").format(rig=rig.name))
-    return sources
+    return plans
 
 
-def rig_streams(sources: list[Source]) -> list[Stream]:
-    """All sources' streams, each under a name of its own, since a stream is a TDMS group."""
-    streams: list[Stream] = []
-    taken = {CHECK_GROUP}
-    for stream in (stream for source in sources for stream in source.streams):
-        name = stream.name
-        while name in taken:
-            name += f" {len(streams) + 1}"
-        taken.add(name)
-        streams.append(stream.model_copy(update={"name": name}))
-    return streams
-
-
-def _build(table: dict[str, object], where: str) -> Source:
-    kind = str(table.pop("kind", "")).strip().lower()
-    if kind not in KINDS:
-        problem = _('There is no kind of source "{kind}".') if kind else _('"kind" is missing.')
-        raise UserError(f"{where}: {problem.format(kind=kind)} {suggest(kind, KINDS)}")
-    source_class: type[Source] = resolve_name(KINDS[kind])
-    return source_class(validate(source_class.settings_class, table, where))
+def build_sources(rig: Rig) -> list[Source]:
+    return [plan.build() for plan in plan_sources(rig)]

@@ -1,0 +1,112 @@
+"""What happens to samples between a source and everything else: calibrating and deriving."""
+
+import math
+import threading
+from collections import Counter
+
+import numpy as np
+
+from acquisition.recording.calibration import calibrate, changes_readings
+from acquisition.recording.derived import DerivedChannels, find_channel
+from acquisition.recording.link import silence_limit_s
+from acquisition.recording.messages import ChannelStatus
+from acquisition.recording.monitor import Monitor
+from acquisition.sessions.segments import CHECK_GROUP
+from acquisition.sessions.streams import Block, Stream
+from acquisition.sources import SourcePlan
+from acquisition.sources.device import Device
+from acquisition.sources.source import Source
+from configs.channels import ChannelSettings
+from configs.rig import Rig
+from resources.messages import UserError, _
+
+MAX_CHANNELS = 1024
+
+
+class Conditioning:
+    """Every source's thread may call it."""
+
+    def __init__(self, rig: Rig, plans: list[SourcePlan], sources: list[Source]) -> None:
+        self._settings: list[list[ChannelSettings]] = []
+        self._limits: list[np.ndarray] = []
+        measured: list[Stream] = []
+        owners: list[Source] = []
+        for plan, source in zip(plans, sources, strict=True):
+            given = {channel.name: channel for channel in plan.channels}
+            for name in given:
+                find_channel(source.streams, name)
+            for stream in source.streams:
+                settings = [
+                    given.get(c.name) or ChannelSettings.model_construct(name=c.name)
+                    for c in stream.channels
+                ]
+                self._settings.append(settings)
+                self._limits.append(np.array([_limits(source, channel) for channel in settings]))
+                measured.append(_described(stream, settings, {s.name for s in measured}))
+                owners.append(source)
+        self._derived = DerivedChannels(measured, rig.derived)
+        self.streams = self._derived.streams
+        _check_names(self.streams)
+        self._monitors = [
+            Monitor(
+                stream, _raw_units(source, stream, len(before.channels)), silence_limit_s(source)
+            )
+            for stream, before, source in zip(self.streams, measured, owners, strict=True)
+        ]
+        self._lock = threading.Lock()
+
+    def apply(self, raw: Block, now_s: float) -> tuple[Block, dict[str, int]]:
+        """The block as it is shown and stored, and how many samples of each channel clipped."""
+        settings, limits, values = self._settings[raw.stream], self._limits[raw.stream], raw.values
+        clipped = np.zeros(len(settings), int)
+        for row in np.flatnonzero(np.isfinite(limits).any(axis=1)).tolist():
+            clipped[row] = ((values[row] <= limits[row, 0]) | (values[row] >= limits[row, 1])).sum()
+        for row, channel in enumerate(settings):
+            if changes_readings(channel):
+                values = values.copy() if values is raw.values else values
+                values[row] = calibrate(channel, raw.values[row])
+        with self._lock:
+            block = self._derived.extend(Block(raw.stream, values, raw.first, raw.times_s))
+            self._monitors[raw.stream].add(raw.values, block.values, clipped, now_s)
+        return block, {settings[row].name: int(clipped[row]) for row in np.flatnonzero(clipped)}
+
+    def channels(self, now_s: float) -> dict[str, ChannelStatus]:
+        with self._lock:
+            return {k: v for monitor in self._monitors for k, v in monitor.channels(now_s).items()}
+
+
+def _described(stream: Stream, settings: list[ChannelSettings], taken: set[str]) -> Stream:
+    name = stream.name
+    while name in taken or name == CHECK_GROUP:  # Each stream is a TDMS group.
+        name += f" {len(taken) + 1}"
+    channels = tuple(
+        channel.model_copy(update={"unit": given.unit or channel.unit})
+        for channel, given in zip(stream.channels, settings, strict=True)
+    )
+    return stream.model_copy(update={"name": name, "channels": channels})
+
+
+def _limits(source: Source, channel: ChannelSettings) -> tuple[float, float]:
+    own = source.raw_limits(channel.name) if isinstance(source, Device) else None
+    low, high = own or (-math.inf, math.inf)
+    return (
+        low if channel.raw_min is None else channel.raw_min,
+        high if channel.raw_max is None else channel.raw_max,
+    )
+
+
+def _raw_units(source: Source, stream: Stream, measured: int) -> list[str]:
+    return [
+        source.raw_unit(channel.name) if isinstance(source, Device) and row < measured else ""
+        for row, channel in enumerate(stream.channels)
+    ]
+
+
+def _check_names(streams: list[Stream]) -> None:
+    names = Counter(channel.name for stream in streams for channel in stream.channels)
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise UserError(
+            _("More than one channel is called {names}.").format(names=", ".join(repeated))
+        )
+    if len(names) > MAX_CHANNELS:
+        raise UserError(_("A rig may have at most {count:,} channels.").format(count=MAX_CHANNELS))

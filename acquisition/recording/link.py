@@ -1,0 +1,88 @@
+"""Reading one source. A device that fails or falls silent is closed and opened again."""
+
+import math
+from collections.abc import Callable
+
+from acquisition.recording.messages import SetCondition, SourceStatus
+from acquisition.sessions.streams import Block
+from acquisition.sources.device import Device, Misconfigured, RateChanged
+from acquisition.sources.source import Source
+from resources.messages import UserError, _, explain
+
+_RETRY_AFTER_S = 0.5
+
+
+def silence_limit_s(source: Source) -> float:
+    stated = source.settings.silence_s if isinstance(source, Device) else None
+    return stated or max(3.0, 5 / min(stream.rate_hz for stream in source.streams))
+
+
+class Link:
+    def __init__(self, source: Source, title: str, clock: Callable[[], float]) -> None:
+        self._source, self._clock = source, clock
+        self._device = source if isinstance(source, Device) else None
+        self._title = self._device.title if self._device else title
+        self.complete_s = 0.0  # No sample from before this is still to come.
+        self.wants_rebuilding = False
+        self._state = "connecting" if self._device else "live"
+        self._problem = ""
+        self._is_open = False
+        self._retry_at_s = self._heard_s = 0.0
+        self._rejected_when_heard = 0
+        self._acted_out: SetCondition | None = None
+
+    @property
+    def is_device(self) -> bool:
+        return self._device is not None
+
+    def status(self) -> SourceStatus:
+        device = self._device
+        rejected = (device.rejected, device.last_rejected) if device else (0, "")
+        return SourceStatus(self._title, self._state, self._problem, *rejected)
+
+    def read(self, until_s: float, condition: SetCondition) -> list[Block]:
+        """Never raises: one failing source must not stop the others."""
+        blocks: list[Block] = []
+        if until_s >= self._retry_at_s:
+            try:
+                if condition != self._acted_out:
+                    self._source.set_condition(condition.scheme, condition.level)
+                    self._acted_out = condition
+                blocks = (
+                    self._read_device(self._device) if self._device else self._source.read(until_s)
+                )
+            except Exception as error:
+                self.fail(error)
+        if blocks:  # Only samples prove a device well. A dead one may open without complaint.
+            self._state, self._problem = "live", ""
+        if self._device is None or self._state in ("failing", "refused"):
+            self.complete_s = until_s
+        elif blocks:
+            self.complete_s = self._source.streams[blocks[-1].stream].span_of(blocks[-1])[1]
+        return blocks
+
+    def fail(self, error: Exception) -> None:
+        self.close()
+        hopeless = isinstance(error, Misconfigured)
+        self._state, self._problem = "refused" if hopeless else "failing", explain(error)
+        self._retry_at_s = math.inf if hopeless else self._clock() + _RETRY_AFTER_S
+        self.wants_rebuilding = isinstance(error, RateChanged)
+
+    def close(self) -> None:
+        self._is_open = False
+        if self._device is not None:
+            self._device.close()
+
+    def _read_device(self, device: Device) -> list[Block]:
+        if not self._is_open:
+            device.open(self._clock)
+            self._is_open, self._heard_s = True, self._clock()
+            self._rejected_when_heard = device.rejected
+        if blocks := device.read(self._clock()):
+            self._heard_s, self._rejected_when_heard = self._clock(), device.rejected
+        elif self._clock() - self._heard_s > (limit_s := silence_limit_s(device)):
+            problem = _("Nothing has arrived for {seconds:g} s. Check its power and cable.")
+            if device.rejected > self._rejected_when_heard:
+                problem = _("What arrives does not fit its settings. The latest: {text}")
+            raise UserError(problem.format(seconds=limit_s, text=device.last_rejected))
+        return blocks

@@ -1,0 +1,51 @@
+"""Storing the rate at which a device really sent, where its rig file states another."""
+
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.sessions.metadata import Metadata, save_metadata
+from acquisition.sessions.session import Session
+from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.survey import survey
+from resources.messages import _
+
+RATE_TOLERANCE = 0.1
+_LEAST_STEPS = 8
+
+
+class TrueRates:
+    """Only stamped streams can differ: a clocked one's rate is read back from its device."""
+
+    def __init__(self, streams: list[Stream]) -> None:
+        self._last_s = [np.nan] * len(streams)
+        # For each block: its samples, and the time since the block before.
+        self._steps: list[deque[tuple[int, float]]] = [deque(maxlen=5000) for _stream in streams]
+
+    def add(self, block: Block) -> None:
+        if block.times_s is not None:
+            elapsed_s = block.times_s[-1] - self._last_s[block.stream]
+            if elapsed_s > 0:
+                self._steps[block.stream].append((len(block), elapsed_s))
+            self._last_s[block.stream] = block.times_s[-1]
+
+    def correct(self, folder: Path, metadata: Metadata) -> None:
+        corrected = False
+        for index, (stream, steps) in enumerate(zip(metadata.streams, self._steps, strict=True)):
+            if len(steps) < _LEAST_STEPS:
+                continue
+            counts, elapsed_s = np.array(steps).T
+            unbroken = elapsed_s / counts < 3.5 * np.median(elapsed_s / counts)
+            rate_hz = float(f"{counts[unbroken].sum() / elapsed_s[unbroken].sum():.3g}")
+            if abs(rate_hz / stream.rate_hz - 1) > RATE_TOLERANCE:
+                metadata.streams[index] = stream.model_copy(update={"rate_hz": rate_hz})
+                note = _("{name} sent at {true:g} Hz, not at the {stated:g} Hz in the rig.")
+                metadata.notes.append(
+                    note.format(name=stream.name, true=rate_hz, stated=stream.rate_hz)
+                )
+                corrected = True
+        if corrected:  # What counts as a gap depends on the rate.
+            save_metadata(folder, metadata)
+            metadata.gaps = survey(Session(folder)).gaps
+            save_metadata(folder, metadata)
