@@ -25,12 +25,29 @@ def preferences_file() -> Path:
     return (_home() or user_config_path("Rigwatch", appauthor=False)) / "preferences.json"
 
 
+def rigs_folder() -> Path:
+    return data_folder() / "Rigs"
+
+
+def unsaved_rig_file() -> Path:
+    return preferences_file().with_name("unsaved-rig.toml")
+
+
+class LiveView(BaseModel):
+    span_s: float | None = Field(None, ge=0.01, le=600)
+    hidden_channels: list[str] = Field(default_factory=list)
+    displays: str = ""
+
+
 class Preferences(BaseModel):
     theme: str = "dark"
     rig: str = "combine-sim"
+    rig_is_modified: bool = False
     rig_files: list[str] = Field(default_factory=list)
     library: Path = Field(default_factory=lambda: data_folder() / "Sessions")
     last_folder: str = ""
+    cab_mode: bool = False
+    live_views: dict[str, LiveView] = Field(default_factory=dict)  # By the rig's name.
     geometry: str = ""
 
     @classmethod

@@ -57,3 +57,16 @@ def load_rig(name_or_file: str | Path) -> Rig:
         if isinstance(source.get("file"), str):
             source["file"] = str(path.parent.absolute() / source["file"])
     return rig
+
+
+def rig_text(rig: Rig) -> str:
+    """A rig as its file holds it."""
+    import tomli_w
+
+    def stated(value: Any) -> Any:  # TOML has no word for "none".
+        if isinstance(value, dict):
+            return {key: stated(item) for key, item in value.items() if item is not None}
+        return [stated(item) for item in value] if isinstance(value, list) else value
+
+    values = stated(rig.model_dump(mode="json", exclude_defaults=True))
+    return tomli_w.dumps({"format_version": FORMAT_VERSION} | values)

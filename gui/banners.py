@@ -5,8 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from acquisition.formats.options import ImportOptions
+from configs.settings import validate
 from gui import widgets
-from resources.messages import _
+from resources.messages import UserError, _
 
 _LONGEST_TEXT = 700
 
@@ -46,17 +48,30 @@ class Banners(QWidget):
             banner.hide()
             banner.deleteLater()
 
-    def ask(self, topic: str, text: str, option: str, on_answer: Callable[[str], None]) -> None:
-        """Ask for the import option that a file needs."""
+    def ask_option(
+        self,
+        topic: str,
+        text: str,
+        option: str,
+        given: ImportOptions,
+        retry: Callable[[ImportOptions], None],
+    ) -> None:
+        """Ask for the option that a file needs until the answer is usable, and go on with it."""
         choices = {
             "date_order": [(_("Day first"), "dmy"), (_("Month first"), "mdy")],
             "decimal": [(_("1.5 is one and a half"), "."), (_("1,5 is one and a half"), ",")],
         }
 
         def answer(value: str) -> None:
-            if value:
+            try:
+                options = validate(
+                    ImportOptions, given.model_dump() | {option: value}, _("Try again")
+                )
+            except UserError as error:
+                self.ask_option(topic, str(error), option, given, retry)
+            else:
                 self.clear(topic)
-                on_answer(value)
+                retry(options)
 
         def choice(title: str, value: str) -> QWidget:
             return widgets.button(title, lambda: answer(value))

@@ -1,12 +1,16 @@
 """The recorder's events as Qt signals, and what the window knows of its state."""
 
 import time
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from acquisition.recording.messages import (
+    Acknowledge,
+    AddMarker,
     Event,
     OpenRig,
+    RigAdjusted,
     RigOpened,
     RigRefused,
     RunEnded,
@@ -26,6 +30,7 @@ _UNRESPONSIVE_S = 3.0
 
 class Bench(QObject):
     rig_opened = Signal(RigOpened)
+    rig_adjusted = Signal(RigOpened)  # The same streams, on the same timeline.
     rig_refused = Signal(RigRefused)
     samples = Signal(Samples)
     run_started = Signal(RunStatus)
@@ -37,10 +42,10 @@ class Bench(QObject):
         super().__init__(parent)
         self.process = process
         self.opened: RigOpened | None = None
-        self.status = Status(None, [], False)
+        self.status = Status()
         self.condition = SetCondition(None, None)
         self.speed = 1.0
-        self.is_opening = False
+        self._unanswered, self._opening_since = 0, 0.0
         self.is_switching_run = False  # Record or Stop was pressed, and has not taken effect yet.
         self.is_responding = True
         self._heard_at = time.perf_counter()
@@ -49,11 +54,16 @@ class Bench(QObject):
         self._timer.start()
 
     @property
-    def is_recording(self) -> bool:
-        return self.status.run is not None
+    def is_opening(self) -> bool:
+        return self._unanswered > 0
 
-    def open_rig(self, rig: Rig) -> None:
-        self._open(OpenRig(rig))
+    @property
+    def is_recording(self) -> bool:
+        """True from Record until the last run is closed, also while waiting for a trigger."""
+        return self.status.run is not None or self.status.sequence is not None
+
+    def open_rig(self, rig: Rig, keep_running: bool = False) -> None:
+        self._open(OpenRig(rig, keep_running=keep_running))
 
     def restart(self, *first: StartRun) -> None:
         """Play the rig again from time zero, as it is set now."""
@@ -67,6 +77,12 @@ class Bench(QObject):
     def set_speed(self, speed: float) -> None:
         self.speed = speed
         self.process.send(SetSpeed(speed))
+
+    def add_marker(self, text: str) -> None:
+        self.process.send(AddMarker(text))
+
+    def acknowledge(self) -> None:
+        self.process.send(Acknowledge())
 
     def start_run(self, order: StartRun) -> None:
         self.is_switching_run = True
@@ -90,11 +106,14 @@ class Bench(QObject):
     def _open(self, order: OpenRig) -> None:
         if self.is_recording:
             return
-        if self.is_opening or not self.process.is_alive():
+        is_stuck = self.is_opening and time.perf_counter() - self._opening_since > _UNRESPONSIVE_S
+        if is_stuck or not self.process.is_alive():
             self.process.kill()  # It may be loading a huge file that is no longer wanted.
+            self._unanswered = 0
             self.process, self.opened = RecorderProcess(), None
             self._timer.start()
-        self.is_opening = True
+        self._unanswered += 1
+        self._opening_since = time.perf_counter()
         self.process.send(order)
         self.changed.emit()
 
@@ -104,8 +123,8 @@ class Bench(QObject):
             self._notice(event)
         if not events and not self.process.is_alive():
             self._timer.stop()
-            run, self.status = self.status.run, Status(None, [], False)
-            was_opening, self.is_opening, self.is_switching_run = self.is_opening, False, False
+            run, self.status = self.status.run, Status()
+            was_opening, self._unanswered, self.is_switching_run = self.is_opening, 0, False
             self.is_responding = False
             self.died.emit(run)
             if not was_opening:  # Otherwise the rig itself may be what kills it.
@@ -127,20 +146,26 @@ class Bench(QObject):
             case RigOpened():
                 if self.opened is None or event.rig != self.opened.rig:
                     self.speed = event.speed
-                self.opened, self.is_opening = event, False
-                self.status = Status(None, [], False)
+                self.opened, self._unanswered = event, max(self._unanswered - 1, 0)
+                self.status = Status()
                 self.rig_opened.emit(event)
+            case RigAdjusted():
+                self.opened, self._unanswered = event.opened, max(self._unanswered - 1, 0)
+                self.status = replace(self.status, channels={})  # Those had the old calibration.
+                self.rig_adjusted.emit(event.opened)
             case RigRefused():
-                self.is_opening = self.is_switching_run = False
+                self._unanswered, self.is_switching_run = max(self._unanswered - 1, 0), False
                 self.rig_refused.emit(event)
             case Status():
-                started = event.run is not None and not self.is_recording
-                self.status = event
-                if started:
+                before, was_recording, self.status = self.status, self.is_recording, event
+                if self.is_recording and not was_recording:
                     self.is_switching_run = False
+                if event.run is not None and before.run is None:
                     self.run_started.emit(event.run)
             case RunEnded():
-                self.status = Status(None, self.status.problems, self.status.ended)
+                self.status = replace(self.status, run=None)
+                if event.is_last:
+                    self.status = replace(self.status, sequence=None)
                 self.is_switching_run = False
                 self.run_ended.emit(event)
         self.changed.emit()

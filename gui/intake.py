@@ -1,6 +1,5 @@
 """Bringing sessions into the library: imported files, manifests and demo campaigns."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,10 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton
 from acquisition.formats import FORMATS
 from acquisition.formats.options import ImportOptions
 from analysis.jobs import Outcome
-from configs.settings import validate
 from gui import widgets, wording
 from gui.icons import set_icon
 from gui.shell import Shell
-from resources.messages import UserError, _
+from resources.messages import _
 
 _TOPIC = "import"
 _LISTED_PROBLEMS = 3
@@ -23,28 +21,6 @@ _LISTED_PROBLEMS = 3
 def data_files() -> str:
     """The file dialog's filter for importable files."""
     return _("Data files") + " (" + " ".join(f"*{suffix}" for suffix in FORMATS) + ")"
-
-
-def ask_option(
-    shell: Shell,
-    topic: str,
-    question: str,
-    option: str,
-    options: ImportOptions,
-    retry: Callable[[ImportOptions], None],
-) -> None:
-    """Ask for the option that a file needs until the answer is usable, then try again with it."""
-
-    def answered(value: str) -> None:
-        try:
-            values = options.model_dump(include=set(ImportOptions.model_fields)) | {option: value}
-            chosen = validate(ImportOptions, values, _("Try again"))
-        except UserError as error:
-            ask_option(shell, topic, str(error), option, options, retry)
-        else:
-            retry(chosen)
-
-    shell.banners.ask(topic, question, option, answered)
 
 
 class Intake(QObject):
@@ -155,7 +131,7 @@ class Intake(QObject):
         def retry(options: ImportOptions) -> None:
             self._import(function, what, options)
 
-        ask_option(self._shell, "import question", text, option, given, retry)
+        self._shell.banners.ask_option("import question", text, option, given, retry)
 
     def _show_added(self, sessions: list[Path]) -> None:
         self._shell.library.refresh()

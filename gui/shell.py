@@ -14,6 +14,7 @@ from gui.banners import Banners
 from gui.bench import Bench
 from gui.job_bar import JobBar
 from gui.library import Library
+from gui.rig_control import RigControl
 from resources.messages import _
 
 
@@ -30,6 +31,7 @@ class Shell(QObject):
         self.library = Library(self, preferences.library)
         self.banners = Banners()
         self.jobs = JobBar()
+        self.rigs = RigControl(self.bench, self.banners, preferences, self.remember)
         self.library.reader.failed.connect(lambda text: self.banners.post("library", text))
 
     def remember(self) -> None:
@@ -43,10 +45,14 @@ class Shell(QObject):
         on_chosen: Callable[[list[Path]], None],
         kinds: str = "",
         mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFile,
+        save_as: Path | None = None,
     ) -> None:
-        """Ask for files or a folder, without blocking Record or Stop."""
-        dialog = QFileDialog(self._window, title, self.preferences.last_folder)
-        dialog.setFileMode(mode)
+        """Ask for files, a folder, or where to save, without blocking Record or Stop."""
+        dialog = QFileDialog(self._window, title, str(save_as or self.preferences.last_folder))
+        dialog.setFileMode(mode if save_as is None else QFileDialog.FileMode.AnyFile)
+        if save_as is not None:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setDefaultSuffix(save_as.suffix)
         if kinds:
             dialog.setNameFilters([kinds, _("All files") + " (*)"])
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

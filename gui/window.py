@@ -35,7 +35,10 @@ class MainWindow(QMainWindow):
         self.shell = shell = Shell(self, preferences, process)
         self.intake = Intake(shell)
         self.top_bar = TopBar(shell)
-        self.top_bar.rig.open(rig or preferences.rig)
+        if rig:
+            shell.rigs.open(rig)
+        else:
+            shell.rigs.resume()
         self.status_bar = StatusBar(shell)
         self.live = LiveWorkspace(shell)
         RunNotices(shell)
@@ -121,7 +124,7 @@ class MainWindow(QMainWindow):
 
     def _replay(self, path: Path) -> None:
         self.show_workspace("live")
-        self.top_bar.rig.open(str(path))
+        self.shell.rigs.open(str(path))
 
     def _diagnose(self, session: Path) -> None:
         self.show_workspace("diagnose")
