@@ -1,0 +1,80 @@
+"""Modbus on a serial line, where a reply does not say which request it answers."""
+
+import time
+
+from pymodbus.client import ModbusSerialClient
+from pymodbus.pdu import ModbusPdu
+
+from acquisition.sources.device import Found
+from acquisition.sources.modbus.poller import NoReply, Poller
+from acquisition.sources.modbus.requests import Request
+from acquisition.sources.modbus.settings import ModbusRtuSettings
+from acquisition.sources.serial_link.finder import discover_ports
+from acquisition.sources.serial_link.port import Port
+from resources.messages import UserError, _
+
+
+class ModbusRtuSource(Poller):
+    """After a timeout: stay quiet and drain, ask once and discard the answer, and drain again.
+
+    The first silence absorbs a reply that is a little late. One that is later still would pass for
+    the answer to the next request, and shift every answer after it; the discarded one absorbs that.
+    """
+
+    settings_class = ModbusRtuSettings
+    settings: ModbusRtuSettings
+
+    def __init__(self, settings: ModbusRtuSettings) -> None:
+        self._set_up(settings, f"Modbus {settings.port}")
+        self._port = Port(settings)
+        self._quiet_until_s: float | None = None
+        self._reply_is_owed = False  # It outlasts reopening the port, as a late reply does.
+        # Frames are told apart by a silence of 3.5 characters, and never less than 1.75 ms.
+        self._between_frames_s = max(3.5 * 11 / settings.baud, 0.00175)
+
+    def _connect(self) -> None:
+        self._port.open()
+        settings = self.settings
+        client = ModbusSerialClient(
+            settings.port, baudrate=settings.baud, timeout=settings.timeout_s, retries=0
+        )
+        # Left to open the port itself, the client would only log why it could not.
+        client.socket = self._port.connection
+        self._client = client
+
+    def _line_is_ready(self) -> bool:
+        if self._quiet_until_s is not None:
+            if stray := self._port.receive():
+                self._reject(stray, _("came too late"))
+                self._stay_quiet()
+            elif self._clock() >= self._quiet_until_s:
+                self._quiet_until_s = None
+            return False
+        if self._reply_is_owed:
+            self._ask(self._requests[0])
+            self._reply_is_owed = False
+            self._stay_quiet()
+            return False
+        return True
+
+    def _ask(self, request: Request) -> ModbusPdu:
+        time.sleep(self._between_frames_s)
+        try:
+            return super()._ask(request)
+        except NoReply:
+            self._reply_is_owed = True
+            self._stay_quiet()
+            raise
+
+    def _stay_quiet(self) -> None:
+        self._quiet_until_s = self._clock() + self.settings.timeout_s
+
+    def _lost(self) -> UserError:
+        return self._port.lost()
+
+    def close(self) -> None:
+        self._port.close()
+
+    @classmethod
+    def discover(cls) -> list[Found]:
+        return discover_ports("modbus-rtu")
