@@ -43,7 +43,7 @@ class Scale:
         span = max(high - low, 1e-6 * max(abs(low), abs(high))) if high > low else abs(low) / 10
         span = span or 1.0
         bottom, top = self.whole
-        if self._is_fitted and bottom <= low and high <= top and span > 0.45 * (top - bottom):
+        if self._is_fitted and bottom <= low and high <= top and span > 0.55 * (top - bottom):
             return
         start = low if from_low else (low + high - span) / 2 - _HEADROOM * span
         self.set_whole(start, start + span * (1 + 2 * _HEADROOM))

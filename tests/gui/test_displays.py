@@ -11,6 +11,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from acquisition.sessions.streams import Block, Channel, Stream
+from acquisition.sources import build_sources
+from configs.rig import Rig
 from gui.live.displays import area as area_module
 from gui.live.displays.area import DisplayArea
 from gui.live.displays.kinds import KINDS
@@ -208,7 +210,7 @@ def test_ripple_gives_its_figures_and_holds_a_wave_with_many_crossings_still(ben
 
     bench.open(RAIL)
     plot = bench.add("ripple").plot
-    bench.run(1, rail=pressure)
+    bench.run(3, rail=pressure)
     first = plot.trace.low[0].copy()
     for _ in range(8):
         bench.run(0.25, rail=pressure)
@@ -220,6 +222,18 @@ def test_ripple_gives_its_figures_and_holds_a_wave_with_many_crossings_still(ben
     bench.run(1, rail=lambda t: noise(len(t)))
     assert plot.note.startswith("free running")
     assert plot.figures[2][1] == "–"
+
+
+def test_the_simulated_rail_stands_still_from_sweep_to_sweep(bench):
+    rig = Rig.model_validate({"name": "rail", "sources": [{"kind": "rail-sim", "seed": 1}]})
+    (source,) = build_sources(rig)
+    bench.open(*source.streams)
+    plot, sweeps = bench.add("ripple").plot, []
+    for now_s in np.arange(1, 60) * 0.101:
+        bench.histories[0].add(*source.read(now_s))
+        bench.area.refresh(now_s)
+        sweeps.append(plot.trace.low[0])
+    assert np.diagonal(np.corrcoef(sweeps[20:]), 1).min() > 0.7
 
 
 def test_xy_pairs_two_rates_and_never_bridges_a_gap(bench):

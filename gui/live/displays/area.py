@@ -30,7 +30,9 @@ QMainWindow::separator {{ background: {c.window}; width: 6px; height: 6px; }}
 QMainWindow::separator:hover {{ background: {c.accent}; }}
 QDockWidget {{ background: {c.border}; }}
 *[role="displayBar"] {{ background: {c.panel}; }}
-*[role="displayBar"] QComboBox {{ padding: 2px 6px; }}
+*[role="displayBar"] QComboBox {{ padding: 2px 0 2px 6px; }}
+*[role="displayBar"] QComboBox::drop-down {{ width: 18px; }}
+QMenu::item {{ padding-right: 28px; }}
 *[role="displayBar"] QToolButton {{ padding: 2px; }}
 *[role="displayBar"] QToolButton:hover {{ background: {c.hover}; }}
 *[role="displayBar"] QToolButton:focus {{ border-color: {c.accent}; }}

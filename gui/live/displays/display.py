@@ -9,9 +9,12 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gui import widgets, wording
+from gui.live.displays.picker import ChannelPicker
 from gui.live.displays.signals import LiveSignal
 from gui.plots.plot import Plot
 from resources.messages import _
+
+_LEAST = QSize(440, 220)
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,13 @@ class Display(QWidget):
         super().__init__()
         self.plot = plot
         self.names = [""] * len(roles)
-        self.pickers = [widgets.ComboBox(4) for _role in roles]
+        self.pickers = [ChannelPicker(role) for role in roles]
         self.signals: list[LiveSignal] = []  # Empty until every role has a channel.
         self.moment = Moment()
         self.drawn: Moment | None = None
-        self._roles = roles
         self._available: Mapping[str, LiveSignal] = {}
         self.chosen: dict[str, str] = {}
-        for picker, role in zip(self.pickers, roles, strict=True):
-            picker.setToolTip(role)
-            picker.setAccessibleName(role)
+        for picker in self.pickers:
             picker.currentIndexChanged.connect(self._picked)
         self.setLayout(widgets.column(plot))
 
@@ -109,14 +109,10 @@ class Display(QWidget):
         self.chosen = dict(options)
 
     def set_signals(self, available: Mapping[str, LiveSignal], continues: bool) -> None:
-        """A channel that the rig lacks stays chosen, since its device may come back."""
+        """With `continues`, these carry on from the signals before, and nothing is cleared."""
         self._available, self.drawn = available, None
-        for picker, role, name in zip(self.pickers, self._roles, self.names, strict=True):
-            missing = [] if name in available else [(name or role, name)]
-            picker.offer(missing + [(other, other) for other in available])
-            picker.blockSignals(True)
-            picker.setCurrentIndex(picker.findData(name))
-            picker.blockSignals(False)
+        for picker, name in zip(self.pickers, self.names, strict=True):
+            picker.show_channels(available, name)
         is_complete = all(name in available for name in self.names)
         self.signals = [available[name] for name in self.names] if is_complete else []
         if not continues:
@@ -139,7 +135,7 @@ class Display(QWidget):
 
     def sizeHint(self) -> QSize:
         screen = self.screen().availableSize()
-        return QSize(round(screen.width() * 0.37), round(screen.height() * 0.3))
+        return QSize(round(screen.width() * 0.37), round(screen.height() * 0.3)).expandedTo(_LEAST)
 
     def _warning(self) -> str:
         moment = self.moment

@@ -8,8 +8,6 @@ from gui import widgets
 from gui.live.displays.kinds import KINDS, build_display
 from resources.messages import _
 
-_WIDEST_PICKER_PX = 190
-
 
 class DisplayDock(QDockWidget):
     closed = Signal(object)
@@ -27,7 +25,6 @@ class DisplayDock(QDockWidget):
         title = widgets.label(KINDS[kind].title, "heading")
         bar = widgets.row(6, title, 6, spacing=2, margin=3)
         for picker in self.display.pickers:
-            picker.setMaximumWidth(_WIDEST_PICKER_PX)
             bar.addWidget(picker, 20)
             bar.addSpacing(3)
         bar.addStretch(1)
@@ -55,6 +52,8 @@ class DisplayDock(QDockWidget):
 
     def _toggle_floating(self) -> None:
         self.setFloating(not self.isFloating())
+        if self.isFloating():  # Left where it was, it would look as if nothing had happened.
+            self.move(max(self.x() - 40, self.screen().geometry().left()), self.y() - 24)
 
     def _show_menu(self) -> None:
         self.menu.popup(self._options.mapToGlobal(self._options.rect().bottomLeft()))

@@ -17,8 +17,9 @@ from resources.messages import _
 _SPANS_S = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 5, 30, 120)
 _TRIGGER = Option(_("Trigger"), {"hold": _("Hold steady"), "free": _("Free run")}, "hold")
 _MEASURED_S = 0.5
-_FEWEST_MEASURED, _MOST_MEASURED = 256, 8192
+_FEWEST_MEASURED, _MOST_MEASURED = 256, 16_384
 _FEWEST_SHOWN = 16
+_MISFITS_BORNE = 8  # Sweeps in a row. One odd estimate of the period must not change the span.
 _FIGURES_EVERY_S = 0.25  # Digits that change faster cannot be read.
 
 
@@ -35,7 +36,7 @@ class RippleDisplay(Display):
 
     def reset(self) -> None:
         self._trigger = Trigger()
-        self._auto_span_s = 0.0
+        self._auto_span_s, self._misfits = 0.0, 0
         self._figures_s = self._until_s = -math.inf
 
     def newest_shown_s(self) -> float:
@@ -53,7 +54,7 @@ class RippleDisplay(Display):
         wave = values.astype(np.float64) - mean
         period = period_of(wave)
         span_s = chosen_s or self._fitting_span_s(period, step_s, len(wave))
-        length = min(max(math.ceil(span_s / step_s) + 1, 2), len(wave))
+        length = min(max(math.ceil(span_s / step_s - 1e-6) + 1, 2), len(wave))
         is_held = period is not None and self.option("trigger") == "hold" and length < len(wave)
         start = self._trigger.start_in(wave, length) if is_held else len(wave) - length
 
@@ -76,8 +77,9 @@ class RippleDisplay(Display):
         """A round span of a few periods, which stays while it still suits."""
         wanted_s = step_s * (count / 8 if period is None else min(max(2 * period, 40), count / 3))
         least, most = (0.3, 8) if period is None else (0.7, 3.5)
-        if not least <= self._auto_span_s / wanted_s <= most:
-            self._auto_span_s = tick_step(wanted_s, pixels=1, spacing_px=1)
+        self._misfits = 0 if least <= self._auto_span_s / wanted_s <= most else self._misfits + 1
+        if self._misfits > _MISFITS_BORNE or not self._auto_span_s:
+            self._auto_span_s, self._misfits = tick_step(wanted_s, pixels=1, spacing_px=1), 0
         return self._auto_span_s
 
 

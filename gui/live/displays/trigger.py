@@ -32,8 +32,8 @@ class Trigger:
 
     def start_in(self, wave: np.ndarray, length: int) -> int:
         """Where the `length` samples to show begin, in a repeating wave about zero."""
-        if len(self._shape) == length:
-            likeness = _likeness(wave, self._shape)
+        if abs(len(self._shape) - length) < length / 10:  # A measured rate wavers.
+            likeness = _likeness(wave, self._shape[: len(wave)])[: len(wave) - length + 1]
             if likeness.max() >= _SAME_SHAPE:
                 return int(likeness.argmax())
         room = wave[: len(wave) - length + 1]
