@@ -1,0 +1,184 @@
+"""The source: its streams, and what it remembers from one connection to the next."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from acquisition.sessions.streams import Block, Channel, Stream
+from acquisition.sources.device import Device, Found, Misconfigured, RateChanged
+from acquisition.sources.ni.decimation import REACH_SAMPLES
+from acquisition.sources.ni.lanes import Lane
+from acquisition.sources.ni.rates import Timing
+from acquisition.sources.ni.settings import RAW_UNITS, NiChannel, NiSettings
+from resources.messages import UserError, _
+
+if TYPE_CHECKING:
+    from acquisition.sources.ni.card import Input
+
+_WAIT_S = 0.1
+_LEFT_BEHIND_S = 3.0
+_CLIP_MARGIN = 5e-4  # Of the range. A converter's last step may lie just inside it.
+
+
+@dataclass
+class _Running:
+    input: "Input"
+    lanes: list[tuple[Lane, list[int]]]  # Each with its rows of the input.
+    heard_s: float
+
+
+class NiSource(Device):
+    """Each device's analog inputs make one stream, and each counter makes one."""
+
+    settings_class = NiSettings
+    settings: NiSettings
+    latency_s = 0.0  # How long after its time a sample may come, because it is filtered.
+
+    def __init__(self, settings: NiSettings) -> None:
+        from acquisition.sources.ni.task_set import TaskSet
+
+        self.settings = settings
+        devices = dict.fromkeys(channel.device for channel in settings.channels)
+        self.title = settings.name or f"NI {', '.join(devices)}"
+        self._tasks = TaskSet(settings)
+        self._running: list[_Running] = []
+        self._clock: Callable[[], float] = float
+        self._failure: UserError | None = None
+        self._has_run = False
+        self._channels = {channel.name: channel for channel in settings.channels}
+        self._ranges = {c.terminal: c.input_range for c in settings.channels if not c.is_counter}
+        groups: dict[str, list[NiChannel]] = {}
+        for channel in settings.channels:
+            name = channel.terminal.replace("/", " ") if channel.is_counter else channel.device
+            groups.setdefault(name, []).append(channel)
+        self._groups = list(groups.values())
+
+        timings = [Timing(settings.rate_hz)] * len(groups)
+        with suppress(UserError), self._plain_errors():  # `open` will say what is wrong.
+            timings = self._prepare()
+        self.close()
+        self.streams = [
+            Stream(
+                name=name,
+                rate_hz=timing.rate_hz,
+                channels=tuple(Channel(name=c.name, unit=c.unit) for c in channels),
+                dtype="float32",
+            )
+            for (name, channels), timing in zip(groups.items(), timings, strict=True)
+        ]
+        self._ends_s = -math.inf  # No sample at or after this has been returned.
+
+    def open(self, clock: Callable[[], float]) -> None:
+        self.close()
+        with self._plain_errors():
+            timings = self._prepare()
+            for stream, timing in zip(self.streams, timings, strict=True):
+                if not math.isclose(stream.rate_hz, timing.rate_hz):
+                    problem = _("{device} runs at {true:g} Hz, not at {expected:g} Hz.")
+                    raise RateChanged(
+                        problem.format(
+                            device=stream.name, true=timing.rate_hz, expected=stream.rate_hz
+                        )
+                    )
+            self._tasks.start()
+        now_s = clock()
+        self._clock, self._has_run = clock, True
+        # A card's crystal may have run ahead of the computer's. A restart still leaves a gap.
+        start_s = max(now_s, self._ends_s + 1 / min(stream.rate_hz for stream in self.streams))
+        self._running = [
+            _Running(source, list(self._lanes(source, card.timing, start_s)), now_s)
+            for card in self._tasks.cards
+            for source in card.inputs
+        ]
+
+    def read(self, until_s: float) -> list[Block]:
+        if not self._running:
+            raise self._failure or UserError(_("{device} is not open.").format(device=self.title))
+        blocks: list[Block] = []
+        try:
+            with self._plain_errors():
+                blocks.extend(self._read_inputs())
+        except UserError as failure:
+            if not blocks:
+                raise
+            self._failure = failure  # It waits for the next read, so that these are not lost.
+        for block in blocks:
+            self._ends_s = max(self._ends_s, self.streams[block.stream].span_of(block)[1])
+        return blocks
+
+    def close(self) -> None:
+        self._running, self._failure = [], None
+        self._tasks.close()
+
+    def raw_unit(self, channel: str) -> str:
+        return RAW_UNITS[self._channels[channel].measure]
+
+    def raw_limits(self, channel: str) -> tuple[float, float] | None:
+        """From the range that the card took, or while it is absent, the range asked for."""
+        if self._channels[channel].is_counter:
+            return None
+        low, high = self._ranges[self._channels[channel].terminal]
+        margin = (high - low) * _CLIP_MARGIN
+        # As float32, so that a sample that is set to a limit stays at it.
+        return float(np.float32(low + margin)), float(np.float32(high - margin))
+
+    @classmethod
+    def discover(cls) -> list[Found]:
+        from acquisition.sources.ni.discovery import discover
+
+        return discover()
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        """After any failure the cards are let go at once."""
+        from acquisition.sources.ni.errors import plain_errors
+
+        try:
+            with plain_errors(self.settings.channels):
+                yield
+        except UserError as failure:
+            self.close()
+            if self._has_run and isinstance(failure, Misconfigured):
+                # These settings have worked, so the card is more likely still starting up.
+                raise UserError(str(failure)) from None
+            raise
+
+    def _prepare(self) -> list[Timing]:
+        """Each stream's timing."""
+        self._tasks.prepare()
+        self.simulated = self._tasks.simulated
+        timing_of: dict[str, Timing] = {}
+        for card in self._tasks.cards:
+            self._ranges |= card.ranges
+            timing_of |= {channel.terminal: card.timing for channel in card.channels}
+        timings = [timing_of[group[0].terminal] for group in self._groups]
+        self.latency_s = max(REACH_SAMPLES / t.rate_hz if t.filtered else 0.0 for t in timings)
+        return timings
+
+    def _lanes(
+        self, source: "Input", timing: Timing, start_s: float
+    ) -> Iterator[tuple[Lane, list[int]]]:
+        for stream, group in enumerate(self._groups):
+            if group[0] in source.channels:
+                limits = np.array([self.raw_limits(channel.name) for channel in group])
+                rows = [source.channels.index(channel) for channel in group]
+                yield Lane(stream, group[0], timing, start_s, limits), rows
+
+    def _read_inputs(self) -> Iterator[Block]:
+        now_s = self._clock()
+        for number, running in enumerate(self._running):
+            samples = running.input.reader.read(0.0 if number else _WAIT_S)
+            if samples.size:
+                running.heard_s = now_s
+                blocks = (lane.add(samples[rows]) for lane, rows in running.lanes)
+                yield from filter(len, blocks)
+        # While one task talks, nobody outside can tell that another never started, or has died.
+        latest_s = max(running.heard_s for running in self._running)
+        for running in self._running:
+            if latest_s - running.heard_s > _LEFT_BEHIND_S + 5 / running.input.reader.card_hz:
+                problem = _("{terminal} gives no samples. Check its card, and any start wire.")
+                raise UserError(problem.format(terminal=running.input.channels[0].terminal))

@@ -1,0 +1,295 @@
+"""The C functions that nidaqmx calls."""
+
+import ctypes
+import threading
+import time
+from contextlib import contextmanager
+from unittest import mock
+
+import numpy as np
+from nidaqmx._lib import DaqFunctionImporter, lib_importer
+from nidaqmx.constants import TaskMode, UsageTypeCI
+from nidaqmx.errors import DaqNotFoundError
+
+from tests.sources.ni.stand_in.hardware import BRIDGE, CURRENT, IEPE, VOLTAGE, Refusal
+from tests.sources.ni.stand_in.tasks import PULSE_FREQUENCY, Job, Wire
+
+
+class DrivenClock:
+    """Time that passes only when a test, or a read that waits, moves it."""
+
+    def __init__(self):
+        self.now_s = 0.0
+
+    def __call__(self):
+        return self.now_s
+
+    def sleep(self, seconds):
+        self.now_s += seconds
+
+
+@contextmanager
+def without_driver():
+    """As on a computer without NI-DAQmx, whether or not this one has it."""
+    missing = mock.Mock(side_effect=DaqNotFoundError("no driver"))
+    with mock.patch.multiple(lib_importer, _windll=None, _cdll=None, _import_lib=missing):
+        yield
+
+
+class StandIn:
+    """`signals` maps a terminal to a function of time: volts, amperes, mV/V, or pulses so far."""
+
+    def __init__(self, *hardware, clock=None):
+        self.hardware = {item.name: item for item in hardware}
+        self.now = clock or time.perf_counter
+        self.sleep = clock.sleep if clock else time.sleep
+        self.signals = {}
+        self.wired = set()  # Terminals that one start wire joins.
+        self.jobs = {}  # Those not yet cleared, by handle.
+        self.calls = []  # (function, the task's resource)
+        self.fail_next = {}  # Function name to error code.
+        self.most_per_read = None  # Fewer samples than asked for come with a timeout.
+        self.packs_short_reads = True
+        self._handles = 0
+        self._last_error = threading.local()
+
+    def install(self):
+        """For good, as in a spawned process."""
+        lib_importer._windll = lib_importer._cdll = DaqFunctionImporter(_Exports(self))
+        lib_importer._encoding = "utf-8"
+
+    @contextmanager
+    def installed(self):
+        with mock.patch.multiple(lib_importer, _windll=None, _cdll=None, _encoding=None):
+            self.install()
+            yield self
+
+    def unplug(self, owner, code=-200045):
+        self._set_present(owner, False)
+        self.break_tasks(code, owner)
+
+    def plug_in(self, owner):
+        self._set_present(owner, True)
+
+    def break_tasks(self, code, resource=""):
+        for job in list(self.jobs.values()):
+            if job.wires and job.resource.startswith(resource):
+                job.failure = code
+
+    def job(self, resource):
+        (job,) = (job for job in self.jobs.values() if job.resource == resource)
+        return job
+
+    def called(self, function):
+        return [resource for name, resource in self.calls if name == function]
+
+    def call(self, name, *arguments):
+        job = None
+        if arguments and isinstance(arguments[0], ctypes.c_void_p):
+            job = self.jobs[arguments[0].value]
+            arguments = (job, *arguments[1:])
+        self.calls.append((name, job.resource if job and job.wires else ""))
+        try:
+            if name in self.fail_next:
+                raise Refusal(self.fail_next.pop(name))
+            return getattr(self, name)(*arguments) or 0
+        except Refusal as refusal:
+            self._last_error.text = f"{refusal}\n\nStatus Code: {refusal.code}"
+            return refusal.code
+
+    def _set_present(self, owner, present):
+        for item in self.hardware.values():
+            if item.owner == owner:
+                item.present = present
+
+    def _find(self, name):
+        for item in self.hardware.values():
+            if item.present and item.name.lower() == name.partition("/")[0].lower():
+                return item
+        raise Refusal(-200220, f"Device Specified: {name}")
+
+    def GetExtendedErrorInfo(self, buffer, _size):
+        buffer.value = self._last_error.text.encode()
+
+    def GetSystemInfoAttribute(self, attribute, out, size=0):
+        names = ", ".join(name for name, item in self.hardware.items() if item.present)
+        return _answer({4722: 24, 6435: 0, 12066: 0, 6459: names}, attribute, out, size)
+
+    def GetDeviceAttribute(self, name, attribute, out, size=0):
+        item = self._find(name)
+        facts = {1585: item.model, 8906: item.simulated}
+        facts[8990] = ", ".join(f"{item.name}/ai{n}" for n in range(item.inputs))
+        facts[8996] = ", ".join(f"{item.name}/ctr{n}" for n in range(item.counters))
+        if item.chassis:
+            facts[10679] = item.chassis
+        if item.counters:
+            facts |= {12244: np.int32([UsageTypeCI.COUNT_EDGES.value]), 10654: True}
+        if item.inputs:
+            facts[12242] = np.int32([usage.value for usage in item.ranges])
+            facts[10640] = np.outer(item.ranges.get(VOLTAGE, ()), [-1.0, 1.0]).ravel()
+            facts[10644] = item.couplings
+        if item.inputs and item.tells_slowest:
+            facts[10638] = item.timebase_hz / item.largest_divisor
+        return _answer(facts, attribute, out, size)
+
+    def GetPhysicalChanAttribute(self, terminal, attribute, out):
+        item, number = self._find(terminal), int(terminal.rpartition("ai")[2])
+        differential = item.multiplexed and number % 16 < 8
+        return _answer({9026: 7 if differential else 3}, attribute, out)
+
+    def CreateTask(self, _name, out):
+        self._handles += 1
+        self.jobs[self._handles] = Job()
+        out._obj.value = self._handles
+
+    def ClearTask(self, job):
+        self.jobs = {handle: other for handle, other in self.jobs.items() if other is not job}
+        if not all(wire.hardware.present for wire in job.wires):
+            raise Refusal(-88709)
+
+    def GetTaskAttribute(self, _job, attribute, out, size):
+        return _answer({4726: "_unnamedTask"}, attribute, out, size)
+
+    def _add(self, job, kind, terminal, **told):
+        job.kind = kind
+        job.wires.append(Wire(terminal, self._find(terminal), told))
+
+    def CreateAIVoltageChan(self, job, terminal, _name, wiring, low, high, _units, _scale):
+        self._add(job, "ai", terminal, usage=VOLTAGE, wiring=wiring, low=low, high=high)
+
+    def CreateAICurrentChan(self, job, terminal, _name, _wiring, low, high, _units, shunt, ohm, _):
+        self._add(job, "ai", terminal, usage=CURRENT, low=low, high=high, shunt=shunt, ohm=ohm)
+
+    def CreateAIAccelChan(self, job, terminal, _name, _wiring, low, high, *rest):
+        told = dict(zip(["units", "mv_per_g", "per", "source", "excitation"], rest, strict=False))
+        self._add(job, "ai", terminal, usage=IEPE, low=low, high=high, **told)
+
+    def CreateAIBridgeChan(self, job, terminal, _name, low, high, *rest):
+        told = dict(zip(["units", "bridge", "source", "excitation", "ohm"], rest, strict=False))
+        self._add(job, "ai", terminal, usage=BRIDGE, low=low, high=high, **told)
+
+    def CreateCICountEdgesChan(self, job, terminal, _name, edge, _initial, _direction):
+        self._add(job, "ci", terminal, edge=edge)
+
+    def CreateCOPulseChanFreq(self, job, terminal, _name, _units, _idle, _delay, hz, _duty):
+        self._add(job, "co", terminal)
+        job.wires[-1].told[PULSE_FREQUENCY] = hz
+
+    def SetChanAttribute(self, job, terminal, attribute, value):
+        _wire(job, terminal).told[attribute] = _plain(value)
+
+    def GetChanAttribute(self, job, terminal, attribute, out):
+        job.verify()
+        if job.kind == "co":
+            return _answer({PULSE_FREQUENCY: job.rate_hz}, attribute, out)
+        low, high = _wire(job, terminal).range
+        return _answer({6110: low, 6109: high}, attribute, out)
+
+    def SetReadAttribute(self, job, attribute, value):
+        job.told[attribute] = _plain(value)
+
+    SetBufferAttribute = SetExportedSignalAttribute = SetReadAttribute
+
+    def CfgSampClkTiming(self, job, clock, rate_hz, _edge, mode, _count):
+        job.clock, job.asked_hz, job.mode = clock, rate_hz, mode
+
+    def CfgImplicitTiming(self, job, mode, _count):
+        job.mode = mode
+
+    def CfgDigEdgeStartTrig(self, job, terminal, _edge):
+        job.trigger = terminal
+
+    def GetTimingAttribute(self, job, attribute, out):
+        job.verify()
+        return _answer({4932: job.rate_hz, 8904: job.fastest_hz}, attribute, out)
+
+    def TaskControl(self, job, action):
+        job.verify()
+        if action != TaskMode.TASK_VERIFY.value:
+            self._reserve(job)
+
+    def _reserve(self, job):
+        hardware = self._find(job.owner)
+        others = (other for other in self.jobs.values() if other.reserved and other is not job)
+        if hardware.held or any(other.resource == job.resource for other in others):
+            raise Refusal(-50103, "The specified resource is reserved.")
+        source = self._find(job.trigger[1:]) if job.trigger else hardware
+        if source is not hardware and not (source.trigger_bus and hardware.trigger_bus):
+            raise Refusal(-89125, f"Property: DAQmx_DigEdge_StartTrig_Src\n{job.trigger}")
+        job.reserved = True
+        self.calls.append(("reserve", job.resource))
+
+    def StartTask(self, job):
+        self.TaskControl(job, TaskMode.TASK_COMMIT.value)
+        job.armed = True
+        self.sleep(0.002)
+        if not job.clock and not job.trigger:
+            self._begin(job, self.now(), None)
+
+    def _begin(self, job, now_s, pacer):
+        """Whatever is not waiting by now has missed the start."""
+        job.began_s = now_s
+        drift = job.wires[0].hardware.drift
+        job.true_hz = pacer.true_hz if job.clock else job.rate_hz * (1 + drift)
+        given = job.signals_given | (self.wired if job.signals_given & self.wired else set())
+        for other in self.jobs.values():
+            if other.armed and other.began_s is None and (other.clock or other.trigger) in given:
+                self._begin(other, now_s, job)
+
+    def GetReadAttribute(self, job, attribute, out):
+        value = len(job.wires) if attribute == 8571 else job.available(self.now())
+        return _answer({attribute: value}, attribute, out)
+
+    def ReadAnalogF64(self, job, wanted, timeout_s, _fill_mode, array, _size, out, _reserved):
+        if (lacking := wanted - job.available(self.now())) > 0:
+            self.sleep(timeout_s if job.began_s is None else min(timeout_s, lacking / job.true_hz))
+        count = min(wanted, job.available(self.now()), self.most_per_read or wanted)
+        samples = job.take(count, self.signals)
+        if self.packs_short_reads:
+            array.reshape(-1)[: samples.size] = samples.ravel()
+        else:
+            array[..., :count] = samples
+        out._obj.value = count
+        if count < wanted:
+            raise Refusal(-200284, "Some of the samples have not yet been acquired.")
+
+    ReadCounterU32Ex = ReadAnalogF64
+
+
+class _Exports:
+    """One callable for each C function, each with an `argtypes` that nidaqmx can set."""
+
+    def __init__(self, driver):
+        for name in filter(lambda name: name[0].isupper(), dir(driver)):
+
+            def function(*arguments, name=name):
+                return driver.call(name, *arguments)
+
+            function.argtypes = None
+            setattr(self, f"DAQmx{name}", function)
+
+
+def _wire(job, terminal):
+    return next(wire for wire in job.wires if wire.terminal == terminal)
+
+
+def _plain(value):
+    return value.decode() if isinstance(value, bytes) else value.value
+
+
+def _answer(facts, attribute, out, size=0):
+    """Text and arrays are asked for twice: first for their size."""
+    if attribute not in facts:
+        raise Refusal(-200197, "The device does not support this property.")
+    value = facts[attribute]
+    if isinstance(value, str):
+        if not size:
+            return len(value.encode()) + 1
+        out.value = value.encode()
+    elif isinstance(value, np.ndarray):
+        if not size:
+            return len(value)
+        ctypes.memmove(out, value.ctypes.data, value.nbytes)
+    else:
+        out._obj.value = value
+    return 0
