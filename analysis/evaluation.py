@@ -13,6 +13,8 @@ from analysis.results import Evaluation, Fold, Stretch
 from resources.messages import UserError, _
 from resources.progress import Progress
 
+_USEFUL_SHARE = 0.1  # Of the cases that always answering the commonest class gets wrong.
+
 
 def fit(engine: Engine, cases: list[Case], tagged: bool, progress: Progress) -> Model:
     return engine.fit([case.example for case in cases], classes_of(cases), tagged, progress)
@@ -51,9 +53,24 @@ def held_out_score(
         folds=folds,
         simulated=any(case.metadata.simulated for case in cases),
         protocol=f"{plan.description} {counted}",
-        notes=plan.notes,
+        notes=plan.notes + _check_usefulness(counts),
         stretches=stretches,
     )
+
+
+def _check_usefulness(counts: Counter[tuple[str, str]]) -> list[str]:
+    truths: Counter[str] = Counter()
+    for (truth, _verdict), count in counts.items():
+        truths[truth] += count
+    [(commonest, count)] = truths.most_common(1)
+    guessing = count / truths.total()
+    if (share_right(counts) or 0) > guessing + _USEFUL_SHARE * (1 - guessing):
+        return []
+    note = _(
+        'This is hardly better than always answering "{name}". These channels, or this engine, '
+        "may not suit the fault."
+    )
+    return [note.format(name=commonest)]
 
 
 def _session_outcome(case: Case, judgement: Judgement) -> list[Stretch]:

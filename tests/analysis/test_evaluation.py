@@ -65,6 +65,12 @@ def test_labels_unrelated_to_the_signal_score_no_better_than_chance(bench):
     assert evaluate(RULES, [bench.library], target="coin").accuracy < 0.72
 
 
+def test_a_score_no_better_than_guessing_says_so(trials):
+    assert evaluate(RULES, trials).notes == []
+    [note] = evaluate(RULES, trials, settings={"min_lift": 100}).notes
+    assert 'hardly better than always answering "normal"' in note
+
+
 def test_no_data_counts_against_accuracy(bench):
     sessions, values = bench.trials(3), bench.signal(seed=9)
     values[1, 100:300] = np.nan
