@@ -1,0 +1,93 @@
+"""Why a window got its verdict, and what the windows make of their session."""
+
+from collections import Counter
+from itertools import groupby
+
+import numpy as np
+
+from analysis.engines.bearing.fingerprint import familiarity
+from analysis.engines.bearing.opinions import Opinions
+from analysis.engines.bearing.signatures import SHOWS_DB, Line, Signatures
+from analysis.engines.bearing.windows import Run
+from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS, PARTS
+from analysis.results import NO_DATA, WindowVerdict
+from resources.messages import _
+
+_LASTING_WINDOWS = 3
+
+
+def of_windows(
+    opinions: Opinions, choices: np.ndarray, classes: list[str], signatures: Signatures, method: str
+) -> list[str]:
+    impacts, familiar = opinions.impacts, familiarity(opinions.distances)
+    strengths_db, orders = signatures.strengths(impacts)
+    found = []
+    for index, choice in enumerate(choices):
+        if strengths_db[index].max(initial=0) > SHOWS_DB:
+            best = strengths_db[index].argmax()
+            evidence = _rhythm(
+                signatures.lines[best],
+                orders[index, best],
+                strengths_db[index, best],
+                impacts.rpm[index],
+                impacts.assumed[index],
+            )
+        elif np.isnan(impacts.rpm[index]):
+            evidence = _("Without a speed, fault frequencies cannot be checked.")
+        elif impacts.kurtosis[index] > IMPULSIVE_KURTOSIS:
+            evidence = _("There are impacts, but in no rhythm that the model knows.")
+        else:
+            evidence = _("No known rhythm of impacts shows.")
+        nearest = opinions.distances[index].argmin()
+        if method == "paper":
+            likeness = _('The network gives "{name}" {share:.0%}.').format(
+                name=classes[choice], share=np.exp(opinions.network[index, choice])
+            )
+        elif familiar[index] > 0:
+            likeness = _('The spectrum is like that of training runs of "{name}".')
+            likeness = likeness.format(name=classes[nearest])
+        else:
+            likeness = _('The spectrum is unlike any training run; the nearest is of "{name}".')
+            likeness = likeness.format(name=classes[nearest])
+        found.append(f"{evidence} {likeness}")
+    return found
+
+
+def of_session(
+    run: Run, windows: list[WindowVerdict], classes: list[str], tagged: bool
+) -> tuple[str, str]:
+    """Its commonest verdict; or, where classes change within a run, the worst one that lasts."""
+    channel = run.wiring.vibration.name
+    if not windows:
+        reason = _('"{name}" is too short: the model needs {seconds:.2f} s.')
+        return NO_DATA, reason.format(name=channel, seconds=run.framing.window_s)
+    counts = Counter(window.verdict for window in windows)
+    if 2 * counts[NO_DATA] > len(windows):
+        verdict = NO_DATA
+    else:
+        verdict = max(classes, key=lambda name: (counts[name], classes.index(name)))
+        spells = groupby(window.verdict for window in windows)
+        lasting = {name for name, spell in spells if len(list(spell)) >= _LASTING_WINDOWS}
+        if not tagged:
+            verdict = next((name for name in reversed(classes) if name in lasting), verdict)
+    agreeing = [window.reason for window in windows if window.verdict == verdict]
+    # Figures differ from window to window, so reasons are told apart by their words.
+    kinds = ["".join(filter(str.isalpha, reason)) for reason in agreeing]
+    typical = agreeing[kinds.index(Counter(kinds).most_common(1)[0][0])]
+    tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    reason = _('Windows of "{name}": {tally}.').format(name=channel, tally=tally)
+    return verdict, f"{reason} {typical}"
+
+
+def _rhythm(line: Line, order: float, strength_db: float, rpm: float, assumed: bool) -> str:
+    if line.part is not None:
+        text = _("Impacts repeat at {hz:.0f} Hz ({db:.0f} dB), the {symbol} of the {part}.")
+    elif assumed:
+        text = _("Impacts repeat at {hz:.0f} Hz ({db:.0f} dB).")
+    else:
+        text = _("Impacts repeat at {hz:.0f} Hz ({db:.0f} dB), {order:.2f} times a turn.")
+    part, symbol = PARTS[line.part] if line.part else ("", "")
+    text = text.format(hz=order * rpm / 60, db=strength_db, order=order, part=part, symbol=symbol)
+    if assumed and line.part is not None:
+        text += " " + _("The speed is taken as in training, {rpm:.0f} rpm.").format(rpm=rpm)
+    return text

@@ -1,0 +1,128 @@
+"""Cutting a recording into windows at the model's rate, a piece at a time.
+
+A window depends on no sample outside it, so a live verdict equals one given later.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel, Field
+from scipy import fft
+
+from acquisition.sessions.recording import Recording
+from analysis.engines.bearing.channels import MIN_RATE_HZ, Wiring, read_evenly, wiring_for
+from analysis.engines.bearing.evidence import known_speeds
+from analysis.engines.bearing.soundness import MIN_SAMPLES, problem_with, standardised
+from analysis.engines.bearing.units import motion_of
+from analysis.results import ExpectedChannel
+from resources.messages import UserError, _
+
+LEAST_RATE_SHARE = 0.24  # Of the model's rate. Slower signals have lost what it knows.
+_LOWEST_INTEGRATED_HZ = 10.0
+_PIECE_SAMPLES = 1 << 18
+_SPEED_READINGS = 8  # In each window.
+_LENGTH_STEP = 128
+
+
+@dataclass(frozen=True)
+class Window:
+    signal: np.ndarray  # At the model's rate, with mean 0 and RMS 1. Empty if there is a problem.
+    speeds: np.ndarray | None  # In rpm, evenly over the window.
+    band_share: float  # How much of the model's frequency range the samples held.
+    problem: str = ""
+
+
+class Framing(BaseModel):
+    channel: ExpectedChannel  # With the model's rate.
+    speed_channel: str = ""
+    length: int = Field(ge=MIN_SAMPLES, le=1 << 20)
+
+    @classmethod
+    def of(cls, channel: ExpectedChannel, speed_channel: str, longest_s: float) -> "Framing":
+        steps = math.floor(longest_s * channel.rate_hz / _LENGTH_STEP + 1e-9)
+        if not steps:
+            message = _("A window of {seconds:g} s holds too few samples. Raise window_s.")
+            raise UserError(message.format(seconds=longest_s))
+        length = _LENGTH_STEP * fft.prev_fast_len(steps, real=True)
+        return cls(channel=channel, speed_channel=speed_channel, length=length)
+
+    @property
+    def window_s(self) -> float:
+        return self.length / self.channel.rate_hz
+
+    def open(self, recording: Recording) -> "Run":
+        wiring = wiring_for(recording.metadata, self.channel, self.speed_channel)
+        least_hz = max(LEAST_RATE_SHARE * self.channel.rate_hz, MIN_RATE_HZ)
+        if wiring.vibration.rate_hz < least_hz:
+            message = _('"{name}" is sampled at {rate:g} Hz, but the model needs {least:g} Hz.')
+            place = wiring.vibration
+            raise UserError(message.format(name=place.name, rate=place.rate_hz, least=least_hz))
+        return Run(self, recording, wiring)
+
+    def window(
+        self, samples: np.ndarray, unit: str = "", rpm: float | np.ndarray | None = None
+    ) -> Window:
+        """`samples` last `window_s`, at whatever rate."""
+        band_share = min(len(samples) / self.length, 1.0)
+        if problem := problem_with(samples):
+            return Window(np.empty(0, np.float32), None, band_share, problem)
+        signal, derivatives = standardised(samples), self._derivatives_from(unit)
+        if len(signal) != self.length or derivatives:
+            signal = self._converted(signal, derivatives)
+        if not signal.any():
+            problem = _("The signal holds nothing in the model's frequency range.")
+        return Window(signal, known_speeds(rpm), band_share, problem)
+
+    def _derivatives_from(self, unit: str) -> int:
+        """Scale never matters, so only a change between kinds of motion needs converting."""
+        given, wanted = motion_of(unit), motion_of(self.channel.unit)
+        return wanted.derivative - given.derivative if given and wanted else 0
+
+    def _converted(self, signal: np.ndarray, derivatives: int) -> np.ndarray:
+        # The cosine transform mirrors the ends, so they do not ring as a jump would.
+        terms = fft.dct(signal.astype(np.float64))[: self.length]
+        frequencies_hz = np.arange(len(terms)) / (2 * self.window_s)
+        terms *= np.maximum(frequencies_hz, _LOWEST_INTEGRATED_HZ) ** derivatives
+        # One derivative turns each cosine into a sine.
+        turned = derivatives % 2
+        result = fft.idst(terms[1:], n=self.length) if turned else fft.idct(terms, n=self.length)
+        return standardised(result) if np.ptp(result) else np.zeros(self.length, np.float32)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A recording whose samples stay where they are until they are needed."""
+
+    framing: Framing
+    recording: Recording
+    wiring: Wiring
+
+    @property
+    def count(self) -> int:
+        slack_s = 0.5 / self.wiring.vibration.rate_hz
+        return math.floor((self.recording.metadata.duration_s + slack_s) / self.framing.window_s)
+
+    def pieces(self, numbers: np.ndarray | None = None) -> Iterator[list[Window]]:
+        """The windows with these rising numbers, or else all, in lists of bounded size."""
+        numbers = np.arange(self.count) if numbers is None else numbers
+        place, window_s = self.wiring.vibration, self.framing.window_s
+        length = round(window_s * place.rate_hz)
+        each = max(_PIECE_SAMPLES // max(length, self.framing.length), 1)
+        readings = (np.arange(_SPEED_READINGS) + 0.5) / _SPEED_READINGS
+        for group in np.split(numbers, np.flatnonzero(np.diff(numbers // each)) + 1):
+            if not len(group):
+                continue
+            # Rounded down, so that the last window never asks for a sample beyond the end.
+            firsts = np.floor(group * window_s * place.rate_hz + 1e-6).astype(np.int64)
+            offsets = firsts - firsts[0]
+            samples = read_evenly(
+                self.recording, place, firsts[0] / place.rate_hz, int(offsets[-1]) + length
+            )
+            times_s = (group[:, None] + readings) * window_s
+            speeds = self.wiring.speeds(self.recording, times_s.ravel()).reshape(times_s.shape)
+            yield [
+                self.framing.window(samples[offset : offset + length], place.unit, rpm)
+                for offset, rpm in zip(offsets, speeds, strict=True)
+            ]
