@@ -23,7 +23,7 @@ REFERENCE_MEMORY_BYTES = 2e9
 _SHORTEST = 2
 _FAINT = 0.01
 _MAX_ALPHA = 1e12
-_BATCH_SAMPLES = 1 << 13
+_BATCH_SAMPLES = 1 << 11
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,9 @@ def _decompose(
     # vmdpy adds an epsilon to the change, so a tolerance of 0 runs every iteration.
     threshold = (tol - np.spacing(1.0)) * 2 * length * _tolerance_unit(samples) ** 2
     spectra = np.empty((n_modes, length))
-    # vmdpy counts its last iteration but returns the one before.
-    max_sweeps = max(int(max_iter) - 1, 1)
-    centres, sweeps = split_spectrum(fft.dct(samples), float(alpha), threshold, max_sweeps, spectra)
+    centres, sweeps = split_spectrum(
+        fft.dct(samples), float(alpha), threshold, int(max_iter), spectra
+    )
     nyquist = _nyquist_amplitudes(spectra)
     modes = fft.idct(spectra, overwrite_x=True)
     modes[:, 0::2] += nyquist

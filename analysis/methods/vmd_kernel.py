@@ -22,11 +22,11 @@ def split_spectrum(
 ) -> tuple[np.ndarray, int]:
     """Write the modes' spectra to `modes`, sweeping until their squared change is in `threshold`.
 
-    Returns the centres in cycles a sample, and the number of the sweep that settled, which is
-    `max_sweeps + 1` if none did.
+    Returns the centres in cycles a sample, and the number of sweeps. As in vmdpy, the last sweep
+    only measures the change: the results are those of the one before, so there are at least two.
     """
     n_modes, length = modes.shape
-    state = _aligned_zeros(n_modes + 2, -(-length // _STEP) * _STEP)
+    state = _aligned_zeros(2 * n_modes + 2, -(-length // _STEP) * _STEP)
     centres = np.arange(n_modes) * (0.5 / n_modes)
     sweeps = _iterate(spectrum, alpha, threshold, max_sweeps, state, centres, modes)
     return centres, sweeps
@@ -50,9 +50,9 @@ def _iterate(
 ) -> int:
     n_modes, length = modes.shape
     padded = state.shape[1]
-    # Two rows of the state follow the modes. Frequencies are stretched by √α to save a product.
-    residual, frequency = n_modes, n_modes + 1
-    stretch = np.sqrt(alpha)
+    # The state's rows: the modes before a sweep and after it, which then swap, and two more.
+    before, after, residual, frequency = 0, n_modes, 2 * n_modes, 2 * n_modes + 1
+    stretch = np.sqrt(alpha)  # Stretching the frequencies saves a product in the loop.
     peak = 0.0
     for j in range(length):
         peak = max(peak, abs(spectrum[j]))
@@ -65,37 +65,39 @@ def _iterate(
 
     sums = np.empty((n_modes, 2))
     sweep = 1
-    while sweep <= max_sweeps:
+    while True:
         change = 0.0
         for k in range(n_modes):
             sums[k, 0] = sums[k, 1] = 0.0
         for start in range(0, padded, _BLOCK):
             for k in range(n_modes):
                 centre = np.float32(centres[k] * stretch)
+                source, target = np.uint64(before + k), np.uint64(after + k)
                 power = moment = moved = np.float32(0)
                 # Unsigned indices need no wrap-around test, which would stop vectorisation.
                 for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, padded))):
                     offset = state[frequency, i] - centre
-                    old = state[k, i]
+                    old = state[source, i]
                     unclaimed = state[residual, i] + old
                     new = unclaimed / (np.float32(1) + offset * offset)
-                    state[k, i] = new
+                    state[target, i] = new
                     state[residual, i] = unclaimed - new
                     power += new * new
                     moment += new * new * offset
                     moved += (new - old) * (new - old)
                 sums[k, 0] += power
                 sums[k, 1] += moment
-                change += moved
+                change += float(moved)
+        if sweep > 1 and (change <= threshold or sweep >= max_sweeps):
+            break
         for k in range(n_modes):
             if sums[k, 0] > 0:
                 centre = np.float32(centres[k] * stretch)
                 centres[k] = max(centre + sums[k, 1] / sums[k, 0], 0.0) / stretch
-        if change <= threshold:
-            break
+        before, after = after, before
         sweep += 1
 
     for k in range(n_modes):
         for j in range(length):
-            modes[k, j] = state[k, j] * unit
+            modes[k, j] = state[before + k, j] * unit
     return sweep
