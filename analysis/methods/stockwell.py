@@ -15,13 +15,13 @@ from scipy import fft
 from analysis.methods.vmd_batches import check_counts, checked_signals, in_batches
 
 _SHORTEST = 2
-_BATCH_VALUES = 1 << 15  # Small enough to stay in the cache from windowing to FFT.
+_BATCH_VALUES = 1 << 17
 _IMAGE_BATCH_SAMPLES = 1 << 14
 # How far a row's Gaussian is followed to each side, in multiples of the row's own bin: to 1e-19 of
 # its peak for the transform, and at least to 3e-3 for images.
 _FULL_REACH = 1.5
 _IMAGE_REACH = 0.55
-_RECURRENCE_STEPS = 64
+_STRIDE = 16
 
 
 def stockwell(signal: ArrayLike) -> np.ndarray:
@@ -125,29 +125,32 @@ def _invert_in_place(spectra: np.ndarray) -> None:
 @njit(cache=True, nogil=True)
 def _window_rows(spectrum: np.ndarray, first_bin: int, rows: np.ndarray) -> None:
     length, top = rows.shape[1], len(spectrum) - 1
+    weights, ratios = np.ones(top + 1), np.empty(top + 1)
     for index in range(len(rows)):
         row, own = rows[index], first_bin + index
-        for j in range(length):
-            row[j] = 0
-        row[0] = spectrum[own]
-        if own == 0:
-            continue
-        decay = 2 * (np.pi / own) ** 2
-        end = min(int(_FULL_REACH * own), max(own, top - own)) + 1
-        ratio_step = np.exp(-2 * decay)
-        # Two products a bin replace the exponential; fresh starts keep their rounding small.
-        for start in range(1, end, _RECURRENCE_STEPS):
-            weight = np.exp(-decay * start * start)
-            ratio = np.exp(-decay * (2 * start + 1))
-            for distance in range(start, min(start + _RECURRENCE_STEPS, end)):
-                if own + distance <= top:
-                    above = spectrum[own + distance]
-                    row[distance] = complex(above.real * weight, above.imag * weight)
-                if distance <= own:
-                    below = spectrum[own - distance]
-                    row[length - distance] = complex(below.real * weight, below.imag * weight)
-                weight *= ratio
-                ratio *= ratio_step
+        above = min(int(_FULL_REACH * own), top - own) + 1
+        if own:
+            _fill_gaussian(2 * (np.pi / own) ** 2, weights[: max(above, own + 1)], ratios)
+        upper, gap, lower = spectrum[own:], row[above : length - own], row[length - own :]
+        for j in range(above):
+            row[j] = complex(upper[j].real * weights[j], upper[j].imag * weights[j])
+        for j in range(len(gap)):
+            gap[j] = 0
+        for j in range(own):
+            weight = weights[np.uint64(own - j)]
+            lower[j] = complex(spectrum[j].real * weight, spectrum[j].imag * weight)
+
+
+@njit(cache=True, nogil=True)
+def _fill_gaussian(decay: float, weights: np.ndarray, ratios: np.ndarray) -> None:
+    """exp(−decay × j²), by a recurrence whose long stride lets it vectorise."""
+    for j in range(min(_STRIDE, len(weights))):
+        weights[j] = np.exp(-decay * j * j)
+        ratios[j] = np.exp(-decay * _STRIDE * (2 * j + _STRIDE))
+    ratio_step = np.exp(-2 * decay * _STRIDE**2)
+    for j in range(len(weights) - _STRIDE):
+        weights[j + _STRIDE] = weights[j] * ratios[j]
+        ratios[j + _STRIDE] = ratios[j] * ratio_step
 
 
 @njit(cache=True, nogil=True, fastmath=True)
