@@ -17,7 +17,7 @@ from resources.messages import UserError, _
 
 TIMEOUT = -200284
 _OVERRUN = {-200279, -200361, -200010, -201314}
-_REMOVED = {-200045, -201003, -88705, -88708, -88709, -50405, -200324}
+REMOVED = {-200045, -201003, -88705, -88708, -88709, -50405, -200324}
 _HELD = {-50103, -200022, -89137}
 _NO_ROUTE = {-89120, -89121, -89125, -89136}
 # Bad configuration, and the setting to blame if the driver names no property.
@@ -80,7 +80,7 @@ def _explain(code: int, text: str, channels: Sequence[NiChannel]) -> UserError:
             "Samples came faster than they were read, and some were lost. "
             "If it happens again, lower the rate or close other programs."
         )
-    elif code in _REMOVED:
+    elif code in REMOVED:
         problem = _("The card was unplugged or lost power. Check its cable and its supply.")
     elif code in _HELD:
         problem = _(

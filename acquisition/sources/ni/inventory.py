@@ -9,12 +9,12 @@ from nidaqmx.errors import DaqError
 from nidaqmx.system import Device, System
 
 from acquisition.sources.device import Misconfigured
+from acquisition.sources.ni.errors import REMOVED
 from acquisition.sources.ni.settings import Measure, NiChannel
 from resources.messages import UserError, _
 
 T = TypeVar("T")
 
-_NOT_APPLICABLE = {-200197, -200452}
 _MEASURES: dict[Measure, UsageTypeAI] = {
     "voltage": UsageTypeAI.VOLTAGE,
     "current": UsageTypeAI.CURRENT,
@@ -91,7 +91,7 @@ def _check(channel: NiChannel, product: Product) -> None:
     if not hidden and channel.terminal.lower() not in map(str.lower, terminals):
         problem = _('{name}: the {model} has no terminal "{terminal}" that a clock can time.')
         choices = product.inputs + product.counters
-    elif not channel.is_counter and channel.measure not in product.measures:
+    elif not channel.is_counter and product.measures and channel.measure not in product.measures:
         problem = _('{name}: the {model} cannot measure "{measure}".')
         choices = list(product.measures)
     else:
@@ -107,6 +107,6 @@ def _ask(question: Callable[[], T], otherwise: T) -> T:
     try:
         return question()
     except DaqError as error:
-        if error.error_code not in _NOT_APPLICABLE:
+        if error.error_code in REMOVED:
             raise
         return otherwise

@@ -10,7 +10,6 @@ import numpy as np
 
 from acquisition.sessions.streams import Block, Channel, Stream
 from acquisition.sources.device import Device, Found, Misconfigured, RateChanged
-from acquisition.sources.ni.decimation import REACH_SAMPLES
 from acquisition.sources.ni.lanes import Lane
 from acquisition.sources.ni.rates import Timing
 from acquisition.sources.ni.settings import RAW_UNITS, NiChannel, NiSettings
@@ -36,7 +35,6 @@ class NiSource(Device):
 
     settings_class = NiSettings
     settings: NiSettings
-    latency_s = 0.0  # How long after its time a sample may come, because it is filtered.
 
     def __init__(self, settings: NiSettings) -> None:
         from acquisition.sources.ni.task_set import TaskSet
@@ -70,7 +68,7 @@ class NiSource(Device):
             )
             for (name, channels), timing in zip(groups.items(), timings, strict=True)
         ]
-        self._ends_s = -math.inf  # No sample at or after this has been returned.
+        self._returned_until_s = -math.inf
 
     def open(self, clock: Callable[[], float]) -> None:
         self.close()
@@ -88,7 +86,9 @@ class NiSource(Device):
         now_s = clock()
         self._clock, self._has_run = clock, True
         # A card's crystal may have run ahead of the computer's. A restart still leaves a gap.
-        start_s = max(now_s, self._ends_s + 1 / min(stream.rate_hz for stream in self.streams))
+        start_s = max(
+            now_s, self._returned_until_s + 1 / min(stream.rate_hz for stream in self.streams)
+        )
         self._running = [
             _Running(source, list(self._lanes(source, card.timing, start_s)), now_s)
             for card in self._tasks.cards
@@ -106,9 +106,9 @@ class NiSource(Device):
             if not blocks:
                 raise
             self._failure = failure  # It waits for the next read, so that these are not lost.
-        for block in blocks:
-            self._ends_s = max(self._ends_s, self.streams[block.stream].span_of(block)[1])
-        return blocks
+        self._returned_until_s = max([self._returned_until_s, *map(self._end_s, blocks)])
+        # Filtered streams lag. The last block tells how far all of these have come.
+        return sorted(blocks, key=self._end_s, reverse=True)
 
     def close(self) -> None:
         self._running, self._failure = [], None
@@ -131,6 +131,9 @@ class NiSource(Device):
         from acquisition.sources.ni.discovery import discover
 
         return discover()
+
+    def _end_s(self, block: Block) -> float:
+        return self.streams[block.stream].span_of(block)[1]
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -155,9 +158,7 @@ class NiSource(Device):
         for card in self._tasks.cards:
             self._ranges |= card.ranges
             timing_of |= {channel.terminal: card.timing for channel in card.channels}
-        timings = [timing_of[group[0].terminal] for group in self._groups]
-        self.latency_s = max(REACH_SAMPLES / t.rate_hz if t.filtered else 0.0 for t in timings)
-        return timings
+        return [timing_of[group[0].terminal] for group in self._groups]
 
     def _lanes(
         self, source: "Input", timing: Timing, start_s: float

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from acquisition.recording.headless import record
+from acquisition.recording.messages import StartRun
 from acquisition.sources.ni import NiSettings, NiSource
+from tests.sources.ni.stand_in import StandIn, multifunction
 
 
 def channel(terminal, **settings):
@@ -47,3 +50,11 @@ def sine(frequency_hz, amplitude=1.0):
 def clock_face(times_s):
     """A voltage that tells when it was sampled, for the first 100 s."""
     return times_s / 10
+
+
+def record_in_this_process(rig, library):
+    """What a spawned process runs. The stand-in has to be installed there anew."""
+    driver = StandIn(multifunction())
+    driver.signals["Dev1/ai0"] = lambda times_s: 0.25
+    driver.install()
+    return record(rig, StartRun(library, seconds=2))

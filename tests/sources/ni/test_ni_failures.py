@@ -93,7 +93,7 @@ def test_usb_power_drops_and_the_chassis_comes_back(plug):
 
     times_s, values = trace(source, blocks, "cDAQ1Mod2/ai0")
     steps_s = np.diff(times_s)
-    assert steps_s[steps_s > 0.03] == pytest.approx([10 + 2 * source.latency_s], abs=0.05)
+    assert steps_s[steps_s > 0.03] == pytest.approx([10 + 2 * 18 / 50], abs=0.05)
     assert values * 10 == pytest.approx(times_s, abs=0.0005)
 
 

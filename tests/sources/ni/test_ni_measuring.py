@@ -148,7 +148,7 @@ def test_a_slow_bridge_has_its_amplitude_and_phase_and_no_alias(plug):
     source = opened(driver, TORQUE, rate_hz=50)
     times_s, values = trace(source, run(driver, source, 3), "cDAQ1Mod2/ai0")
     assert values == pytest.approx(1 + wanted(times_s), abs=1e-3)
-    assert driver.now() - times_s[-1] == pytest.approx(source.latency_s, abs=0.021)
+    assert driver.now() - times_s[-1] == pytest.approx(18 / 50, abs=0.021)
 
 
 def test_clipping_shows_through_the_filter(plug):

@@ -3,7 +3,7 @@
     with StandIn(multifunction("Dev1")).installed() as driver:
         driver.signals["Dev1/ai0"] = numpy.sin
 
-It follows the makers' manuals as they were understood; it was never compared with a real card.
+It has never been compared with a real card.
 """
 
 from tests.sources.ni.stand_in.hardware import (
@@ -14,7 +14,8 @@ from tests.sources.ni.stand_in.hardware import (
     ni9237,
     ni9401,
 )
-from tests.sources.ni.stand_in.library import DrivenClock, StandIn, without_driver
+from tests.sources.ni.stand_in.library import StandIn
+from tests.sources.ni.stand_in.plumbing import DrivenClock, without_driver
 
 __all__ = [
     "DrivenClock",

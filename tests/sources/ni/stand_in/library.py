@@ -9,31 +9,10 @@ from unittest import mock
 import numpy as np
 from nidaqmx._lib import DaqFunctionImporter, lib_importer
 from nidaqmx.constants import TaskMode, UsageTypeCI
-from nidaqmx.errors import DaqNotFoundError
 
 from tests.sources.ni.stand_in.hardware import BRIDGE, CURRENT, IEPE, VOLTAGE, Refusal
+from tests.sources.ni.stand_in.plumbing import Exports, answer, plain
 from tests.sources.ni.stand_in.tasks import PULSE_FREQUENCY, Job, Wire
-
-
-class DrivenClock:
-    """Time that passes only when a test, or a read that waits, moves it."""
-
-    def __init__(self):
-        self.now_s = 0.0
-
-    def __call__(self):
-        return self.now_s
-
-    def sleep(self, seconds):
-        self.now_s += seconds
-
-
-@contextmanager
-def without_driver():
-    """As on a computer without NI-DAQmx, whether or not this one has it."""
-    missing = mock.Mock(side_effect=DaqNotFoundError("no driver"))
-    with mock.patch.multiple(lib_importer, _windll=None, _cdll=None, _import_lib=missing):
-        yield
 
 
 class StandIn:
@@ -55,7 +34,7 @@ class StandIn:
 
     def install(self):
         """For good, as in a spawned process."""
-        lib_importer._windll = lib_importer._cdll = DaqFunctionImporter(_Exports(self))
+        lib_importer._windll = lib_importer._cdll = DaqFunctionImporter(Exports(self))
         lib_importer._encoding = "utf-8"
 
     @contextmanager
@@ -113,7 +92,7 @@ class StandIn:
 
     def GetSystemInfoAttribute(self, attribute, out, size=0):
         names = ", ".join(name for name, item in self.hardware.items() if item.present)
-        return _answer({4722: 24, 6435: 0, 12066: 0, 6459: names}, attribute, out, size)
+        return answer({4722: 24, 6435: 0, 12066: 0, 6459: names}, attribute, out, size)
 
     def GetDeviceAttribute(self, name, attribute, out, size=0):
         item = self._find(name)
@@ -130,12 +109,12 @@ class StandIn:
             facts[10644] = item.couplings
         if item.inputs and item.tells_slowest:
             facts[10638] = item.timebase_hz / item.largest_divisor
-        return _answer(facts, attribute, out, size)
+        return answer(facts, attribute, out, size)
 
     def GetPhysicalChanAttribute(self, terminal, attribute, out):
         item, number = self._find(terminal), int(terminal.rpartition("ai")[2])
         differential = item.multiplexed and number % 16 < 8
-        return _answer({9026: 7 if differential else 3}, attribute, out)
+        return answer({9026: 7 if differential else 3}, attribute, out)
 
     def CreateTask(self, _name, out):
         self._handles += 1
@@ -148,7 +127,7 @@ class StandIn:
             raise Refusal(-88709)
 
     def GetTaskAttribute(self, _job, attribute, out, size):
-        return _answer({4726: "_unnamedTask"}, attribute, out, size)
+        return answer({4726: "_unnamedTask"}, attribute, out, size)
 
     def _add(self, job, kind, terminal, **told):
         job.kind = kind
@@ -176,17 +155,17 @@ class StandIn:
         job.wires[-1].told[PULSE_FREQUENCY] = hz
 
     def SetChanAttribute(self, job, terminal, attribute, value):
-        _wire(job, terminal).told[attribute] = _plain(value)
+        _wire(job, terminal).told[attribute] = plain(value)
 
     def GetChanAttribute(self, job, terminal, attribute, out):
         job.verify()
         if job.kind == "co":
-            return _answer({PULSE_FREQUENCY: job.rate_hz}, attribute, out)
+            return answer({PULSE_FREQUENCY: job.rate_hz}, attribute, out)
         low, high = _wire(job, terminal).range
-        return _answer({6110: low, 6109: high}, attribute, out)
+        return answer({6110: low, 6109: high}, attribute, out)
 
     def SetReadAttribute(self, job, attribute, value):
-        job.told[attribute] = _plain(value)
+        job.told[attribute] = plain(value)
 
     SetBufferAttribute = SetExportedSignalAttribute = SetReadAttribute
 
@@ -201,7 +180,7 @@ class StandIn:
 
     def GetTimingAttribute(self, job, attribute, out):
         job.verify()
-        return _answer({4932: job.rate_hz, 8904: job.fastest_hz}, attribute, out)
+        return answer({4932: job.rate_hz, 8904: job.fastest_hz}, attribute, out)
 
     def TaskControl(self, job, action):
         job.verify()
@@ -238,7 +217,7 @@ class StandIn:
 
     def GetReadAttribute(self, job, attribute, out):
         value = len(job.wires) if attribute == 8571 else job.available(self.now())
-        return _answer({attribute: value}, attribute, out)
+        return answer({attribute: value}, attribute, out)
 
     def ReadAnalogF64(self, job, wanted, timeout_s, _fill_mode, array, _size, out, _reserved):
         if (lacking := wanted - job.available(self.now())) > 0:
@@ -256,40 +235,5 @@ class StandIn:
     ReadCounterU32Ex = ReadAnalogF64
 
 
-class _Exports:
-    """One callable for each C function, each with an `argtypes` that nidaqmx can set."""
-
-    def __init__(self, driver):
-        for name in filter(lambda name: name[0].isupper(), dir(driver)):
-
-            def function(*arguments, name=name):
-                return driver.call(name, *arguments)
-
-            function.argtypes = None
-            setattr(self, f"DAQmx{name}", function)
-
-
 def _wire(job, terminal):
     return next(wire for wire in job.wires if wire.terminal == terminal)
-
-
-def _plain(value):
-    return value.decode() if isinstance(value, bytes) else value.value
-
-
-def _answer(facts, attribute, out, size=0):
-    """Text and arrays are asked for twice: first for their size."""
-    if attribute not in facts:
-        raise Refusal(-200197, "The device does not support this property.")
-    value = facts[attribute]
-    if isinstance(value, str):
-        if not size:
-            return len(value.encode()) + 1
-        out.value = value.encode()
-    elif isinstance(value, np.ndarray):
-        if not size:
-            return len(value)
-        ctypes.memmove(out, value.ctypes.data, value.nbytes)
-    else:
-        out._obj.value = value
-    return 0
