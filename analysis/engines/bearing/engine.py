@@ -10,15 +10,17 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
 from analysis.bearing_results import LossCurve, SearchProgress
 from analysis.channels import listed
-from analysis.engines.bearing import exhibits
+from analysis.engines.bearing import exhibits, specimens
 from analysis.engines.bearing.channels import is_speed, vibration_channels, wiring_for
 from analysis.engines.bearing.evidence import orders_of
 from analysis.engines.bearing.fingerprint import Fingerprints, log_spectra
 from analysis.engines.bearing.imaging import SEARCH_SAMPLES, Imaging, search
+from analysis.engines.bearing.impacts import Impacts, Speed
 from analysis.engines.bearing.model import BearingModel, Description
 from analysis.engines.bearing.settings import BearingSettings
-from analysis.engines.bearing.signatures import Impacts, Signatures, Speed
+from analysis.engines.bearing.signatures import Signatures
 from analysis.engines.bearing.training_set import TrainingSet
+from analysis.engines.bearing.trust import Trust
 from analysis.engines.bearing.windows import LEAST_RATE_SHARE, Framing, Run
 from analysis.engines.protocol import Example, State
 from analysis.methods.image_classifier import ImageClassifier
@@ -54,8 +56,8 @@ class TrainedModel(BearingModel):
 
 
 class BearingEngine:
-    scores_windows = True
-    finds_channels = True
+    specimen_tag = staticmethod(specimens.identity_tag)
+    scope = staticmethod(specimens.scope)
 
     def __init__(
         self, settings: BearingSettings, channels: list[ExpectedChannel], sessions: list[Metadata]
@@ -80,8 +82,8 @@ class BearingEngine:
             raise UserError(message.format(count=len(classes), most=_MAX_CLASSES))
         learnt = TrainingSet.of(examples, classes, settings.max_windows, progress.part(0, 0.05))
         signals = [window.signal for window in learnt.windows]
-        signatures = self._signatures(learnt, classes, progress.part(0.05, 0.15))
         spectra = np.concatenate([log_spectra(signal[None]) for signal in signals])
+        signatures, trust = self._physics(learnt, spectra, classes, progress.part(0.05, 0.15))
         imaging, searched = self._imaging(learnt, progress.part(0.15, 0.25))
         images = imaging.images(signals, progress.part(0.25, 0.45))
         network, loss = self._network(images, learnt.truths, len(classes), progress.part(0.45, 1))
@@ -94,6 +96,7 @@ class BearingEngine:
                 imaging=imaging,
                 layout=settings.network,
                 signatures=signatures,
+                trust=trust,
             ),
             network=network,
             fingerprints=Fingerprints.fit(spectra, learnt.truths, learnt.groups),
@@ -108,9 +111,9 @@ class BearingEngine:
     def restore(state: State) -> BearingModel:
         return BearingModel.from_state(state)
 
-    def _signatures(
-        self, learnt: TrainingSet, classes: list[str], progress: Progress
-    ) -> Signatures:
+    def _physics(
+        self, learnt: TrainingSet, spectra: np.ndarray, classes: list[str], progress: Progress
+    ) -> tuple[Signatures, Trust]:
         windows, rate_hz = learnt.windows, self._framing.channel.rate_hz
         speed = Speed.of(windows)
         firsts = range(0, len(windows), _WINDOWS_AT_ONCE)
@@ -121,7 +124,16 @@ class BearingEngine:
             ]
         )
         geometry = orders_of(find_bearing(self._settings.bearing))
-        return Signatures.fit(impacts, learnt.truths, classes, speed, geometry)
+        signatures = Signatures.fit(impacts, learnt.truths, classes, speed, geometry)
+
+        def physical(kept: np.ndarray) -> np.ndarray:
+            progress(1, _("Weighing the evidence"))
+            truths = np.where(kept, learnt.truths, -1)
+            return signatures.counted(impacts, truths, classes).log_likelihoods(impacts)
+
+        return signatures, Trust.fit(
+            spectra, learnt.truths, learnt.groups, learnt.bearings(), physical
+        )
 
     def _imaging(
         self, learnt: TrainingSet, progress: Progress

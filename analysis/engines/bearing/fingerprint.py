@@ -1,8 +1,4 @@
-"""The shape of a window's spectrum, and how near it lies to those of the training runs.
-
-A spectrum tells one bearing from another almost perfectly, but says little about a bearing that
-it never met. So its say depends on ratios of distances, which fade for a stranger.
-"""
+"""The shape of a window's spectrum, and how near it lies to those of the training runs."""
 
 from dataclasses import dataclass, field
 
@@ -10,23 +6,27 @@ import numpy as np
 from scipy import fft, linalg
 from scipy.spatial.distance import cdist
 
-_BANDS, _MIN_BINS = 192, 3
+_BANDS, _MIN_BINS = 96, 4
 # Above this share of the range, a spectrum shows the recorder's filter and not the machine.
 _TOP_SHARE = 0.85
 _FLOOR = 1e-9  # Of the signal's power.
 _SHRINKAGE = 0.3
 _ORDINARY_QUANTILE = 0.95
-_STRANGE_WEIGHT, _FAMILIAR_WEIGHT = 4.0, 20.0
 
 
 def log_spectra(signals: np.ndarray) -> np.ndarray:
-    """(windows, bands): log power in equal bands."""
+    """Two features for each of some equal bands, lowest first: its log power and its log floor.
+
+    Tones dominate the first, and move with speed and load. The second follows the housing.
+    """
     length = signals.shape[1]
     top = int(_TOP_SHARE * length / 2)
     edges = np.linspace(1, top, min(_BANDS, top // _MIN_BINS) + 1).astype(int)
     taper = np.sin(np.pi * (np.arange(length, dtype=np.float32) + 0.5) / length)
     power = np.square(np.abs(fft.rfft(signals * taper, norm="forward")[:, :top]))
-    return np.log(np.add.reduceat(power, edges[:-1], axis=1) / np.diff(edges) + _FLOOR / length)
+    power += _FLOOR / length
+    means, floors = np.add.reduceat([power, np.log(power)], edges[:-1], axis=2) / np.diff(edges)
+    return np.stack([np.log(means), floors], axis=2).reshape(len(signals), -1)
 
 
 @dataclass
@@ -47,8 +47,11 @@ class Fingerprints:
         spread = np.trace(scatter) / len(scatter) + 1e-6
         scatter = (1 - _SHRINKAGE) * scatter + _SHRINKAGE * spread * np.eye(len(scatter))
         fitted = cls(centres, owners, scatter, np.ones(1))
-        nearest = fitted.distances(spectra).min(axis=1)
-        fitted.ordinary[0] = max(np.quantile(nearest, _ORDINARY_QUANTILE), 1e-3)
+        sizes = np.bincount(groups)[groups]
+        if (several := sizes > 1).any():
+            # Each window drew its own run's centre towards itself; a new one would lie further.
+            own = fitted.distances(spectra[several]).min(axis=1) / (1 - 1 / sizes[several]) ** 2
+            fitted.ordinary[0] = max(np.quantile(own, _ORDINARY_QUANTILE), 1e-3)
         return fitted
 
     def distances(self, spectra: np.ndarray, band_share: float = 1.0) -> np.ndarray:
@@ -66,6 +69,10 @@ class Fingerprints:
         nearest = [apart[:, self.owners == k].min(axis=1) for k in range(self.owners.max() + 1)]
         return np.maximum(np.column_stack(nearest) / (bands * self.ordinary[0]), 1e-6)
 
+    def floors(self) -> np.ndarray:
+        """Of each centre, the part that depends least on speed and load."""
+        return _level_free(self.centres[:, 1::2])
+
     def check(self, classes: int, bands: int) -> None:
         fits = (
             self.centres.shape == (len(self.owners), bands)
@@ -77,16 +84,6 @@ class Fingerprints:
         )
         if not fits or not np.isfinite(self.distances(self.centres)).all():
             raise ValueError("the fingerprints do not fit the model")
-
-
-def familiarity(distances: np.ndarray) -> np.ndarray:
-    """1 for a window as near to a training run as its own were; 0 from twice that distance."""
-    return np.clip(2 - distances.min(axis=1), 0, 1)
-
-
-def log_likelihoods(distances: np.ndarray) -> np.ndarray:
-    weights = _STRANGE_WEIGHT + _FAMILIAR_WEIGHT * familiarity(distances)
-    return -weights[:, None] * np.log(distances / distances.min(axis=1, keepdims=True))
 
 
 def _level_free(spectra: np.ndarray) -> np.ndarray:

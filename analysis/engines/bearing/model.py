@@ -12,8 +12,10 @@ from acquisition.sessions.recording import Recording
 from analysis.engines.bearing import reasons
 from analysis.engines.bearing.fingerprint import Fingerprints, log_spectra
 from analysis.engines.bearing.imaging import Imaging
+from analysis.engines.bearing.impacts import Impacts
 from analysis.engines.bearing.opinions import Opinions
-from analysis.engines.bearing.signatures import Impacts, Signatures
+from analysis.engines.bearing.signatures import Signatures
+from analysis.engines.bearing.trust import Trust
 from analysis.engines.bearing.windows import Framing, Run, Window
 from analysis.engines.protocol import Judgement, State
 from analysis.methods.efficientnet import Layout
@@ -36,6 +38,7 @@ class Description(BaseModel):
     imaging: Imaging
     layout: Layout
     signatures: Signatures
+    trust: Trust
 
 
 @dataclass
@@ -62,8 +65,9 @@ class BearingModel:
     def verdicts(self, windows: list[Window], first: int = 0) -> list[WindowVerdict]:
         """For consecutive windows, of which the first has the number `first`."""
         described = self.description
-        said = [(NO_DATA, window.problem) for window in windows]
-        sound = (index for index, window in enumerate(windows) if not window.problem)
+        problems = [window.objection(described.signatures.speed.measured) for window in windows]
+        said = [(NO_DATA, problem) for problem in problems]
+        sound = (index for index, problem in enumerate(problems) if not problem)
         for _share, group in groupby(sound, key=lambda index: windows[index].band_share):
             places = list(group)
             opinions = self.opinions([windows[index] for index in places])
@@ -90,12 +94,14 @@ class BearingModel:
         described, signals = self.description, [window.signal for window in windows]
         network, embedding = self.network.apply(described.imaging.images(signals, SILENT))
         spectra = log_spectra(np.stack(signals))
+        distances = self.fingerprints.distances(spectra, windows[0].band_share)
         impacts = Impacts.of(windows, described.framing.channel.rate_hz, described.signatures.speed)
         return Opinions(
             network=network,
             embedding=embedding,
             spectra=spectra,
-            distances=self.fingerprints.distances(spectra, windows[0].band_share),
+            distances=distances,
+            spectral=described.trust.log_likelihoods(distances),
             impacts=impacts,
             physical=described.signatures.log_likelihoods(impacts),
         )

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.engines.bearing import fingerprint
-from analysis.engines.bearing.signatures import Impacts
+from analysis.engines.bearing.impacts import Impacts
 
 # The network is as sure of itself when wrong as when right, so it only settles close calls.
 _NETWORK_WEIGHT, _NETWORK_DOUBT = 0.15, 0.1
@@ -19,12 +18,9 @@ class Opinions:
     embedding: np.ndarray
     spectra: np.ndarray  # Log power by band.
     distances: np.ndarray  # Of the spectrum from each class; 1 is ordinary.
+    spectral: np.ndarray
     impacts: Impacts
     physical: np.ndarray
-
-    @property
-    def spectral(self) -> np.ndarray:
-        return fingerprint.log_likelihoods(self.distances)
 
     def joined(self) -> np.ndarray:
         """A familiar spectrum outweighs all else; for a strange one, the rhythm of impacts does."""

@@ -5,25 +5,26 @@ from itertools import groupby
 
 import numpy as np
 
-from analysis.engines.bearing.fingerprint import familiarity
 from analysis.engines.bearing.opinions import Opinions
-from analysis.engines.bearing.signatures import SHOWS_DB, Line, Signatures
+from analysis.engines.bearing.rhythms import CLEAR_DB
+from analysis.engines.bearing.signatures import Line, Signatures
 from analysis.engines.bearing.windows import Run
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS, PARTS
 from analysis.results import NO_DATA, WindowVerdict
 from resources.messages import _
 
 _LASTING_WINDOWS = 3
+_ALIKE = 2.5  # Times the ordinary squared distance of a spectrum from its run.
 
 
 def of_windows(
     opinions: Opinions, choices: np.ndarray, classes: list[str], signatures: Signatures, method: str
 ) -> list[str]:
-    impacts, familiar = opinions.impacts, familiarity(opinions.distances)
+    impacts = opinions.impacts
     strengths_db, orders = signatures.strengths(impacts)
     found = []
     for index, choice in enumerate(choices):
-        if strengths_db[index].max(initial=0) > SHOWS_DB:
+        if strengths_db[index].max(initial=0) >= CLEAR_DB:
             best = strengths_db[index].argmax()
             evidence = _rhythm(
                 signatures.lines[best],
@@ -43,7 +44,7 @@ def of_windows(
             likeness = _('The network gives "{name}" {share:.0%}.').format(
                 name=classes[choice], share=np.exp(opinions.network[index, choice])
             )
-        elif familiar[index] > 0:
+        elif opinions.distances[index, nearest] < _ALIKE:
             likeness = _('The spectrum is like that of training runs of "{name}".')
             likeness = likeness.format(name=classes[nearest])
         else:

@@ -42,6 +42,8 @@ class Rhythms:
         levels = band_levels(rate_hz, narrowest_hz)
         step_hz = rate_hz / len(signal) / PADDING
         bins = int(0.9 * np.diff(levels[-1]).max() / step_hz)
+        if whiten:
+            levels = levels[:2]  # With the tones gone, narrow bands have nothing to avoid.
         kurtosis, spectra = [], []
         for envelopes in band_envelopes(signal, rate_hz, levels, whiten):
             kurtosis.append(spectral_kurtosis(envelopes))

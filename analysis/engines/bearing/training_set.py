@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.channels import listed
 from analysis.classes import covering_labels
+from analysis.engines.bearing.specimens import identity_tag
 from analysis.engines.bearing.windows import Run, Window
 from analysis.engines.protocol import Example
 from resources.messages import UserError, _
@@ -43,10 +44,12 @@ class TrainingSet:
         for index in progress.each(range(len(groups)), _("Reading windows")):
             run, truth, numbers = groups[index]
             numbers = numbers[np.linspace(0, len(numbers) - 1, quotas[index]).astype(int)]
-            found = (window for piece in run.pieces(numbers) for window in piece)
+            found = [window for piece in run.pieces(numbers) for window in piece]
+            # A speed that reads zero throughout a labelled run is a tachometer left unplugged.
+            turns = any(window.speeds is not None for window in found)
             for number, window in zip(numbers, found, strict=True):
-                if window.problem:
-                    problems[window.problem] += 1
+                if problem := window.objection(needs_turning=turns):
+                    problems[problem] += 1
                     spoilt[run.recording.path.name] = None
                     continue
                 windows.append(window)
@@ -69,6 +72,12 @@ class TrainingSet:
         return cls(
             windows, np.array(truths), np.unique(members, return_inverse=True)[1], origins, notes
         )
+
+    def bearings(self) -> np.ndarray | None:
+        """The physical bearing of each window, if a tag names it."""
+        runs = [run.recording.metadata.tags for run, _number in self.origins]
+        tag = identity_tag(runs)
+        return None if tag is None else np.array([tags[tag].strip() for tags in runs])
 
     def spread(self, count: int) -> np.ndarray:
         """The indices of about `count` windows, spread evenly over the classes and over each."""

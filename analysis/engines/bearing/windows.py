@@ -32,6 +32,13 @@ class Window:
     speeds: np.ndarray | None  # In rpm, evenly over the window.
     band_share: float  # How much of the model's frequency range the samples held.
     problem: str = ""
+    standing: bool = False  # Its speed reads zero.
+
+    def objection(self, needs_turning: bool) -> str:
+        """Why the window cannot be judged; empty if it can."""
+        if needs_turning and self.standing and not self.problem:
+            return _("The speed reads zero. A bearing shows its faults only while it turns.")
+        return self.problem
 
 
 class Framing(BaseModel):
@@ -73,7 +80,9 @@ class Framing(BaseModel):
             signal = self._converted(signal, derivatives)
         if not signal.any():
             problem = _("The signal holds nothing in the model's frequency range.")
-        return Window(signal, known_speeds(rpm), band_share, problem)
+        speeds = known_speeds(rpm)
+        standing = speeds is None and rpm is not None and bool(np.isfinite(rpm).all())
+        return Window(signal, speeds, band_share, problem, standing)
 
     def _derivatives_from(self, unit: str) -> int:
         """Scale never matters, so only a change between kinds of motion needs converting."""
