@@ -80,7 +80,7 @@ def assemble(
         started_at=started_at,
         streams=streams,
         notes=list(dict.fromkeys(notes)),
-        source_file=str(path.absolute()),
+        source_file=str(path.resolve()),
     )
     return LoadedRecording(path, metadata, blocks)
 

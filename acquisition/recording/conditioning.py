@@ -28,9 +28,8 @@ class Conditioning:
 
     def __init__(self, rig: Rig, plans: list[SourcePlan], sources: list[Source]) -> None:
         self._settings: list[list[ChannelSettings]] = []
-        self._limits: list[np.ndarray] = []
         measured: list[Stream] = []
-        owners: list[Source] = []
+        self._owners: list[Source] = []
         for plan, source in zip(plans, sources, strict=True):
             given = {channel.name: channel for channel in plan.channels}
             for name in given:
@@ -41,9 +40,8 @@ class Conditioning:
                     for c in stream.channels
                 ]
                 self._settings.append(settings)
-                self._limits.append(np.array([_limits(source, channel) for channel in settings]))
                 measured.append(_described(stream, settings, {s.name for s in measured}))
-                owners.append(source)
+                self._owners.append(source)
         self._derived = DerivedChannels(measured, rig.derived)
         self.streams = self._derived.streams
         _check_names(self.streams)
@@ -51,13 +49,15 @@ class Conditioning:
             Monitor(
                 stream, _raw_units(source, stream, len(before.channels)), silence_limit_s(source)
             )
-            for stream, before, source in zip(self.streams, measured, owners, strict=True)
+            for stream, before, source in zip(self.streams, measured, self._owners, strict=True)
         ]
         self._lock = threading.Lock()
 
     def apply(self, raw: Block, now_s: float) -> tuple[Block, dict[str, int]]:
         """The block as it is shown and stored, and how many samples of each channel clipped."""
-        settings, limits, values = self._settings[raw.stream], self._limits[raw.stream], raw.values
+        settings, values = self._settings[raw.stream], raw.values
+        # Asked anew each time, since a card tells its range only once it is plugged in.
+        limits = np.array([_limits(self._owners[raw.stream], channel) for channel in settings])
         clipped = np.zeros(len(settings), int)
         for row in np.flatnonzero(np.isfinite(limits).any(axis=1)).tolist():
             clipped[row] = ((values[row] <= limits[row, 0]) | (values[row] >= limits[row, 1])).sum()

@@ -10,6 +10,7 @@ from acquisition.sources.source import Source
 from resources.messages import UserError, _, explain
 
 _RETRY_AFTER_S = 0.5
+_FILTER_LAG_SAMPLES = 20
 
 
 def silence_limit_s(source: Source) -> float:
@@ -23,6 +24,10 @@ class Link:
         self._device = source if isinstance(source, Device) else None
         self._title = self._device.title if self._device else title
         self.complete_s = 0.0  # No sample from before this is still to come.
+        self._ends_s = [0.0] * len(source.streams)
+        slowest_hz = min(stream.rate_hz for stream in source.streams)
+        self._longest_lag_s = silence_limit_s(source) + _FILTER_LAG_SAMPLES / slowest_hz
+        self._was_simulated = source.simulated
         self.wants_rebuilding = False
         self._state = "connecting" if self._device else "live"
         self._problem = ""
@@ -57,8 +62,10 @@ class Link:
             self._state, self._problem = "live", ""
         if self._device is None or self._state in ("failing", "refused"):
             self.complete_s = until_s
-        elif blocks:
-            self.complete_s = self._source.streams[blocks[-1].stream].span_of(blocks[-1])[1]
+        else:
+            for block in blocks:
+                self._ends_s[block.stream] = self._source.streams[block.stream].span_of(block)[1]
+            self.complete_s = max(min(self._ends_s), until_s - self._longest_lag_s)
         return blocks
 
     def fail(self, error: Exception) -> None:
@@ -77,6 +84,7 @@ class Link:
         if not self._is_open:
             device.open(self._clock)
             self._is_open, self._heard_s = True, self._clock()
+            self.wants_rebuilding = device.simulated != self._was_simulated
             self._rejected_when_heard = device.rejected
         if blocks := device.read(self._clock()):
             self._heard_s, self._rejected_when_heard = self._clock(), device.rejected
@@ -84,5 +92,8 @@ class Link:
             problem = _("Nothing has arrived for {seconds:g} s. Check its power and cable.")
             if device.rejected > self._rejected_when_heard:
                 problem = _("What arrives does not fit its settings. The latest: {text}")
-            raise UserError(problem.format(seconds=limit_s, text=device.last_rejected))
+            problem = problem.format(seconds=limit_s, text=device.last_rejected)
+            if not device.listens:
+                raise UserError(problem)
+            self._state, self._problem = "failing", problem
         return blocks

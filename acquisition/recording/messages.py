@@ -75,6 +75,7 @@ class RigOpened:
     replayed: bool
     speed: float
     end_s: float | None
+    source_file: str | None
 
     @property
     def bytes_per_s(self) -> float:

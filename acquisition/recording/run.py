@@ -51,6 +51,7 @@ class Run:
                 for stream, first in zip(opened.streams, self._first_index, strict=True)
             ],
             tags=tags,
+            source_file=opened.source_file,
             rig=opened.rig.model_dump(mode="json"),
         )
         self._clipped = Counter[str]()
@@ -114,7 +115,7 @@ class Run:
     def close(self) -> None:
         self._describe(self.end_s)
         self._metadata.last_label_open = False
-        self._writer.close(max(self.end_s - self.start_s, 0.0))
+        self._writer.close(round(max(self.end_s - self.start_s, 0.0), 9))
         if not self._opened.replayed:
             self._rates.correct(self.folder, self._metadata)
         lock.release(self._lock)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from acquisition.sessions.metadata import Gap
-from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.streams import Block, Stream, tidy
 
 # Keeps `session.json` small when a channel flickers. Later gaps are still NaN in the samples.
 MAX_LISTED_GAPS = 10_000
@@ -52,7 +52,7 @@ class GapFinder:
     def gaps(self, duration_s: float) -> list[Gap]:
         """All gaps so far, with those of streams that fell silent before `duration_s`."""
         found = [
-            Gap(channel=channel, start_s=round(start_s, 9), end_s=round(end_s, 9))
+            Gap(channel=channel, start_s=tidy(start_s), end_s=tidy(end_s))
             for channel, spans in self._spans_until(duration_s)
             for start_s, end_s in spans
         ]

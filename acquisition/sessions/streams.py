@@ -11,6 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 _GAP_PERIODS = 3.5
 
 
+def tidy(time_s: float) -> float:
+    """A time without its rounding noise, and still exact enough to name any sample."""
+    return float(f"{time_s:.13g}")
+
+
 class Channel(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -58,7 +63,7 @@ class Stream(BaseModel):
 
     def index_at(self, time_s: float) -> int:
         """The first sample of a clocked stream at or after `time_s`."""
-        return math.ceil((time_s - self.start_s) * self.rate_hz - 1e-6)
+        return math.ceil((time_s - self.start_s) * self.rate_hz - 1e-3)
 
     def times_of(self, block: Block) -> np.ndarray:
         if block.times_s is not None:

@@ -12,7 +12,7 @@ from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.metadata import Metadata, save_metadata
 from acquisition.sessions.recording import BLOCK_VALUES
 from acquisition.sessions.segments import SegmentBuilder
-from acquisition.sessions.streams import Block, join
+from acquisition.sessions.streams import Block, join, tidy
 
 MAX_FILE_BYTES = 2_000_000_000
 
@@ -41,7 +41,8 @@ class SessionWriter:
             block = block.part(expected - block.first, len(block))
         if not len(block):
             return
-        if (skipped := block.first - expected) * len(stream.channels) > BLOCK_VALUES:
+        skipped = block.first - expected if expected else 0  # A late start needs no padding.
+        if skipped * len(stream.channels) > BLOCK_VALUES:
             # Other TDMS readers count samples to tell the time. Rather than pad a long gap for
             # them, go on in a new file, which states its own start.
             self.flush()
@@ -96,7 +97,7 @@ class SessionWriter:
         self.flush()
         self._close_file()
         metadata = self.metadata
-        metadata.duration_s = round(max(metadata.duration_s, duration_s), 9)
+        metadata.duration_s = tidy(max(metadata.duration_s, duration_s))
         metadata.labels = settled_labels(metadata)
         metadata.last_label_open, metadata.closed = False, True
         self.save()

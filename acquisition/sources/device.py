@@ -54,6 +54,7 @@ class Device(Source):
 
     settings: DeviceSettings
     title: str  # Such as "Serial COM3", or the name that the user gave.
+    listens: bool = False  # It waits for a sender, so silence is no reason to close it.
     rejected: int = 0  # Lines, frames or replies that were not stored, since it was built.
     last_rejected: str = ""  # The latest of them, shortened and printable, and why.
 

@@ -27,6 +27,7 @@ class Replay(Source):
         recording = open_recording(settings.file, settings)
         self.streams = recording.metadata.streams
         self.simulated = recording.metadata.simulated
+        self.source_file = recording.metadata.source_file or str(recording.path.resolve())
         self.speed = settings.speed
         self.end_s = recording.metadata.duration_s
         self._unread = [recording.blocks(stream=index) for index in range(len(self.streams))]

@@ -18,6 +18,7 @@ class Source(ABC):
     streams: list[Stream]
     simulated: bool = False
     replayed: bool = False
+    source_file: str | None = None  # Where replayed samples were first stored.
     speed: float = 1.0  # Seconds of signal in one second of real time.
     end_s: float | None = None  # When it runs out, if it ever does.
 

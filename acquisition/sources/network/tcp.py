@@ -17,6 +17,7 @@ class TcpSource(DecodedSource):
 
     def __init__(self, settings: TcpSettings) -> None:
         self._set_up(settings, f"TCP {settings.host}:{settings.port}")
+        self.listens = settings.role == "listen"
         self._listener: socket.socket | None = None
         self._sender: socket.socket | None = None
         # A serial-to-Ethernet converter passes on whatever byte comes next.

@@ -14,6 +14,7 @@ _LONGEST_DRAIN_S = 0.1
 
 class UdpSource(DecodedSource):
     settings_class = UdpSettings
+    listens = True
     settings: UdpSettings
 
     def __init__(self, settings: UdpSettings) -> None:
