@@ -27,6 +27,11 @@ class Case:
     example: Example
 
     @property
+    def run(self) -> str:
+        """The same for sessions that were cut, imported or replayed from one recording."""
+        return self.metadata.source_file or str(self.path.resolve())
+
+    @property
     def classes(self) -> set[str]:
         return {label.label for label in self.example.labels}
 
@@ -62,6 +67,8 @@ class Selection:
                 session = Session(path)
                 if session.is_recording:
                     raise UserError(_("Still being recorded."))
+                if session.metadata.is_set_aside:
+                    raise UserError(_("Tagged keep=no."))
                 self.sessions.append(session)
             except (UserError, OSError) as error:
                 self._leave_out(path, explain(error))

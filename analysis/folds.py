@@ -1,4 +1,4 @@
-"""Which sessions are held out together. A session is never divided."""
+"""Which sessions are held out together. A run is divided only if the user's tag divides it."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -35,12 +35,12 @@ def split(cases: list[Case], hold_out: str | None) -> Split:
         if untagged := [c.path.name for c, v in zip(cases, values, strict=True) if not v]:
             note = _('Left out of the score for want of the tag "{tag}": {names}.')
             notes.append(note.format(tag=hold_out, names=listed(untagged)))
-    elif len(cases) <= _MAX_SINGLE_SESSIONS:
+    elif len(runs := _runs(cases)) <= _MAX_SINGLE_SESSIONS:
         unique = len({case.path.name for case in cases}) == len(cases)
-        groups = {case.path.name if unique else str(case.path): [case] for case in cases}
+        groups = {run[0].path.name if unique else str(run[0].path): run for run in runs}
         description = _("Each whole session was held out in turn.")
     else:
-        groups = _balanced_groups(cases)
+        groups = _balanced_groups(runs)
         description = _("Whole sessions were held out, in {count} groups.").format(
             count=len(groups)
         )
@@ -48,17 +48,25 @@ def split(cases: list[Case], hold_out: str | None) -> Split:
     return Split(groups, description, notes)
 
 
-def _balanced_groups(cases: list[Case]) -> dict[str, list[Case]]:
-    """Deal out each class in runs of neighbours, which are often near copies of each other."""
-    counts = Counter(name for case in cases for name in case.classes)
-    strata = defaultdict(list)
+def _runs(cases: list[Case]) -> list[list[Case]]:
+    runs = defaultdict(list)
     for case in cases:
-        strata[min(case.classes, key=lambda name: (counts[name], name))].append(case)
+        runs[case.run].append(case)
+    return list(runs.values())
+
+
+def _balanced_groups(runs: list[list[Case]]) -> dict[str, list[Case]]:
+    """Deal out each class in stretches of neighbours, which are often near copies of each other."""
+    classes = [{name for case in run for name in case.classes} for run in runs]
+    counts = Counter(name for names in classes for name in names)
+    strata = defaultdict(list)
+    for run, names in zip(runs, classes, strict=True):
+        strata[min(names, key=lambda name: (counts[name], name))].append(run)
     groups: list[list[Case]] = [[] for _group in range(_GROUPS)]
     for stratum in strata.values():
         smallest = sorted(groups, key=len)[: len(stratum)]
-        for index, case in enumerate(stratum):
-            smallest[index * len(smallest) // len(stratum)].append(case)
+        for index, run in enumerate(stratum):
+            smallest[index * len(smallest) // len(stratum)].extend(run)
     return {
         listed([case.path.name for case in group], 3) + f" ({number})": group
         for number, group in enumerate(groups, 1)
@@ -87,10 +95,8 @@ def _check_classes(groups: dict[str, list[Case]], hold_out: str | None) -> list[
 
 
 def _check_sources(groups: dict[str, list[Case]]) -> list[str]:
-    spread = Counter(
-        source for group in groups.values() for source in {c.metadata.source_file for c in group}
-    )
-    if shared := sorted(source for source, count in spread.items() if source and count > 1):
+    spread = Counter(run for group in groups.values() for run in {case.run for case in group})
+    if shared := sorted(run for run, count in spread.items() if count > 1):
         note = _(
             "Sessions from the same file were used both to train and to test, so the score may be "
             "too high: {names}. Give each run a tag, and hold that tag out."
