@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from acquisition.formats.options import ImportOptions
@@ -15,6 +15,8 @@ _LONGEST_TEXT = 700
 
 class Banners(QWidget):
     """One banner for each topic: news on a topic replaces its banner."""
+
+    cleared = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,6 +49,7 @@ class Banners(QWidget):
             banner = self._banners.pop(topic)[0]
             banner.hide()
             banner.deleteLater()
+            self.cleared.emit(topic)
 
     def ask_option(
         self,

@@ -13,6 +13,7 @@ class ChoiceBox(QStackedWidget):
     """Its value is text; the empty text stands for "none"."""
 
     changed = Signal()
+    offered = Signal()
 
     def __init__(self, none_title: str, characters: int) -> None:
         super().__init__()
@@ -29,7 +30,9 @@ class ChoiceBox(QStackedWidget):
 
     def offer(self, choices: Sequence[tuple[str, str]], value: str = "") -> None:
         self.list.offer([(self._none_title, ""), *choices, (_("Type another…"), None)])
+        self.choices = [choice for _title, choice in choices]
         self._show(value)
+        self.offered.emit()
 
     def choose(self, value: str) -> None:
         before = self.value

@@ -11,7 +11,7 @@ from resources.messages import _
 
 class RigPicker(ComboBox):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(20)
+        super().__init__(18)
         self._shell = shell
         self._shipped = {name: load_rig(name).name for name in shipped_rigs()}
         self._actions = {

@@ -12,14 +12,17 @@ from acquisition.sessions.atomic import replace_file
 from configs.preferences import Preferences, preferences_file
 from gui.banners import Banners
 from gui.bench import Bench
+from gui.disk_watch import DiskWatch
 from gui.job_bar import JobBar
 from gui.library import Library
 from gui.rig_control import RigControl
+from gui.trial.siren import Siren
 from resources.messages import _
 
 
 class Shell(QObject):
     review_wanted = Signal(Path, object)  # A session, and a stretch of it in seconds or None.
+    check_wanted = Signal()
     replay_wanted = Signal(Path)
     diagnosis_wanted = Signal(Path)
 
@@ -31,6 +34,8 @@ class Shell(QObject):
         self.library = Library(self, preferences.library)
         self.banners = Banners()
         self.jobs = JobBar()
+        self.siren = Siren(self)
+        self.disk_watch = DiskWatch(self.library)
         self.rigs = RigControl(self.bench, self.banners, preferences, self.remember)
         self.library.reader.failed.connect(lambda text: self.banners.post("library", text))
 

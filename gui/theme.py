@@ -39,26 +39,27 @@ class _Theme(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.name = ""
+        self.name, self.is_large = "", False
         self.colours = THEMES["dark"]
         self._other_labels: dict[str, str] = {}
 
-    def apply(self, name: str) -> None:
+    def apply(self, name: str, large: bool = False) -> None:
         name = name if name in THEMES else "dark"
         app = QApplication.instance()
-        if name == self.name or not isinstance(app, QApplication):
+        if (name, large) == (self.name, self.is_large) or not isinstance(app, QApplication):
             return
         if not self.name:
             app.setStyle("Fusion")
             app.setFont(font(13))
-        self.name, self.colours = name, THEMES[name]
+        self.name, self.colours, self.is_large = name, THEMES[name], large
         table = asdict(self.colours)
         palette = QPalette(QColor(self.colours.field), QColor(self.colours.window))
         for colour, roles in _PALETTE.items():
             for role in roles:
                 palette.setColor(role, QColor(table[colour]))
         app.setPalette(palette)
-        style = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+        files = ["style.qss", "cab.qss"] if large else ["style.qss"]
+        style = Template("".join((RESOURCES / file).read_text(encoding="utf-8") for file in files))
         app.setStyleSheet(style.substitute(table, folder=RESOURCES.as_posix()))
         self.changed.emit()
 

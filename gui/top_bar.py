@@ -1,16 +1,17 @@
 """The bar that is always in view: the rig and its state, the trial, and Record."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from acquisition.recording.messages import RigOpened, SetCondition, StartRun
+from acquisition.recording.messages import RigOpened, SetCondition, StartRun, Status
 from configs.rig import Rig
 from configs.trial_schemes import Scheme
 from gui import widgets, wording
 from gui.choice_box import ChoiceBox
-from gui.icons import set_icon
 from gui.rig_picker import RigPicker
 from gui.shell import Shell
+from gui.trial.check_page import TONES, present_findings
+from gui.trial.record_button import RecordButton
 from resources.messages import _
 
 
@@ -25,40 +26,40 @@ class TopBar(QFrame):
         self.state = widgets.label(role="heading")
         self.simulated = widgets.label(_("SIMULATED"), "badge")
         self.replay = widgets.label(_("REPLAY"), "badge")
-        self.scheme = ChoiceBox(_("None"), 16)
-        self.level = ChoiceBox(_("Not labelled"), 14)
+        self.scheme = ChoiceBox(_("None"), 14)
+        self.level = ChoiceBox(_("Not labelled"), 12)
         self.level.setToolTip(_("Changing it during a run starts a new labelled interval."))
         self.elapsed = widgets.label(role="figure")
-        self.elapsed.setMinimumWidth(116)
+        self.elapsed.setMinimumWidth(90)
         self.elapsed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.record = widgets.button("", self.toggle_run)
-        self.record.setObjectName("record")
-        self.record.setFixedSize(150, 46)
-        self.record.setIconSize(QSize(24, 24))
-        self.record.setToolTip(_("Start or stop a run (Ctrl+R)"))
-        # The space bar, pressed by chance, must not end a run.
-        self.record.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.record.setShortcut("Ctrl+R")
+        self.record = RecordButton()
+        self.record.triggered.connect(self.toggle_run)
+        self.readiness = widgets.button("", shell.check_wanted.emit)
+        self.readiness.setToolTip(_("Whether a run would be worth keeping. Click for the details."))
+        self.readiness.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._source_caption = widgets.label(role="caption")
+        self._source_caption.setMinimumWidth(1)
 
-        state = widgets.row(self.state, self.simulated, self.replay, widgets.STRETCH)
-        source = widgets.panel(state)
-        for field in (self.rig, source, self.scheme, self.level):
-            field.setFixedHeight(28)
+        state = widgets.row(
+            self.state, self.simulated, self.replay, self.readiness, widgets.STRETCH
+        )
+        source = widgets.column(self._source_caption, state, spacing=2)
         line = widgets.row(
             widgets.captioned(_("Rig"), self.rig),
-            widgets.captioned(_("Source"), source),
-            widgets.STRETCH,
+            source,
             widgets.captioned(_("Trial scheme"), self.scheme),
             widgets.captioned(_("Fault level"), self.level),
             self.elapsed,
             self.record,
             spacing=14,
         )
+        line.setStretchFactor(source, 1)
         line.setContentsMargins(12, 7, 12, 9)
         self.setLayout(line)
         self.scheme.changed.connect(self._send_condition)
         self.level.changed.connect(self._send_condition)
         self._bench.rig_opened.connect(self._offer_conditions)
+        self._bench.rig_adjusted.connect(self._offer_conditions)
         self._bench.changed.connect(self._show_state)
         self._show_state()
 
@@ -70,13 +71,19 @@ class TopBar(QFrame):
             self._bench.start_run(StartRun(self._shell.library.folder, tags=tags))
 
     def _offer_conditions(self, opened: RigOpened) -> None:
-        if opened.rig != self._rig:
-            self._rig = opened.rig
-            schemes = opened.rig.trial_schemes()
+        rig, before = opened.rig, self._rig
+        same_rig = before is not None and before.name == rig.name
+        if (
+            before is None
+            or not same_rig
+            or (before.schemes, before.levels) != (rig.schemes, rig.levels)
+        ):
+            schemes = rig.trial_schemes()
             self._schemes = {scheme.tag: scheme for scheme in schemes}
-            levels = [*opened.rig.levels, *(level for s in schemes for level in s.levels)]
+            levels = [*rig.levels, *(level for s in schemes for level in s.levels)]
             self.scheme.offer([(s.name, s.tag) for s in schemes], next(iter(self._schemes), ""))
             self.level.offer([(level, level) for level in dict.fromkeys(levels)])
+        self._rig = rig
         self._send_condition()
 
     def _send_condition(self) -> None:
@@ -94,15 +101,15 @@ class TopBar(QFrame):
         self.elapsed.setText(wording.clock(run.elapsed_s if run else 0))
         widgets.set_tone(self.elapsed, "" if run else "idle")
         busy = bench.is_switching_run
-        self.rig.setEnabled(not (run or busy))
-        self.scheme.setEnabled(not (run or busy))
+        self.rig.setEnabled(not (bench.is_recording or busy))
+        self.scheme.setEnabled(not (bench.is_recording or busy))
         self.record.setEnabled(opened is not None and not busy and not bench.is_opening)
-        if self.record.text() != (title := _("Stop") if run else _("Record")):
-            shortcut = self.record.shortcut()
-            self.record.setText(title)  # This drops the shortcut.
-            self.record.setShortcut(shortcut)
-        set_icon(self.record, *(("stop", "white") if run else ("circle", "record")))
-        widgets.set_tone(self.record, "recording" if run else "")
+        self.record.show_state(bench.is_recording, guard=self._shell.preferences.cab_mode)
+        self._source_caption.setText(_plan(bench.status, opened))
+        grade = present_findings(self._shell)[0].grade
+        self.readiness.setText(grade.word)
+        self.readiness.setVisible(opened is not None and not opened.replayed)
+        widgets.set_tone(self.readiness, TONES[grade])
 
     def _describe(self) -> tuple[str, str]:
         bench = self._bench
@@ -112,10 +119,36 @@ class TopBar(QFrame):
             return _("No rig"), "idle"
         if not bench.is_responding:
             return _("Not responding"), "error"
+        if run := bench.status.run:
+            return (_("Closing"), "warning") if run.is_closing else (_("Recording"), "error")
+        if bench.is_recording:
+            return _("Waiting"), "warning"
         if bench.status.problems:
             return _("Failing"), "error"
-        if bench.is_recording:
-            return _("Recording"), "error"
+        if any(source.state == "connecting" for source in bench.status.sources):
+            return _("Connecting"), "idle"
         if bench.status.ended:
             return _("Ended"), "idle"
         return _("Live"), "good"
+
+
+def _plan(status: Status, opened: RigOpened | None) -> str:
+    """What Record will do or, in a series of runs, how far it has come."""
+    if opened is None or opened.rig.capture.mode == "manual":
+        return _("Source")
+    capture, sequence = opened.rig.capture, status.sequence
+    length = wording.duration(capture.seconds)
+    if capture.mode == "timed":
+        return _("One run of {length}").format(length=length)
+    count = capture.count or "∞"
+    text = _("{count} runs of {length}").format(count=count, length=length)
+    if sequence is not None:
+        number = sequence.runs_begun + (status.run is None)
+        text = _("Run {number} of {count}").format(number=number, count=count)
+        if status.run is None and sequence.waits_s is not None:
+            return _("{run} in {seconds:.0f} s").format(run=text, seconds=sequence.waits_s)
+    if capture.mode == "level":
+        return _("{run}, at {channel} {level:g}").format(
+            run=text, channel=capture.channel, level=capture.level
+        )
+    return text

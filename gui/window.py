@@ -14,21 +14,26 @@ from configs.preferences import Preferences
 from gui import widgets
 from gui.intake import Intake
 from gui.live.workspace import LiveWorkspace
-from gui.run_notices import RunNotices
 from gui.shell import Shell
 from gui.status_bar import StatusBar
 from gui.theme import RESOURCES, theme
 from gui.top_bar import TopBar
+from gui.trial.alarm_bar import AlarmBar
+from gui.trial.check_page import CheckPage
+from gui.trial.key_bar import KeyBar
+from gui.trial.run_notices import RunNotices
 from resources.messages import _
+from resources.themes import THEMES
 
 if TYPE_CHECKING:
     from gui.diagnose.workspace import DiagnoseWorkspace
     from gui.review.workspace import ReviewWorkspace
+    from gui.setup.workspace import SetupWorkspace
 
 
 class MainWindow(QMainWindow):
     def __init__(self, process: RecorderProcess, preferences: Preferences, rig: str | None) -> None:
-        theme.apply(preferences.theme)
+        _apply_look(preferences)
         super().__init__()
         self.setWindowTitle("Rigwatch")
         self.setWindowIcon(QIcon(str(RESOURCES / "rigwatch.svg")))
@@ -40,7 +45,9 @@ class MainWindow(QMainWindow):
         else:
             shell.rigs.resume()
         self.status_bar = StatusBar(shell)
-        self.live = LiveWorkspace(shell)
+        self.keys = KeyBar(shell, self.top_bar.level)
+        self.live = LiveWorkspace(shell, self.keys)
+        self.alarm_bar = AlarmBar(shell)
         RunNotices(shell)
 
         self._pages = QStackedWidget()
@@ -49,28 +56,39 @@ class MainWindow(QMainWindow):
             "live": self._tab(_("Live"), "pulse", "Ctrl+1", "live"),
             "review": self._tab(_("Review"), "folder-search-outline", "Ctrl+2", "review"),
             "diagnose": self._tab(_("Diagnose"), "stethoscope", "Ctrl+3", "diagnose"),
+            "setup": self._tab(_("Setup"), "wrench-outline", "Ctrl+4", "setup"),
+            "check": self._tab(_("Check"), "clipboard-check-outline", "Ctrl+5", "check"),
         }
         self.tabs["live"].setChecked(True)
         self.theme_button = _navigation_button(_("Theme"), "theme-light-dark", self._switch_theme)
+        self.cab_button = _navigation_button(_("Cab"), "tractor", self._switch_cab_mode)
+        self.cab_button.setToolTip(_("Cab mode: for sunlight and gloves. Stop must be held."))
+        self.cab_button.setCheckable(True)
+        self.cab_button.setChecked(preferences.cab_mode)
+        self.theme_button.setEnabled(not preferences.cab_mode)
         navigation = QFrame()
         navigation.setObjectName("navigation")
         navigation.setLayout(
-            widgets.column(*self.tabs.values(), widgets.STRETCH, self.theme_button, spacing=0)
+            widgets.column(
+                *self.tabs.values(), widgets.STRETCH, self.cab_button, self.theme_button, spacing=0
+            )
         )
         body = widgets.row(navigation, self._pages, spacing=0)
-        whole = widgets.column(self.top_bar, shell.banners, body, spacing=0)
+        whole = widgets.column(self.top_bar, self.alarm_bar, shell.banners, body, spacing=0)
         whole.setStretchFactor(body, 1)
         self.setCentralWidget(widgets.panel(whole))
         self.setStatusBar(self.status_bar)
         self.live.setFocus()
 
+        shell.bench.run_ended.connect(lambda: shell.banners.clear("quit"))
         shell.review_wanted.connect(self._review)
+        shell.check_wanted.connect(lambda: self.show_workspace("check"))
         shell.replay_wanted.connect(self._replay)
         shell.diagnosis_wanted.connect(self._diagnose)
         if not self.restoreGeometry(QByteArray.fromHex(preferences.geometry.encode())):
             self.resize(QSize(1366, 768).boundedTo(self.screen().availableSize()))
 
-    # These two are built when first wanted, so that live traces come up sooner.
+    # These are built when first wanted, so that live traces come up sooner.
     @cached_property
     def review(self) -> "ReviewWorkspace":
         from gui.review.workspace import ReviewWorkspace
@@ -83,24 +101,36 @@ class MainWindow(QMainWindow):
 
         return DiagnoseWorkspace(self.shell, self.intake)
 
+    @cached_property
+    def setup(self) -> "SetupWorkspace":
+        from gui.setup.workspace import SetupWorkspace
+
+        return SetupWorkspace(self.shell)
+
+    @cached_property
+    def check(self) -> CheckPage:
+        return CheckPage(self.shell)
+
     def show_workspace(self, name: str) -> None:
         page: QWidget = getattr(self, name)
         if self._pages.indexOf(page) < 0:
             self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
         self.tabs[name].setChecked(True)
-        if page is not self.live:  # Sessions may have been added from outside.
+        if name in ("review", "diagnose"):  # Sessions may have been added from outside.
             self.shell.library.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         shell = self.shell
         if shell.bench.is_recording and event.spontaneous():
             leave = widgets.button(_("Stop the run and quit"), self.close)
-            shell.banners.post("run", _("A run is being recorded."), "warning", leave)
+            shell.banners.post("quit", _("A run is being recorded."), "warning", leave)
             event.ignore()
             return
         shell.preferences.geometry = bytes(self.saveGeometry().toHex().data()).decode()
+        self.live.remember_view()
         shell.remember()
+        shell.siren.silence()
         self.hide()
         shell.bench.shut_down()
         shell.jobs.shut_down()
@@ -114,8 +144,17 @@ class MainWindow(QMainWindow):
         return tab
 
     def _switch_theme(self) -> None:
-        theme.apply("light" if theme.name == "dark" else "dark")
-        self.shell.preferences.theme = theme.name
+        preferences = self.shell.preferences
+        names = list(THEMES)
+        preferences.theme = names[(names.index(theme.name) + 1) % len(names)]
+        _apply_look(preferences)
+        self.shell.remember()
+
+    def _switch_cab_mode(self) -> None:
+        preferences = self.shell.preferences
+        preferences.cab_mode = self.cab_button.isChecked()
+        self.theme_button.setEnabled(not preferences.cab_mode)
+        _apply_look(preferences)
         self.shell.remember()
 
     def _review(self, session: Path, stretch_s: tuple[float, float] | None) -> None:
@@ -129,6 +168,10 @@ class MainWindow(QMainWindow):
     def _diagnose(self, session: Path) -> None:
         self.show_workspace("diagnose")
         self.diagnose.diagnose(session)
+
+
+def _apply_look(preferences: Preferences) -> None:
+    theme.apply("sunlight" if preferences.cab_mode else preferences.theme, preferences.cab_mode)
 
 
 def _navigation_button(title: str, icon: str, on_click: Callable[[], None]) -> QToolButton:

@@ -8,10 +8,10 @@ from acquisition.sessions.metadata import Label
 from analysis.jobs import Outcome
 from analysis.results import Diagnosis, WindowVerdict
 from gui import widgets
-from gui.diagnose.tables import Column, Table
 from gui.diagnose.verdicts import verdict_runs
 from gui.plots.recording_chart import ChartPanel
 from gui.shell import Shell
+from gui.tables import Column, Table
 from gui.theme import theme
 from resources.messages import _
 
@@ -82,7 +82,7 @@ class DiagnosisView(QWidget):
         if not outcome.result:
             return
         self.diagnosis = diagnosis = outcome.result[0]
-        remarks = [diagnosis.reason]
+        remarks = [diagnosis.reason.rstrip(".") + "."]
         if diagnosis.simulated:
             remarks.append(_("Simulated data."))
         if diagnosis.session in self._trained_on:

@@ -9,9 +9,9 @@ from analysis.jobs import Outcome
 from analysis.results import Diagnosis, Measure, ModelCard, Rule, Stretch
 from gui import widgets
 from gui.diagnose.stretch_list import StretchList
-from gui.diagnose.tables import Column, Table
 from gui.diagnose.verdicts import verdict_runs
 from gui.shell import Shell
+from gui.tables import Column, Table
 from resources.messages import _
 
 _MAIN_MEASURES = 3
@@ -29,7 +29,7 @@ class RuleView(QWidget):
         self.query = QLineEdit(
             placeholderText=_("Filter by class or channel"), clearButtonEnabled=True
         )
-        self.query.setMaximumWidth(280)
+        self.query.setFixedWidth(240)
         self.all_measures = QCheckBox(_("All measures"))
         self.table = Table()
         self.firings = StretchList(shell)
@@ -64,7 +64,7 @@ class RuleView(QWidget):
             Column("#", lambda rule: rule.number, "d"),
             Column(_("Verdict"), lambda rule: rule.label, is_class=True),
             Column(_("When"), lambda rule: rule.text),
-            *map(_measure_column, measures),
+            *(_measure_column(measure, table.rules) for measure in measures),
         ]
         self.table.fill(columns, rules, 2)
 
@@ -102,8 +102,9 @@ class RuleView(QWidget):
         self.firings.show()
 
 
-def _measure_column(measure: Measure) -> Column:
-    figure_format = ".1%" if measure.is_share else ".2f"
+def _measure_column(measure: Measure, rules: list[Rule]) -> Column:
+    is_count = all((rule.measures.get(measure.key) or 0) % 1 == 0 for rule in rules)
+    figure_format = ".1%" if measure.is_share else ",.0f" if is_count else ".2f"
     return Column(
         measure.title,
         lambda rule: rule.measures.get(measure.key),

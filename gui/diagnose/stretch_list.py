@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from analysis.results import Stretch
 from gui import widgets
-from gui.diagnose.tables import Column, Table
 from gui.shell import Shell
+from gui.tables import Column, Table
 from resources.messages import _
 
 
@@ -18,6 +19,8 @@ class StretchList(QWidget):
         self._shell = shell
         self.title = widgets.label(role="muted", wrap=True)
         self.table = Table()
+        self.table.setWordWrap(False)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideLeft)  # Names differ at their ends.
         self.table.opened.connect(self._open)
         self.setLayout(widgets.column(self.title, self.table, spacing=4))
 

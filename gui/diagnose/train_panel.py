@@ -12,7 +12,6 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.search import search
 from analysis.engines import ENGINES, default_channels, settings_class
 from gui import widgets, wording
-from gui.diagnose.settings_form import SettingsForm
 from gui.library import Library
 from gui.session_list import search_field
 from resources.messages import _, ngettext
@@ -97,7 +96,7 @@ class TrainPanel(QWidget):
         self._groups, names = defaultdict(list), {}
         wanted = None
         for entry in self._library.entries:
-            if (data := entry.metadata) and not entry.is_recording:
+            if (data := entry.metadata) and not (entry.is_recording or data.is_set_aside):
                 channels = sorted((channel.name, channel.unit) for channel in data.channels)
                 key = repr((data.simulated, channels if len(channels) > 1 else channels[0][1]))
                 self._groups[key].append(entry)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from acquisition.recording.messages import Status
 from gui.live.history import History
 from gui.plots.lane import Reading
 from resources.messages import _
@@ -28,3 +29,11 @@ def live_reading(history: History, row: int, now_s: float, speed: float = 1.0) -
     if history.stream.rate_hz >= _VIBRATION_HZ and abs(mean) < rms / 2:
         return Reading(rms, _("rms"))
     return Reading(mean)
+
+
+def trouble_with(channel: str, status: Status) -> str:
+    """One word for a channel that is beyond a limit, or else nothing."""
+    on = [s.event for s in status.alarms if s.event.channel == channel and s.event.end_s is None]
+    if on:
+        return _("CRITICAL") if any(e.severity == "critical" for e in on) else _("WARNING")
+    return _("CLIPPED") if channel in status.channels and status.channels[channel].clipped else ""

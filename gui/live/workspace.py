@@ -7,26 +7,29 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from acquisition.recording.messages import RigOpened, RunEnded, RunStatus, Samples
+from acquisition.recording.messages import RigOpened, RunEnded, Samples
 from acquisition.sessions.metadata import Label
+from configs.preferences import LiveView
 from gui import widgets, wording
+from gui.live.displays.area import DisplayArea
 from gui.live.history import LONGEST_S, History
-from gui.live.readings import live_reading
+from gui.live.readings import live_reading, trouble_with
+from gui.live.run_band import on_rig_timeline
+from gui.live.toolbar import LiveToolbar
 from gui.plots.strip_chart import StripChart
 from gui.shell import Shell
 from resources.messages import _
 
-_SPANS_S = [0.05, 0.2, 1, 2, 5, 10, 30, 60, 120, 300, LONGEST_S]
-_SPEEDS = [1, 2, 5, 10, 30, 100]
-_FRAME_MS = 28
+_FRAME_MS = 25
 _READOUT_MS = 250
 _SILENT_S = 2.0
+_REMEMBERED_RIGS = 30
 
 
 class LiveWorkspace(QWidget):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, keys: QWidget) -> None:
         super().__init__()
-        self._bench = bench = shell.bench
+        self._shell, self._bench = shell, shell.bench
         self._opened: RigOpened | None = None
         self._histories: list[History] = []
         self._frozen: list[History] | None = None
@@ -34,40 +37,27 @@ class LiveWorkspace(QWidget):
         self.now_s = self._drawn_s = self._heard_at = 0.0
 
         self.chart = StripChart({_("Recorded"): _("Press Record to keep a run.")}, readout_px=190)
-        self.summary = widgets.label(role="muted")
-        self.span = widgets.ComboBox(6)
-        self.speed = widgets.ComboBox(4)
-        self.restart = widgets.button(_("Restart"), bench.restart, "skip-previous")
-        self.freeze = widgets.button(_("Freeze"), self._toggle_freeze, "pause")
-        self.freeze.setCheckable(True)
-        self.freeze.setShortcut("Ctrl+Space")
-        self.freeze.setToolTip(_("Hold the traces still. Recording goes on. (Ctrl+Space)"))
-        self._replay_controls = widgets.panel(
-            widgets.row(widgets.label(_("Speed"), "muted"), self.speed, self.restart, 10)
-        )
-        tools = widgets.row(
-            54,
-            self.summary,
-            widgets.STRETCH,
-            self._replay_controls,
-            widgets.label(_("Show"), "muted"),
-            self.span,
-            self.freeze,
-        )
+        self.displays = DisplayArea(self.chart)
+        self.tools = tools = LiveToolbar(shell.bench, self.displays.add_button)
         self._pages = QStackedWidget()
         self._waiting = widgets.empty_view(_("No signal yet"), _("Choose a rig at the top left."))
-        self._pages.addWidget(self._waiting)
-        self._pages.addWidget(widgets.panel(widgets.column(tools, self.chart, spacing=6, margin=8)))
+        body = widgets.column(tools, self.displays, keys, spacing=5, margin=7)
+        body.setStretchFactor(self.displays, 1)
+        self._pages.addWidget(widgets.panel(widgets.column(self._waiting)))
+        self._pages.addWidget(widgets.panel(body))
         self.setLayout(widgets.column(self._pages))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-        self.span.currentIndexChanged.connect(self._change_span)
-        self.speed.currentIndexChanged.connect(lambda: bench.set_speed(self.speed.currentData()))
+        tools.span.currentIndexChanged.connect(self._change_span)
+        tools.freeze.toggled.connect(self._apply_freeze)
+        tools.channels_changed.connect(self._choose_channels)
+        self.displays.layout_changed.connect(self.remember_view)
+        self.displays.layout_changed.connect(shell.remember)
         self.chart.outdated.connect(self._draw)
-        bench.rig_opened.connect(self._start)
-        bench.samples.connect(self._add)
-        bench.run_ended.connect(self._keep_run)
-        bench.changed.connect(self._show_state)
+        shell.bench.rig_opened.connect(self._start)
+        shell.bench.samples.connect(self._add)
+        shell.bench.run_ended.connect(self._keep_run)
+        shell.bench.changed.connect(self._show_state)
         for interval_ms, work in (
             (_FRAME_MS, self._next_frame),
             (_READOUT_MS, self._show_readings),
@@ -77,25 +67,32 @@ class LiveWorkspace(QWidget):
             timer.start()
         self._show_state()
 
-    def _start(self, opened: RigOpened) -> None:
-        if self._opened is None or self._opened.rig != opened.rig:
-            fastest_hz = max(stream.rate_hz for stream in opened.streams)
-            usual_s = 300 if fastest_hz < 5 else 30 if fastest_hz < 500 else 2
-            fitting_s = min(
-                span_s for span_s in _SPANS_S if span_s >= min(opened.end_s or usual_s, usual_s)
+    def remember_view(self) -> None:
+        if self._opened is not None:
+            views, name = self._shell.preferences.live_views, self._opened.rig.name
+            views.pop(name, None)
+            views[name] = LiveView(
+                span_s=self.tools.span.currentData(),
+                hidden_channels=self.tools.hidden_channels,
+                displays=self.displays.saved_layout(),
             )
-            span_s = opened.rig.history_s or fitting_s
-            _offer(self.span, {s: wording.duration(s) for s in (*_SPANS_S, span_s)}, span_s)
-            _offer(self.speed, {s: f"{s:g}×" for s in (*_SPEEDS, opened.speed)}, opened.speed)
-        self._opened = opened
+            for oldest in list(views)[:-_REMEMBERED_RIGS]:
+                del views[oldest]
+
+    def _start(self, opened: RigOpened) -> None:
+        self.remember_view()
+        self._opened = None  # So that a half-restored view is not remembered.
+        view = self._shell.preferences.live_views.get(opened.rig.name, LiveView())
         self._histories = [History(stream) for stream in opened.streams]
         self._past_runs, self.now_s, self._heard_at = [], 0.0, time.perf_counter()
-        self.freeze.setChecked(False)
         self._frozen = None
-        self.chart.set_streams(opened.streams)
-        self._toggle_freeze()
-        self._replay_controls.setVisible(opened.replayed)
+        self.tools.show_rig(opened, view, self._bench.speed)
+        self.chart.set_streams(opened.streams, self.tools.hidden_channels)
+        self.tools.freeze.setChecked(False)
+        self._apply_freeze()
         self._pages.setCurrentIndex(1)
+        self.displays.restore_layout(view.displays)
+        self._opened = opened
 
     def _add(self, samples: Samples) -> None:
         for block in samples.blocks:
@@ -103,20 +100,21 @@ class LiveWorkspace(QWidget):
         self.now_s, self._heard_at = max(self.now_s, samples.until_s), time.perf_counter()
 
     def _keep_run(self, ended: RunEnded) -> None:
-        self._past_runs = [
-            label for label in self._past_runs if label.end_s > self.now_s - LONGEST_S
-        ]
-        self._past_runs += _on_rig_timeline(ended.run)
-        self._drawn_s = -1.0
+        recent = [label for label in self._past_runs if label.end_s > self.now_s - LONGEST_S]
+        self._past_runs, self._drawn_s = recent + on_rig_timeline(ended.run), -1.0
 
     def _next_frame(self) -> None:
-        if self._frozen is None and self.now_s != self._drawn_s and self.isVisible():
-            self._follow()
+        if self._frozen is None and self._opened is not None and self.isVisible():
+            if self.now_s != self._drawn_s:
+                self._follow()
+            self.displays.refresh(self.now_s, self._bench.speed)
 
     def _follow(self) -> None:
         self._drawn_s = now_s = self.now_s
-        self.chart.bands[0].intervals = self._past_runs + _on_rig_timeline(self._bench.status.run)
-        self.chart.set_range(now_s - self.span.currentData(), now_s, zero_s=now_s)
+        status = self._bench.status
+        self.chart.bands[0].intervals = self._past_runs + on_rig_timeline(status.run)
+        self.chart.show_events([m for m in status.markers if m.time_s > now_s - LONGEST_S], [])
+        self.chart.set_range(now_s - self.tools.span.currentData(), now_s, zero_s=now_s)
 
     def _draw(self) -> None:
         histories, view, column_s = (
@@ -131,36 +129,38 @@ class LiveWorkspace(QWidget):
             self._follow()
         else:
             end_s = self.chart.view.end_s
-            self.chart.move_to(end_s - self.span.currentData(), end_s)
+            self.chart.move_to(end_s - self.tools.span.currentData(), end_s)
 
-    def _toggle_freeze(self) -> None:
-        self._follow()
+    def _choose_channels(self) -> None:
+        self.chart.set_streams([h.stream for h in self._histories], self.tools.hidden_channels)
+
+    def _apply_freeze(self) -> None:
         self._frozen = self.chart.limits_s = self.chart.view.cursor_s = None
         self.chart.select(None)
-        if self.freeze.isChecked():
+        self._follow()
+        if self.tools.freeze.isChecked():
             self._frozen = copy.deepcopy(self._histories)
             first_s = min(self.chart.view.start_s, max(self.now_s - LONGEST_S, 0.0))
             self.chart.limits_s = first_s, self.now_s
-        else:
-            self._follow()
+        self.displays.set_histories(self._frozen or self._histories)
         self._show_state()
 
     def _show_readings(self) -> None:
         if not self.isVisible():
             return
-        silent = time.perf_counter() - self._heard_at > _SILENT_S
+        status, silent = self._bench.status, time.perf_counter() - self._heard_at > _SILENT_S
         for lane, stream, row in self.chart.shown():
             reading = live_reading(self._histories[stream], row, self.now_s, self._bench.speed)
-            if self._bench.status.ended:
-                reading = replace(reading, warning=_("ENDED"))
-            elif silent:
-                reading = replace(reading, warning=_("STALE"))
-            lane.readout.show_reading(reading)
+            if status.ended or silent:
+                reading = replace(reading, warning=_("ENDED") if status.ended else _("STALE"))
+            lane.readout.show_reading(
+                replace(reading, alarm=trouble_with(lane.channel.name, status))
+            )
 
     def _show_state(self) -> None:
-        bench, opened = self._bench, self._opened
+        bench, opened = self._bench, self._bench.opened
         self._waiting.setVisible(opened is None and not bench.is_opening)
-        self.restart.setEnabled(not bench.is_recording)
+        self.tools.restart.setEnabled(not bench.is_recording)
         if opened is None:
             return
         text = wording.channels(opened.streams)
@@ -170,30 +170,5 @@ class LiveWorkspace(QWidget):
             text = _("FROZEN. Drag to pan, scroll to zoom. The readouts stay live.")
             if bench.is_recording:
                 text = _("FROZEN, and still recording. Drag to pan, scroll to zoom.")
-        self.summary.setText(text)
-        widgets.set_tone(self.summary, "" if self._frozen is None else "warning")
-
-
-def _offer(box: widgets.ComboBox, titles: dict[float, str], chosen: float) -> None:
-    box.offer([(titles[value], float(value)) for value in sorted(titles)])
-    box.blockSignals(True)
-    box.setCurrentIndex(sorted(titles).index(chosen))
-    box.blockSignals(False)
-
-
-def _on_rig_timeline(run: RunStatus | None) -> list[Label]:
-    """A run's labels, with its unlabelled stretches filled in, so that all of it shows."""
-    if run is None:
-        return []
-    shown, reached_s = [], 0.0
-    for label in [*run.labels, Label(label="", start_s=run.elapsed_s, end_s=run.elapsed_s)]:
-        shown += [
-            (_("not labelled"), reached_s, label.start_s),
-            (label.label, label.start_s, label.end_s),
-        ]
-        reached_s = label.end_s
-    return [
-        Label(label=name, start_s=run.start_s + start_s, end_s=run.start_s + end_s)
-        for name, start_s, end_s in shown
-        if end_s > start_s
-    ]
+        self.tools.summary.setText(text)
+        widgets.set_tone(self.tools.summary, "" if self._frozen is None else "warning")

@@ -54,7 +54,9 @@ class Axis(pg.AxisItem):
         decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
         texts = [f"{value:z.{decimals}f}" for value in values]
         if self._is_upright and any(len(text) > 7 for text in texts):
-            texts = [f"{value:z.5g}" for value in values]
+            short = [f"{value:z.3g}" for value in values]
+            # Where only the last digits differ, as in a longitude, those are the ones to show.
+            texts = short if len(set(short)) == len(short) > 1 else ["…" + t[-5:] for t in texts]
         return [text + self._suffix for text in texts]
 
     @property

@@ -20,7 +20,7 @@ from gui.plots.trace_painter import Range, paint_trace
 from gui.theme import font, theme, tint
 
 _HEADROOM = 0.18
-_TWO_LINES_PX = 40
+_TWO_LINES_PX = 36
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Reading:
     value: float = math.nan
     kind: str = ""  # Such as "rms".
     warning: str = ""  # Why the value is not to be believed.
+    alarm: str = ""  # Why the value needs attention.
 
 
 class Lane(TimeBox):
@@ -104,13 +105,15 @@ class Readout(pg.GraphicsWidget):
         colours, channel, reading = theme.colours, self._lane.channel, self.reading
         area = self.rect()
         painter.fillRect(area, QColor(colours.panel))
+        if reading.alarm:
+            painter.fillRect(area, tint(colours.red, 0.28))
         painter.fillRect(QRectF(0, 0, 3, area.height()), QColor(self._lane.colour))
         area.adjust(11, 0, -8, 0)
         unit = " ".join(filter(None, [channel.unit, reading.kind]))
         value_colour = colours.faint if reading.warning else colours.text
         if area.height() < _TWO_LINES_PX:
             area.setRight(area.right() - write(painter, area, unit, 11, colours.muted, RIGHT) - 4)
-            text = reading.warning or self.text
+            text = reading.warning or f"{reading.alarm} {self.text}".strip()
             value_colour = colours.orange if reading.warning else value_colour
             area.setRight(area.right() - write(painter, area, text, 14, value_colour, RIGHT) - 6)
             write(painter, area, channel.name, 12, colours.muted)
@@ -119,8 +122,10 @@ class Readout(pg.GraphicsWidget):
         top = (area.height() - 15 - size * 1.15) / 2
         name = QRectF(area.left(), top, area.width(), 16)
         figure = QRectF(area.left(), top + 15, area.width(), size * 1.15)
-        if reading.warning:
-            used = write(painter, name, reading.warning, 11, colours.orange, RIGHT)
+        if word := reading.warning or reading.alarm:
+            used = write(
+                painter, name, word, 11, colours.orange if reading.warning else colours.text, RIGHT
+            )
             name.setRight(name.right() - used - 4)
         write(painter, name, channel.name, 12, colours.muted)
         unit_width = min(max(QFontMetrics(font(12)).horizontalAdvance(unit) + 8, 44), 80)

@@ -65,6 +65,7 @@ class RecordingChart(StripChart):
             self._gaps_s[gap.channel].append((gap.start_s, gap.end_s))
         self.limits_s = 0.0, session.metadata.duration_s or 1.0
         self.set_streams(session.metadata.streams)
+        self.show_events(session.metadata.markers, session.metadata.alarms)
         self.session, self.overview = loaded
         self.show_all()
         if self._first_view_s is not None:

@@ -1,26 +1,28 @@
 """Channels one above the other on one time axis. Live, Review and Diagnose all use it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QGraphicsSimpleTextItem, QScrollBar, QSizePolicy, QWidget
 
+from acquisition.sessions.metadata import AlarmEvent, Marker
 from acquisition.sessions.streams import Stream
 from acquisition.sessions.traces import Trace
 from gui import widgets
 from gui.plots.axes import Axis
 from gui.plots.band import Band
+from gui.plots.event_band import EventBand
 from gui.plots.lane import Lane
 from gui.plots.time_box import TimeBox, TimeView
 from gui.theme import font, theme
+from resources.messages import _
 
 _LEAST_LANE_PX = 25
 _AXIS_PX = 22
 _VALUE_AXIS_PX = 54
 _BAND_PX = 22
-_SCROLL_PX = 12
 _SPACING_PX = 3
 _SHORTEST_SAMPLES = 8
 
@@ -43,7 +45,8 @@ class StripChart(QWidget):
         self.lanes: list[Lane] = []
         self._all_lanes: list[Lane] = []
         self.bands = [Band(self.view, hint) for hint in bands.values()]
-        self._titles = [QGraphicsSimpleTextItem(title) for title in bands]
+        self.events = EventBand(self.view)
+        self._titles = [QGraphicsSimpleTextItem(title) for title in (*bands, _("Events"))]
         self._readout_px = readout_px
         self._zero_s = 0.0
         self._streams: list[Stream] = []
@@ -51,13 +54,13 @@ class StripChart(QWidget):
         self._axis = Axis("bottom", spacing_px=80, suffix=" s")
         self._axis.setHeight(_AXIS_PX)
         self.canvas = pg.GraphicsView(self)
-        for item in (*self.bands, *self._titles, self._axis):
+        for item in (*self.bands, self.events, *self._titles, self._axis):
             self.canvas.addItem(item)
         self._scroll = QScrollBar(Qt.Orientation.Vertical, self)
         self._scroll.valueChanged.connect(self._assign_channels)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(420, 130)
-        for band in self.bands:
+        for band in (*self.bands, self.events):
             self._connect(band)
         theme.changed.connect(self._apply_theme)
         self._apply_theme()
@@ -68,12 +71,23 @@ class StripChart(QWidget):
         pixels = max(self._axis.geometry().width(), 200) * self.devicePixelRatioF()
         return (self.view.end_s - self.view.start_s) / round(pixels)
 
-    def set_streams(self, streams: list[Stream]) -> None:
+    def set_streams(self, streams: list[Stream], hidden: Collection[str] = ()) -> None:
         self._streams = streams
-        self._places = [(i, row) for i, s in enumerate(streams) for row in range(len(s.channels))]
+        self._places = [
+            (index, row)
+            for index, stream in enumerate(streams)
+            for row, channel in enumerate(stream.channels)
+            if channel.name not in hidden
+        ]
         self.view.selection_s = self.view.cursor_s = None
         self._arrange()
         self._assign_channels()
+
+    def show_events(self, markers: Sequence[Marker], alarms: Sequence[AlarmEvent]) -> None:
+        """Their band takes room only while there are any."""
+        self.view.markers, self.events.alarms = markers, alarms
+        if self.events.isVisible() != bool(markers or alarms):
+            self._arrange()
 
     def shown(self) -> Iterator[tuple[Lane, int, int]]:
         """Each lane with its channel's stream and row."""
@@ -97,7 +111,7 @@ class StripChart(QWidget):
             self._axis.setRange(*axis_range)
         ticks_s = self._axis.ticks(*axis_range, self._axis.geometry().width())[1]
         self.view.grid_s = [zero_s + tick_s for tick_s in ticks_s]
-        for band in self.bands:
+        for band in (*self.bands, self.events):
             band.update()
         self.outdated.emit()
 
@@ -125,17 +139,23 @@ class StripChart(QWidget):
         self.set_range(self.view.start_s, self.view.end_s)
 
     def _arrange(self) -> None:
-        top_px = len(self.bands) * (_BAND_PX + _SPACING_PX)
+        has_events = bool(self.view.markers or self.events.alarms)
+        self.events.setVisible(has_events)
+        self._titles[-1].setVisible(has_events)
+        top_px = (len(self.bands) + has_events) * (_BAND_PX + _SPACING_PX)
         room_px = self.height() - top_px - _AXIS_PX + _SPACING_PX
         count = min(len(self._places), max(room_px // (_LEAST_LANE_PX + _SPACING_PX), 1))
         self._scroll.setRange(0, len(self._places) - count)
         self._scroll.setPageStep(count)
         self._scroll.setVisible(count < len(self._places))
-        self._scroll.setGeometry(self.width() - _SCROLL_PX, top_px, _SCROLL_PX, room_px)
-        self.canvas.resize(self.width() - _SCROLL_PX * (count < len(self._places)), self.height())
+        scroll_px = self._scroll.sizeHint().width()
+        self._scroll.setGeometry(self.width() - scroll_px, top_px, scroll_px, room_px)
+        self.canvas.resize(self.width() - scroll_px * (count < len(self._places)), self.height())
         readout_x = self.canvas.width() - self._readout_px
         plot_px = readout_x - _VALUE_AXIS_PX - 6
-        for row, (band, title) in enumerate(zip(self.bands, self._titles, strict=True)):
+        for row, (band, title) in enumerate(
+            zip((*self.bands, self.events), self._titles, strict=True)
+        ):
             band.setGeometry(_VALUE_AXIS_PX, row * (_BAND_PX + _SPACING_PX), plot_px, _BAND_PX)
             title.setPos(readout_x + 11, band.y() + 3)
         changed = self._set_lane_count(count)
@@ -199,7 +219,7 @@ class StripChart(QWidget):
             self.cursor_moved.emit()
 
     def _repaint_plots(self) -> None:
-        for box in [*self.bands, *self.lanes]:
+        for box in [*self.bands, self.events, *self.lanes]:
             box.update()
 
     def _apply_theme(self) -> None:

@@ -1,6 +1,6 @@
 """A plot area on the shared time axis, and what the mouse does in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
+from acquisition.sessions.metadata import Marker
 from gui.plots.trace_painter import Range
 from gui.theme import theme, tint
 
@@ -19,6 +20,7 @@ class TimeView:
     start_s: float = 0.0
     end_s: float = 1.0
     grid_s: list[float] = field(default_factory=list)
+    markers: Sequence[Marker] = ()
     selection_s: Range | None = None
     cursor_s: float | None = None
 
@@ -49,7 +51,7 @@ class TimeBox(pg.GraphicsWidget):
 
     def paint_lines(self, painter: QPainter, times_s: Iterable[float], colour: str) -> None:
         for time_s in times_s:
-            x = min(round(self.x_at(time_s)), self.width() + 1)
+            x = round(self.x_at(time_s))
             painter.fillRect(QRectF(x, 0, 1, self.height()), QColor(colour))
 
     def paint(self, painter: QPainter, *_details: object) -> None:
@@ -57,6 +59,7 @@ class TimeBox(pg.GraphicsWidget):
         painter.setClipRect(self.rect())
         painter.fillRect(self.rect(), QColor(theme.colours.plot))
         self.paint_content(painter)
+        self.paint_lines(painter, (m.time_s for m in self.view.markers), theme.colours.purple)
         if self.view.selection_s is not None:
             painter.fillRect(
                 self.stretch_area(*self.view.selection_s), tint(theme.colours.accent, 0.16)

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gui import widgets
 from gui.plots.text import LEFT, RIGHT
@@ -22,6 +22,7 @@ class Column:
     value: Callable[[Any], Any]
     figure_format: str | None = None  # Figures stand to the right.
     is_class: bool = False  # Shown with its class's colour.
+    hue: Callable[[Any], str] | None = None  # Or with this colour of the theme.
     meaning: str = ""
 
 
@@ -48,6 +49,18 @@ class Table(QTableView):
         self._rows.columns, self._rows.rows = columns, list(rows)
         self._rows.endResetModel()
         widgets.style_table(self, wide_column)
+
+    def refill(self, rows: Sequence[Any]) -> None:
+        """Show newer rows, without losing the place that the user has scrolled to."""
+        self._rows.layoutAboutToBeChanged.emit()
+        self._rows.rows = list(rows)
+        self._rows.layoutChanged.emit()
+
+    def fix_widths(self, widths_px: Sequence[int]) -> None:
+        """For changing values, which would make their columns twitch."""
+        for column, width_px in enumerate(widths_px):
+            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Interactive)
+            self.setColumnWidth(column, width_px)
 
     def _announce(self, index: QModelIndex) -> None:
         if index.isValid():
@@ -82,6 +95,8 @@ class _Rows(QAbstractTableModel):
             return text if role == _Role.DisplayRole else widgets.tooltip(text)
         if role == _Role.ForegroundRole and column.is_class:
             return QColor(theme.label_colour(column.value(self.rows[index.row()])))
+        if role == _Role.ForegroundRole and column.hue:
+            return QColor(getattr(theme.colours, column.hue(self.rows[index.row()])))
         return _alignment(column, role)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:

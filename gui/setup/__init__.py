@@ -1,0 +1,1 @@
+"""The Setup workspace: devices, channels, calibration, alarms and recording."""

@@ -1,0 +1,1 @@
+"""Running a trial: the go/no-go page, alarms, keys, and how each run ended."""

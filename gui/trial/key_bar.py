@@ -1,0 +1,70 @@
+"""The buttons and keys for use during a run: fault levels and markers."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from gui import widgets
+from gui.choice_box import ChoiceBox
+from gui.shell import Shell
+from resources.messages import _
+
+_MOST_LEVELS = 6
+_LONGEST_TITLE = 18
+_FIRST_MARKER_KEY = 5
+
+
+class KeyBar(QWidget):
+    def __init__(self, shell: Shell, level: ChoiceBox) -> None:
+        super().__init__()
+        self._shell, self._level = shell, level
+        self.levels: dict[str, QPushButton] = {}
+        self.markers: dict[str, QPushButton] = {}
+        self._level_row, self._marker_row = widgets.row(spacing=4), widgets.row(spacing=4)
+        self.setLayout(widgets.row(self._level_row, widgets.STRETCH, self._marker_row))
+        level.offered.connect(self._build)
+        level.changed.connect(self._show_level)
+        shell.rigs.changed.connect(self._build)
+
+    def _build(self) -> None:
+        for old in [*self.levels.values(), *self.markers.values()]:
+            old.hide()
+            old.deleteLater()
+        self.levels, self.markers = {}, {}
+        for number, level in enumerate(self._level.choices[:_MOST_LEVELS], start=1):
+            self.levels[level] = button = _key_button(level, str(number))
+            button.setCheckable(True)
+            button.setToolTip(
+                widgets.tooltip(_("Set the fault level to {name}").format(name=level))
+            )
+            button.clicked.connect(partial(self._set_level, level))
+            self._level_row.addWidget(button)
+        rig = self._shell.rigs.rig
+        texts = (rig.markers if rig else []) or [_("marker")]
+        for number, text in enumerate(dict.fromkeys(texts), start=_FIRST_MARKER_KEY):
+            self.markers[text] = button = _key_button(text, f"F{number}")
+            button.setToolTip(widgets.tooltip(_("Mark this moment: {name}").format(name=text)))
+            button.clicked.connect(partial(self._mark, text))
+            self._marker_row.addWidget(button)
+        self._show_level()
+
+    def _set_level(self, level: str, _checked: bool = False) -> None:
+        self._level.choose(level)
+        self._show_level()
+
+    def _mark(self, text: str, _checked: bool = False) -> None:
+        self._shell.bench.add_marker(text)
+
+    def _show_level(self) -> None:
+        for level, button in self.levels.items():
+            button.setChecked(level == self._level.value)
+
+
+def _key_button(title: str, key: str) -> QPushButton:
+    short = title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
+    button = QPushButton(f"{key}  {short.replace('&', '&&')}")
+    button.setShortcut(key)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.setMinimumWidth(60)
+    return button
