@@ -33,7 +33,8 @@ def train(
     """Score on held-out sessions, fit on all of them, and store the model at `out`."""
     model_store.check_destination(out)
     study = _Study(engine, sessions, target, settings, hold_out, progress)
-    model = fit(study.engine, study.cases, target is not None, progress.part(_READING_SHARE, 0.5))
+    model = fit(study.engine, study.cases, target is not None, progress.part(_READING_SHARE, 0.48))
+    exhibits = model.exhibits(progress.part(0.48, 0.5))
     notes = study.selection.notes + model.notes()
     try:
         evaluation = study.score(progress.part(0.5, 0.99))
@@ -46,13 +47,14 @@ def train(
         trained_at=datetime.now().astimezone(),
         target=target,
         classes=classes_of(study.cases),
-        channels=study.selection.channels,
+        channels=study.engine.channels,
         sessions=[str(case.path) for case in study.cases],
         simulated=any(case.metadata.simulated for case in study.cases),
         settings=study.settings.model_dump(),
         seed=study.settings.seed,
         evaluation=evaluation,
         rules=model.rule_table(),
+        exhibits=exhibits,
         notes=notes,
     )
     progress(1, _("Storing the model"))

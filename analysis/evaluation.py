@@ -1,31 +1,35 @@
 """Scoring an engine on sessions that it has not seen."""
 
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from operator import attrgetter
 
 import numpy as np
 
 from analysis.cases import Case, classes_of
 from analysis.classes import covering_labels
-from analysis.engines.protocol import Engine, Judgement, Model
-from analysis.folds import NoHeldOutScore, split
+from analysis.engines.protocol import Engine, FreshModel, Judgement
+from analysis.folds import NoHeldOutScore, Split, split, split_specimens
 from analysis.metrics import scores, share_right
-from analysis.results import Evaluation, Fold, Stretch
+from analysis.results import Evaluation, Fold, Matrix, Stretch, WindowVerdict
 from resources.messages import UserError, _
 from resources.progress import Progress
 
 _USEFUL_SHARE = 0.1  # Of the cases that always answering the commonest class gets wrong.
 
 
-def fit(engine: Engine, cases: list[Case], tagged: bool, progress: Progress) -> Model:
+def fit(engine: Engine, cases: list[Case], tagged: bool, progress: Progress) -> FreshModel:
     return engine.fit([case.example for case in cases], classes_of(cases), tagged, progress)
 
 
 def held_out_score(
     engine: Engine, cases: list[Case], tagged: bool, hold_out: str | None, progress: Progress
 ) -> Evaluation:
-    plan = split(cases, hold_out)
-    counts: Counter[tuple[str, str]] = Counter()
-    folds, stretches = [], []
+    plan = _plan(engine, cases, hold_out)
+    whole = tagged and not engine.scores_windows
+    nearest, told = _Tally(whole, attrgetter("best")), _Tally(whole, attrgetter("verdict"))
+    folds = []
     scored = {id(case) for group in plan.groups.values() for case in group}
     for index, (name, group) in enumerate(plan.groups.items()):
         part = progress.part(index / len(plan.groups), (index + 1) / len(plan.groups))
@@ -38,24 +42,69 @@ def held_out_score(
         judgements = model.judge([case.example.signal for case in group], part.part(0.9, 1))
         fold: Counter[tuple[str, str]] = Counter()
         for case, judgement in zip(group, judgements, strict=True):
-            outcomes = _session_outcome(case, judgement) if tagged else _windows(case, judgement)
-            fold.update((outcome.truth, outcome.verdict) for outcome in outcomes)
-            stretches += _merged(outcomes)
+            fold += nearest.add(case, judgement)
+            if engine.says_unknown:
+                told.add(case, judgement)
         folds.append(Fold(held_out=name, cases=fold.total(), accuracy=share_right(fold)))
-        counts += fold
     counted = (
         _("Each count is one session, judged as a whole.")
-        if tagged
+        if whole
         else _("Each count is one window that lies wholly within a label.")
     )
+    classes = classes_of(cases)
     return Evaluation(
-        **scores(counts, classes_of(cases)),
+        **vars(nearest.matrix(classes)),
+        guarded=told.matrix(classes) if engine.says_unknown else None,
         folds=folds,
         simulated=any(case.metadata.simulated for case in cases),
-        protocol=f"{plan.description} {counted}",
-        notes=plan.notes + _check_usefulness(counts),
-        stretches=stretches,
+        protocol=" ".join(filter(None, [plan.description, counted, _scope(engine, plan)])),
+        notes=plan.notes + _check_usefulness(nearest.counts),
     )
+
+
+def _plan(engine: Engine, cases: list[Case], hold_out: str | None) -> Split:
+    if hold_out is None and (tag := engine.specimen_tag([c.metadata.tags for c in cases])):
+        with suppress(NoHeldOutScore):
+            return split_specimens(cases, tag)
+    return split(cases, hold_out)
+
+
+def _scope(engine: Engine, plan: Split) -> str:
+    folds = [(fold, case) for fold, group in enumerate(plan.groups.values()) for case in group]
+    return engine.scope(
+        [case.metadata.tags for _fold, case in folds],
+        [case.classes for _fold, case in folds],
+        [fold for fold, _case in folds],
+    )
+
+
+class _Tally:
+    def __init__(self, whole: bool, said: Callable[[Judgement | WindowVerdict], str]) -> None:
+        self._whole, self._said = whole, said
+        self._stretches: list[Stretch] = []
+        self.counts: Counter[tuple[str, str]] = Counter()
+
+    def add(self, case: Case, judgement: Judgement) -> Counter[tuple[str, str]]:
+        labels, windows = case.example.labels, judgement.windows
+        if self._whole:
+            found = [(0.0, case.metadata.duration_s, labels[0].label, self._said(judgement))]
+        else:
+            starts_s, ends_s = np.reshape([(w.start_s, w.end_s) for w in windows], (-1, 2)).T
+            covering = zip(windows, covering_labels(labels, starts_s, ends_s), strict=True)
+            found = [
+                (w.start_s, w.end_s, labels[k].label, self._said(w)) for w, k in covering if k >= 0
+            ]
+        outcomes = [
+            Stretch(session=str(case.path), start_s=start_s, end_s=end_s, truth=truth, verdict=said)
+            for start_s, end_s, truth, said in found
+        ]
+        counts = Counter((outcome.truth, outcome.verdict) for outcome in outcomes)
+        self.counts += counts
+        self._stretches += _merged(outcomes)
+        return counts
+
+    def matrix(self, classes: list[str]) -> Matrix:
+        return Matrix(**scores(self.counts, classes), stretches=self._stretches)
 
 
 def _check_usefulness(counts: Counter[tuple[str, str]]) -> list[str]:
@@ -71,33 +120,6 @@ def _check_usefulness(counts: Counter[tuple[str, str]]) -> list[str]:
         "may not suit the fault."
     )
     return [note.format(name=commonest)]
-
-
-def _session_outcome(case: Case, judgement: Judgement) -> list[Stretch]:
-    whole = Stretch(
-        session=str(case.path),
-        start_s=0.0,
-        end_s=case.metadata.duration_s,
-        truth=case.example.labels[0].label,
-        verdict=judgement.verdict,
-    )
-    return [whole]
-
-
-def _windows(case: Case, judgement: Judgement) -> list[Stretch]:
-    labels, windows = case.example.labels, judgement.windows
-    starts_s, ends_s = np.reshape([(w.start_s, w.end_s) for w in windows], (-1, 2)).T
-    return [
-        Stretch(
-            session=str(case.path),
-            start_s=window.start_s,
-            end_s=window.end_s,
-            truth=labels[index].label,
-            verdict=window.verdict,
-        )
-        for window, index in zip(windows, covering_labels(labels, starts_s, ends_s), strict=True)
-        if index >= 0
-    ]
 
 
 def _merged(outcomes: list[Stretch]) -> list[Stretch]:

@@ -40,12 +40,28 @@ def split(cases: list[Case], hold_out: str | None) -> Split:
         groups = {run[0].path.name if unique else str(run[0].path): run for run in runs}
         description = _("Each whole session was held out in turn.")
     else:
-        groups = _balanced_groups(runs)
+        groups = _balanced_groups(runs, _GROUPS)
         description = _("Whole sessions were held out, in {count} groups.").format(
             count=len(groups)
         )
     notes += _check_classes(groups, hold_out) + _check_sources(groups)
     return Split(groups, description, notes)
+
+
+def split_specimens(cases: list[Case], tag: str) -> Split:
+    """Hold out whole specimens, in a few groups so that many of them take no longer."""
+    specimens = defaultdict(list)
+    for case in cases:
+        specimens[case.metadata.tags[tag].strip()].append(case)
+    most = max(Counter(name for own in specimens.values() for name in _classes(own)).values())
+    groups = _balanced_groups(list(specimens.values()), max(2, min(most, _GROUPS)))
+    description = _('Sessions were held out by "{tag}", in {count} groups.')
+    notes = _check_classes(groups, tag) + _check_sources(groups)
+    return Split(groups, description.format(tag=tag, count=len(groups)), notes)
+
+
+def _classes(cases: list[Case]) -> set[str]:
+    return {name for case in cases for name in case.classes}
 
 
 def _runs(cases: list[Case]) -> list[list[Case]]:
@@ -55,14 +71,14 @@ def _runs(cases: list[Case]) -> list[list[Case]]:
     return list(runs.values())
 
 
-def _balanced_groups(runs: list[list[Case]]) -> dict[str, list[Case]]:
+def _balanced_groups(runs: list[list[Case]], count: int) -> dict[str, list[Case]]:
     """Deal out each class in stretches of neighbours, which are often near copies of each other."""
-    classes = [{name for case in run for name in case.classes} for run in runs]
+    classes = [_classes(run) for run in runs]
     counts = Counter(name for names in classes for name in names)
     strata = defaultdict(list)
     for run, names in zip(runs, classes, strict=True):
         strata[min(names, key=lambda name: (counts[name], name))].append(run)
-    groups: list[list[Case]] = [[] for _group in range(_GROUPS)]
+    groups: list[list[Case]] = [[] for _group in range(count)]
     for stratum in strata.values():
         smallest = sorted(groups, key=len)[: len(stratum)]
         for index, run in enumerate(stratum):
@@ -75,9 +91,7 @@ def _balanced_groups(runs: list[list[Case]]) -> dict[str, list[Case]]:
 
 
 def _check_classes(groups: dict[str, list[Case]], hold_out: str | None) -> list[str]:
-    spread = Counter(
-        name for group in groups.values() for name in {n for case in group for n in case.classes}
-    )
+    spread = Counter(name for group in groups.values() for name in _classes(group))
     lonely = mild_to_severe(name for name, count in spread.items() if count == 1)
     if not lonely:
         return []

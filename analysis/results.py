@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from analysis.exhibits import Exhibits
+
 NO_DATA = "no-data"
 UNKNOWN = "unknown"
 
@@ -68,7 +70,7 @@ class Fold(BaseModel):
     accuracy: float | None
 
 
-class Evaluation(BaseModel):
+class Matrix(BaseModel):
     accuracy: float
     classes: list[str]
     # Rows are true classes and columns are verdicts, both in the order of `classes`.
@@ -77,11 +79,18 @@ class Evaluation(BaseModel):
     undecided: dict[str, list[int]] = Field(default_factory=dict)
     precision: list[float | None]
     recall: list[float | None]
+    stretches: list[Stretch] = Field(default_factory=list)
+
+
+class Evaluation(Matrix):
+    """Its own figures are by the nearest trained class."""
+
+    # By what the operator is told, for engines that can say "unknown".
+    guarded: Matrix | None = None
     folds: list[Fold]
     simulated: bool
     protocol: str  # In plain words: what was held out, and what one count stands for.
     notes: list[str] = Field(default_factory=list)
-    stretches: list[Stretch] = Field(default_factory=list)
 
 
 class ExpectedChannel(BaseModel):
@@ -105,4 +114,5 @@ class ModelCard(BaseModel):
     seed: int
     evaluation: Evaluation | None  # None if the sessions allow no held-out score; see `notes`.
     rules: RuleTable | None
+    exhibits: Exhibits = Field(default_factory=Exhibits)
     notes: list[str] = Field(default_factory=list)

@@ -3,13 +3,12 @@
 import io
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Exit, Option, Typer
 
-from cli import data_commands, model_commands
+from cli import data_commands, export_commands, model_commands, queue_commands, rule_commands
 from cli.console import warn
 from cli.options import with_flag
 from resources.messages import _, explain
@@ -17,17 +16,9 @@ from resources.progress import Cancelled
 
 app = Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-_COMMANDS: list[tuple[str, Callable[..., None], str]] = [
-    ("record", data_commands.record, _("Record a run with no window.")),
-    ("simulate", data_commands.simulate, _("Write a labelled demo campaign.")),
-    ("import", data_commands.import_, _("Make a session of each file or manifest row.")),
-    ("info", data_commands.info, _("Check and describe a session or an importable file.")),
-    ("train", model_commands.train, _("Train a model, and score it on held-out sessions.")),
-    ("diagnose", model_commands.diagnose, _("Apply a model to sessions or files.")),
-    ("evaluate", model_commands.evaluate, _("Score an engine on held-out sessions.")),
-]
-for _name, _command, _help in _COMMANDS:
-    app.command(_name, help=_help)(_command)
+for _module in (data_commands, export_commands, model_commands, rule_commands, queue_commands):
+    for _name, _command, _help in _module.COMMANDS:
+        app.command(_name, help=_help)(_command)
 
 
 @app.callback(

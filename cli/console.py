@@ -4,11 +4,13 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from resources.progress import Progress
+
+Commands = list[tuple[str, Callable[..., None], str]]  # Each with its name and its help.
 
 
 def print_json(result: Any) -> None:

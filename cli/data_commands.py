@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from cli import options
-from cli.console import print_json, print_table, progress_bar, warn
+from cli.console import Commands, print_json, print_table, progress_bar, warn
 from resources.messages import UserError, _, ngettext
 
 _LISTED_GAPS = 20
@@ -178,3 +178,11 @@ def info(
         print_table([_("Gap in"), *times], [(x.channel, x.start_s, x.end_s) for x in listed])
         if more := len(found.gaps) - len(listed):
             print(_("And {count} more; --json lists them.").format(count=more))
+
+
+COMMANDS: Commands = [
+    ("record", record, _("Record a run with no window.")),
+    ("simulate", simulate, _("Write a labelled demo campaign.")),
+    ("import", import_, _("Make a session of each file or manifest row.")),
+    ("info", info, _("Check and describe a session or an importable file.")),
+]

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from cli import options
-from cli.console import print_json, print_table, progress_bar
+from cli.console import Commands, print_json, print_table, progress_bar
 from resources.messages import _
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ HoldOut = Annotated[
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="K=V", help=_("An engine setting; repeatable."))
 ]
-_FOR_VIEWS_ONLY = {"stretches"}
+_FOR_VIEWS_ONLY: dict[str, Any] = {"stretches": True, "guarded": {"stretches"}}
 
 
 def train(
@@ -45,7 +45,9 @@ def train(
         sessions = session_paths(library.absolute())
         card = actions.train(engine, sessions, out, target, chosen, hold_out, progress)
     if json:
-        summary = card.model_dump(mode="json", exclude={"evaluation": _FOR_VIEWS_ONLY})
+        summary = card.model_dump(
+            mode="json", exclude={"evaluation": _FOR_VIEWS_ONLY, "exhibits": True}
+        )
         print_json({"model": out.absolute(), **summary})
         return
     if card.rules:
@@ -138,3 +140,10 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
 
 def _rounded(value: float | None) -> str | None:
     return None if value is None else f"{value:.3f}"
+
+
+COMMANDS: Commands = [
+    ("train", train, _("Train a model, and score it on held-out sessions.")),
+    ("diagnose", diagnose, _("Apply a model to sessions or files.")),
+    ("evaluate", evaluate, _("Score an engine on held-out sessions.")),
+]

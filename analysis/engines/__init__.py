@@ -27,6 +27,21 @@ ENGINES = {
         "analysis.engines.temporal_rules.settings:RuleSettings",
         "analysis.engines.temporal_rules.engine:RuleEngine",
     ),
+    "bearing": EngineRow(
+        _("Bearing"),
+        "analysis.engines.bearing.settings:BearingSettings",
+        "analysis.engines.bearing.engine:BearingEngine",
+    ),
+    "open-set": EngineRow(
+        _("Open set"),
+        "analysis.engines.open_set.settings:OpenSetSettings",
+        "analysis.engines.open_set.engine:OpenSetEngine",
+    ),
+    "quality-rules": EngineRow(
+        _("Quality rules"),
+        "analysis.engines.quality_rules.settings:QualitySettings",
+        "analysis.engines.quality_rules.engine:QualityEngine",
+    ),
 }
 
 

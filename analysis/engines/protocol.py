@@ -8,6 +8,7 @@ import numpy as np
 
 from acquisition.sessions.metadata import Label, Metadata
 from acquisition.sessions.recording import Recording
+from analysis.exhibits import Exhibits
 from analysis.results import ExpectedChannel, RuleTable, WindowVerdict
 from resources.progress import Progress
 
@@ -52,7 +53,15 @@ class Model(Reader, Protocol):
     def state(self) -> State: ...
 
 
+class FreshModel(Model, Protocol):
+    def exhibits(self, progress: Progress) -> Exhibits: ...
+
+
 class Engine(Reader, Protocol):
+    channels: list[ExpectedChannel]  # Those that it reads, of those that it was offered.
+    scores_windows: bool = False  # Count windows, even where a tag gives each session one class.
+    says_unknown: bool = False
+
     def __init__(
         self, settings: Any, channels: list[ExpectedChannel], sessions: list[Metadata]
     ) -> None:
@@ -60,8 +69,20 @@ class Engine(Reader, Protocol):
 
     def fit(
         self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
-    ) -> Model:
+    ) -> FreshModel:
         """`classes` run from mild to severe. `tagged` says that each session has one class."""
+
+    @staticmethod
+    def specimen_tag(runs: Sequence[dict[str, str]]) -> str | None:
+        """The tag that tells physical specimens apart. By default, these are held out."""
+        return None
+
+    @staticmethod
+    def scope(
+        runs: Sequence[dict[str, str]], classes: Sequence[set[str]], folds: Sequence[int]
+    ) -> str:
+        """What a score does and does not show, given each run's tags, classes and fold."""
+        return ""
 
     @staticmethod
     def restore(state: State) -> Model:

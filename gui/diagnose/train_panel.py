@@ -14,6 +14,7 @@ from analysis.engines import ENGINES, default_channels, settings_class
 from gui import widgets, wording
 from gui.library import Library
 from gui.session_list import search_field
+from gui.settings_form import SettingsForm
 from resources.messages import _, ngettext
 
 

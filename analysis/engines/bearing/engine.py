@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,8 @@ from analysis.engines.bearing.signatures import Signatures
 from analysis.engines.bearing.training_set import TrainingSet
 from analysis.engines.bearing.trust import Trust
 from analysis.engines.bearing.windows import LEAST_RATE_SHARE, Framing, Run
-from analysis.engines.protocol import Example, State
+from analysis.engines.protocol import Engine, Example, State
+from analysis.exhibits import Exhibits
 from analysis.methods.image_classifier import ImageClassifier
 from analysis.results import ExpectedChannel
 from configs.bearings import find_bearing
@@ -46,16 +46,17 @@ class TrainedModel(BearingModel):
     loss: LossCurve
     seed: int
 
-    def exhibits(self, progress: Progress) -> dict[str, Any]:
-        return {
-            "search": self.search,
-            "loss": self.loss,
-            "images": exhibits.example_images(self, self.learnt, progress.part(0, 0.1)),
-            "embedding": exhibits.embedding(self, self.learnt, self.seed, progress.part(0.1, 1)),
-        }
+    def exhibits(self, progress: Progress) -> Exhibits:
+        return Exhibits(
+            search=self.search,
+            loss=self.loss,
+            images=exhibits.example_images(self, self.learnt, progress.part(0, 0.1)),
+            embedding=exhibits.embedding(self, self.learnt, self.seed, progress.part(0.1, 1)),
+        )
 
 
-class BearingEngine:
+class BearingEngine(Engine):
+    scores_windows = True
     specimen_tag = staticmethod(specimens.identity_tag)
     scope = staticmethod(specimens.scope)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
-from analysis.engines.protocol import Example, State
+from analysis.engines.protocol import Engine, Example, State
 from analysis.engines.temporal_rules.covering import Covering
 from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Pattern, matches
@@ -28,11 +28,12 @@ _MAX_FEATURE_VALUES = 30_000_000
 _MAX_FRAME_VALUES = 5_000_000
 
 
-class RuleEngine:
+class RuleEngine(Engine):
     def __init__(
         self, settings: RuleSettings, channels: list[ExpectedChannel], sessions: list[Metadata]
     ) -> None:
         self._settings, self._paper = settings, settings.method == "paper"
+        self.channels = channels
         spike_samples = settings.spike_samples
         self._cleaning = Cleaning(
             channels=channels,

@@ -17,6 +17,7 @@ from analysis.engines.temporal_rules.items import Item, matches
 from analysis.engines.temporal_rules.liveness import Liveness, Stillness
 from analysis.engines.temporal_rules.steps import Cleaning, Steps
 from analysis.engines.temporal_rules.wording import Wording, measures
+from analysis.exhibits import Exhibits
 from analysis.results import NO_DATA, Rule, RuleTable, WindowVerdict
 from configs.settings import Settings
 from resources.messages import _
@@ -61,6 +62,9 @@ class RuleModel(Settings):
 
     def state(self) -> State:
         return State(self.model_dump(mode="json"))
+
+    def exhibits(self, progress: Progress) -> Exhibits:
+        return Exhibits()
 
     def notes(self) -> list[str]:
         ruled = {rule.level for rule in self.rules}

@@ -1,0 +1,12 @@
+"""What a model's card can show besides its score. Each engine fills in those that it has."""
+
+from pydantic import BaseModel, Field
+
+from analysis.bearing_results import Embedding, LossCurve, SearchProgress, TimeFrequencyImage
+
+
+class Exhibits(BaseModel):
+    search: SearchProgress | None = None
+    loss: LossCurve | None = None
+    images: list[TimeFrequencyImage] = Field(default_factory=list)
+    embedding: Embedding | None = None

@@ -1,0 +1,5 @@
+"""Commands that review doubtful captures, and manage the model versions that follow."""
+
+from cli.console import Commands
+
+COMMANDS: Commands = []
