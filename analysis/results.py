@@ -6,32 +6,10 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from analysis.exhibits import Exhibits
+from analysis.rule_results import RuleTable
 
 NO_DATA = "no-data"
 UNKNOWN = "unknown"
-
-
-class Rule(BaseModel):
-    number: int  # Its place in the order of testing, from 1.
-    label: str
-    text: str  # The rule in plain words, in channel names and units.
-    channels: list[str]
-    measures: dict[str, float | None]  # By `Measure.key`.
-
-
-class Measure(BaseModel):
-    """A column of figures in a rule table."""
-
-    key: str
-    title: str
-    meaning: str
-    is_share: bool = False
-
-
-class RuleTable(BaseModel):
-    rules: list[Rule]
-    measures: list[Measure]
-    note: str  # How the rules are applied, and what holds when none matches.
 
 
 class WindowVerdict(BaseModel):

@@ -9,7 +9,8 @@ import numpy as np
 from acquisition.sessions.metadata import Label, Metadata
 from acquisition.sessions.recording import Recording
 from analysis.exhibits import Exhibits
-from analysis.results import ExpectedChannel, RuleTable, WindowVerdict
+from analysis.results import ExpectedChannel, WindowVerdict
+from analysis.rule_results import RuleTable
 from resources.progress import Progress
 
 Signal = Any  # What an engine keeps of one recording. Only that engine looks inside.

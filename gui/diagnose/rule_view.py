@@ -6,7 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from analysis.jobs import Outcome
-from analysis.results import Diagnosis, Measure, ModelCard, Rule, Stretch
+from analysis.results import Diagnosis, ModelCard, Stretch
+from analysis.rule_results import Measure, Rule
 from gui import widgets
 from gui.diagnose.stretch_list import StretchList
 from gui.diagnose.verdicts import verdict_runs

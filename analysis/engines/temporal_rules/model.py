@@ -18,7 +18,8 @@ from analysis.engines.temporal_rules.liveness import Liveness, Stillness
 from analysis.engines.temporal_rules.steps import Cleaning, Steps
 from analysis.engines.temporal_rules.wording import Wording, measures
 from analysis.exhibits import Exhibits
-from analysis.results import NO_DATA, Rule, RuleTable, WindowVerdict
+from analysis.results import NO_DATA, WindowVerdict
+from analysis.rule_results import Rule, RuleTable
 from configs.settings import Settings
 from resources.messages import _
 from resources.progress import Progress

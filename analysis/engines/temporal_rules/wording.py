@@ -5,7 +5,7 @@ import numpy as np
 from analysis.engines.temporal_rules.frames import Framing
 from analysis.engines.temporal_rules.items import Band, Item, Pattern
 from analysis.engines.temporal_rules.steps import Cleaning
-from analysis.results import Measure
+from analysis.rule_results import Measure
 from resources.messages import _
 
 
