@@ -53,9 +53,7 @@ class DerivedPage(ListPage):
         self.add_button = menu_button(_("Add derived channel"), "plus", self._list_templates)
         empty = widgets.empty_view(
             _("No derived channels"),
-            _(
-                "Work out power, feed rate, slip or RMS. They are shown and recorded like any other."
-            ),
+            _("Work out power, feed rate, slip or RMS. Each is recorded like any other."),
             menu_button(_("Add derived channel"), "plus", self._list_templates, "primary"),
         )
         self.assemble([self.add_button, widgets.STRETCH], editor, empty, 0.55)

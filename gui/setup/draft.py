@@ -26,6 +26,10 @@ class Draft(QObject):
     changed = Signal()
     typing_ends = Signal()  # Forms must hand over what is half typed.
 
+    outline: Table
+    _history: list[Table]
+    _rig: Rig | None  # What the outline says, unless a problem blocks it.
+
     def __init__(self, parent: QObject, shell: Shell) -> None:
         super().__init__(parent)
         self.shell, self._bench = shell, shell.bench

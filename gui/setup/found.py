@@ -33,7 +33,7 @@ class FoundDevices(QWidget):
         close = widgets.icon_button("close", _("Close"), self.closed.emit)
         title = widgets.label(_("Devices on this computer"), "title")
         advice = _("Network senders and Modbus instruments cannot be found. Add them by hand.")
-        parts = [self.summary, self._column, self.remarks, widgets.label(advice, "muted", True)]
+        parts = self.summary, self._column, self.remarks, widgets.label(advice, "muted", True)
         self.setLayout(widgets.column(card(widgets.row(title, None, self.again, close), *parts)))
 
     def search(self) -> None:

@@ -46,7 +46,7 @@ def is_wired(kind: str) -> bool:
 
 
 def outline_of(rig: Rig | None) -> Table:
-    values = rig.model_dump(exclude_defaults=True) if rig else {"name": _("New rig")}
+    values: Table = rig.model_dump(exclude_defaults=True) if rig else {"name": _("New rig")}
     return identified(values) | {
         "sources": [source_outline(table) for table in values.get("sources", [])],
         "derived": [identified(table) for table in values.get("derived", [])],
