@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from acquisition.sessions.metadata import Label
 from analysis.jobs import Outcome
-from analysis.results import Diagnosis, WindowVerdict
+from analysis.results import Diagnosis, ModelCard, WindowVerdict
 from gui import widgets
 from gui.diagnose.verdicts import verdict_runs
 from gui.plots.recording_chart import ChartPanel
@@ -49,8 +49,8 @@ class DiagnosisView(QWidget):
         theme.changed.connect(self._colour_verdict)
         self._list_sessions()
 
-    def show_model(self, path: Path, trained_on: list[str]) -> None:
-        self._model, self._trained_on = path, set(trained_on)
+    def show_model(self, path: Path, card: ModelCard) -> None:
+        self._model, self._trained_on = path, set(card.sessions)
         self._clear()
 
     def choose(self, session: Path) -> None:

@@ -1,15 +1,15 @@
-"""A stored model: its headline score, its rules, its confusion matrix, and its verdicts."""
+"""A stored model: its headline score, and a tab for each view that has something to draw."""
 
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from analysis.engines import ENGINES
 from analysis.results import ModelCard
-from gui import widgets, wording
-from gui.diagnose.diagnosis_view import DiagnosisView
-from gui.diagnose.rule_view import RuleView
-from gui.diagnose.score_view import ScoreView
+from gui import widgets
+from gui.diagnose.views import VIEWS
 from gui.shell import Shell
 from resources.messages import _
 
@@ -17,65 +17,62 @@ from resources.messages import _
 class ModelView(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
+        self._shell = shell
+        self.path = Path()
         self.card: ModelCard | None = None
+        self._views: dict[str, Any] = {}
+        self._up_to_date: set[str] = set()
         self.accuracy = widgets.label(role="figure")
         self.meaning = widgets.label(role="muted")
         self.simulated = widgets.label(_("SIMULATED"), "badge")
         self.simulated.setToolTip(
             _("This shows that the software works, not that the method does.")
         )
-        self.rules, self.score = RuleView(shell), ScoreView(shell)
-        self.diagnosis = DiagnosisView(shell)
-        self.about = widgets.label(wrap=True)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.rules, _("Rules"))
-        self.tabs.addTab(self.score, _("Confusion matrix"))
-        self.tabs.addTab(self.diagnosis, _("Diagnose a session"))
-        self.tabs.addTab(
-            widgets.panel(widgets.column(self.about, widgets.STRETCH, margin=10)), _("About")
-        )
+        self.tabs = QTabWidget(usesScrollButtons=True, elideMode=Qt.TextElideMode.ElideRight)
+        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 7px 12px; }")
+        self._pages = {name: widgets.column() for name in VIEWS}
+        for name, view in VIEWS.items():
+            self.tabs.addTab(widgets.panel(self._pages[name]), view.title)
         badge = widgets.column(widgets.STRETCH, self.simulated, widgets.STRETCH)
         self.headline = widgets.panel(widgets.row(self.accuracy, self.meaning, badge))
         self.setLayout(widgets.column(self.tabs))
+        self.tabs.currentChanged.connect(self._open_current)
 
-    def show_model(self, path: Path, card: ModelCard) -> None:
-        self.card, evaluation = card, card.evaluation
+    @property
+    def offered(self) -> list[str]:
+        """The names of the views that this model has."""
+        return [name for name, view in VIEWS.items() if self.card and view.drawn(self.card)]
+
+    def show_model(self, path: Path, card: ModelCard, from_first_tab: bool = False) -> None:
+        was_open = None if from_first_tab or self.card is None else self._current
+        self.path, self.card, evaluation = path, card, card.evaluation
+        self._up_to_date.clear()
         self.accuracy.setText(f"{evaluation.accuracy:.1%}" if evaluation else "")
         self.meaning.setText(
             _("right on held-out sessions") if evaluation else _("No held-out score; see About.")
         )
         self.simulated.setVisible(card.simulated)
-        self.tabs.setTabVisible(0, card.rules is not None)
-        self.tabs.setTabVisible(1, evaluation is not None)
-        self.tabs.setTabText(
-            0, _("Rules ({count})").format(count=len(card.rules.rules) if card.rules else 0)
-        )
-        self.rules.show_model(path, card)
-        if evaluation is not None:
-            self.score.show_evaluation(evaluation)
-        self.diagnosis.show_model(path, card.sessions)
-        self.about.setText("\n\n".join([*card.notes, *_facts(path, card)]))
+        offered = self.offered
+        self.tabs.blockSignals(True)  # Hiding a tab opens its neighbour, which may have nothing.
+        for index, name in enumerate(VIEWS):
+            self.tabs.setTabVisible(index, name in offered)
+        self.tabs.blockSignals(False)
+        self.open(was_open if was_open in offered else offered[0])
 
+    def open(self, name: str) -> Any:
+        """Bring a view to the front, showing this model, and return it."""
+        self.tabs.setCurrentIndex(list(VIEWS).index(name))
+        if name not in self._views:
+            self._views[name] = resolve_name(VIEWS[name].widget)(self._shell)
+            self._pages[name].addWidget(self._views[name])
+        if name not in self._up_to_date and name in self.offered:
+            self._up_to_date.add(name)
+            self._views[name].show_model(self.path, self.card)
+        return self._views[name]
 
-def _facts(path: Path, card: ModelCard) -> list[str]:
-    engine = ENGINES[card.engine].title if card.engine in ENGINES else card.engine
-    learnt = _("the tag “{name}”").format(name=card.target) if card.target else _("interval labels")
-    channels = [
-        f"{c.name} ({', '.join(filter(None, [c.unit, f'{c.rate_hz:g} Hz']))})"
-        for c in card.channels
-    ]
-    settings = [
-        f"{k} {v}" for k, v in card.settings.items() if v not in (None, []) and k != "channels"
-    ]
-    return [
-        _("{engine}, trained {time:%Y-%m-%d %H:%M} on {sessions} to learn {what}.").format(
-            engine=engine,
-            time=card.trained_at,
-            sessions=wording.sessions(len(card.sessions)),
-            what=learnt,
-        ),
-        _("Classes: {names}").format(names=", ".join(card.classes)),
-        _("It needs: {names}").format(names=", ".join(channels)),
-        _("Settings: {names}").format(names=", ".join(settings)),
-        _("File: {path}").format(path=path),
-    ]
+    @property
+    def _current(self) -> str:
+        return list(VIEWS)[self.tabs.currentIndex()]
+
+    def _open_current(self) -> None:
+        self.open(self._current)

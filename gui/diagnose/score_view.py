@@ -1,8 +1,10 @@
 """A model's held-out score: the confusion matrix, and the signal behind each of its cells."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from analysis.results import Evaluation
+from analysis.results import ModelCard
 from gui import widgets
 from gui.diagnose.confusion_matrix import ConfusionMatrix
 from gui.diagnose.stretch_list import StretchList
@@ -24,7 +26,9 @@ class ScoreView(QWidget):
         self.setLayout(widgets.column(2, self.protocol, body))
         self.matrix.cell_chosen.connect(self._list_cell)
 
-    def show_evaluation(self, evaluation: Evaluation) -> None:
+    def show_model(self, _path: Path, card: ModelCard) -> None:
+        evaluation = card.evaluation
+        assert evaluation is not None
         folds = [fold.accuracy for fold in evaluation.folds if fold.accuracy is not None]
         spread = _("Between the held-out parts, accuracy runs from {low:.1%} to {high:.1%}.")
         lines = [

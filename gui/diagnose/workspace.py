@@ -27,6 +27,7 @@ class DiagnoseWorkspace(QWidget):
         self._shell = shell
         self._other_models: list[Path] = []
         self._awaiting: Path | None = None  # A session to diagnose once the model has loaded.
+        self._just_trained = False
         self.trainer, self.model = TrainPanel(shell.library), ModelView(shell)
         self.models = widgets.ComboBox(28)
         self.models.setPlaceholderText(_("No models yet"))
@@ -69,12 +70,12 @@ class DiagnoseWorkspace(QWidget):
         self._list_models()
 
     def diagnose(self, session: Path) -> None:
-        self.model.diagnosis.choose(session)
-        self.model.tabs.setCurrentWidget(self.model.diagnosis)
         if self._reader.is_busy:
             self._awaiting = session
-        else:
-            self.model.diagnosis.start()
+        elif self._pages.currentWidget() is self.model:
+            view = self.model.open("diagnosis")
+            view.choose(session)
+            view.start()
 
     def open_model(self, path: Path) -> None:
         self._other_models.append(path)
@@ -98,7 +99,7 @@ class DiagnoseWorkspace(QWidget):
             if outcome.problem:
                 shell.banners.post(_JOB, outcome.problem)
             elif not outcome.cancelled:
-                self.model.tabs.setCurrentIndex(0)
+                self._just_trained = True
                 self._list_models(out)
 
         shell.banners.clear(_JOB)
@@ -132,7 +133,8 @@ class DiagnoseWorkspace(QWidget):
 
     def _show_model(self, loaded: tuple[Path, ModelCard]) -> None:
         self._shell.banners.clear("model")
-        self.model.show_model(*loaded)
+        self.model.show_model(*loaded, from_first_tab=self._just_trained)
+        self._just_trained = False
         self._pages.setCurrentWidget(self.model)
         self.model.headline.show()
         session, self._awaiting = self._awaiting, None

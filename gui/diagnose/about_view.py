@@ -1,0 +1,47 @@
+"""What a model learnt from, what it needs, and what its training had to remark."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
+
+from analysis.engines import ENGINES
+from analysis.results import ModelCard
+from gui import widgets, wording
+from gui.shell import Shell
+from resources.messages import _
+
+
+class AboutView(QScrollArea):
+    def __init__(self, _shell: Shell) -> None:
+        super().__init__(widgetResizable=True)
+        self.text = widgets.label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWidget(widgets.panel(widgets.column(self.text, widgets.STRETCH, margin=10)))
+
+    def show_model(self, path: Path, card: ModelCard) -> None:
+        self.text.setText("\n\n".join([*card.notes, *_facts(path, card)]))
+
+
+def _facts(path: Path, card: ModelCard) -> list[str]:
+    engine = ENGINES[card.engine].title if card.engine in ENGINES else card.engine
+    learnt = _("the tag “{name}”").format(name=card.target) if card.target else _("interval labels")
+    channels = [
+        f"{c.name} ({', '.join(filter(None, [c.unit, f'{c.rate_hz:g} Hz']))})"
+        for c in card.channels
+    ]
+    settings = [
+        f"{k} {v}" for k, v in card.settings.items() if v not in (None, []) and k != "channels"
+    ]
+    return [
+        _("{engine}, trained {time:%Y-%m-%d %H:%M} on {sessions} to learn {what}.").format(
+            engine=engine,
+            time=card.trained_at,
+            sessions=wording.sessions(len(card.sessions)),
+            what=learnt,
+        ),
+        _("Classes: {names}").format(names=", ".join(card.classes)),
+        _("It needs: {names}").format(names=", ".join(channels)),
+        _("Settings: {names}").format(names=", ".join(settings)),
+        _("File: {path}").format(path=path),
+    ]
