@@ -12,10 +12,9 @@ from time import perf_counter
 import fast_vmdpy
 import numpy as np
 import vmdrs_py
-from scipy import stats
 from stockwell import st
 
-from analysis.methods.mode_score import kurtosis, mode_scores
+from analysis.methods.mode_score import mode_scores
 from analysis.methods.stockwell import stockwell, stockwell_images
 from analysis.methods.vmd import reference_vmd, vmd, vmd_many
 
@@ -136,7 +135,6 @@ def time_pipeline() -> None:
     )
     for name, ms in steps.items():
         print(f"  {name}: {ms:.0f} ms")
-    compare("kurtosis", partial(kurtosis, modes), scipy=partial(stats.kurtosis, modes, axis=-1))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.methods.vmd_batches import check_counts
+from analysis.methods.batches import check_counts
 
 Point = tuple[float, ...]  # Whole-number coordinates are of type int.
 

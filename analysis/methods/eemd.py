@@ -13,8 +13,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analysis.methods.batches import check_counts, checked_signals, in_batches
 from analysis.methods.eemd_sifting import Sifter
-from analysis.methods.vmd_batches import check_counts, checked_signals, in_batches
 
 SIFTS = 10
 REFERENCE_MEMORY_BYTES = 2e9

@@ -15,10 +15,11 @@ def peak(signal: np.ndarray) -> float:
     return float(np.abs(signal - np.mean(signal, dtype=np.float64)).max())
 
 
-def kurtosis(signal: np.ndarray) -> float:
-    """3 for Gaussian noise, 1.5 for a sine."""
-    power = np.square((signal - np.mean(signal, dtype=np.float64)) / rms(signal))
-    return float(np.mean(np.square(power)))
+def kurtosis(signals: np.ndarray) -> np.ndarray:
+    """Along the last axis: 3 for Gaussian noise, 1.5 for a sine, and 0 for a flat signal."""
+    shifted = np.subtract(signals, signals[..., :1], dtype=np.float64)  # Flat is then exactly 0.
+    power = np.square(shifted - shifted.mean(axis=-1, keepdims=True))
+    return np.square(power).mean(axis=-1) / np.maximum(power.mean(axis=-1), 1e-150) ** 2
 
 
 def velocity_rms(signal: np.ndarray, rate_hz: float, derivative: int) -> float:

@@ -1,4 +1,4 @@
-"""Ranks the modes of a decomposition by strength and orderliness, and measures impulsiveness."""
+"""Ranks the modes of a decomposition by strength and orderliness."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
-from analysis.methods.vmd_batches import checked_signals, in_batches
+from analysis.methods.batches import checked_signals, in_batches
 
 PAPER_WEIGHTS = (0.5, 0.3, 0.2)
 _ORDER = 3
@@ -64,14 +64,6 @@ def weighted_score(
     snr_weight, psd_weight, entropy_weight = weights
     strength = snr_weight * _z_scores(snr_db) + psd_weight * _z_scores(mean_psd)
     return strength - entropy_weight * entropy
-
-
-def kurtosis(values: ArrayLike) -> np.ndarray:
-    """Along the last axis: 3 for Gaussian noise, more for impacts, and 0 for a flat signal."""
-    signals = checked_signals(values, 1)
-    ratios = np.empty(signals.shape[:-1])
-    _measure_kurtosis(signals.reshape(-1, signals.shape[-1]), ratios.reshape(-1))
-    return ratios[()]
 
 
 def _z_scores(values: np.ndarray) -> np.ndarray:
@@ -141,17 +133,3 @@ def _count_patterns(signals: np.ndarray, counts: np.ndarray) -> None:
         counts[row, 3] = peaks - peaks_up
         counts[row, 4] = dips_up
         counts[row, 5] = dips - dips_up
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
-def _measure_kurtosis(signals: np.ndarray, ratios: np.ndarray) -> None:
-    length = signals.shape[1]
-    for row in range(len(signals)):
-        signal = signals[row]
-        mean = _mean(signal)
-        second = fourth = 0.0
-        for i in range(length):
-            square = _deviation(signal[i], mean) ** 2
-            second += square
-            fourth += square * square
-        ratios[row] = length * fourth / (second * second) if fourth > 0 else 0.0

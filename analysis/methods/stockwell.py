@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from analysis.methods.vmd_batches import check_counts, checked_signals, in_batches
+from analysis.methods.batches import check_counts, checked_signals, in_batches
 
 _SHORTEST = 2
 _BATCH_VALUES = 1 << 17

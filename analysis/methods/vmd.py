@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from analysis.methods.vmd_batches import check_counts, checked_signals, in_batches
+from analysis.methods.batches import check_counts, checked_signals, in_batches
 from analysis.methods.vmd_kernel import split_spectrum
 
 TOLERANCE = 1e-7

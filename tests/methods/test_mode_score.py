@@ -9,7 +9,8 @@ from scipy import stats
 from scipy.io import loadmat
 from scipy.signal import periodogram
 
-from analysis.methods.mode_score import kurtosis, mode_scores, weighted_score
+from analysis.methods.indicators import kurtosis
+from analysis.methods.mode_score import mode_scores, weighted_score
 from analysis.methods.vmd import vmd
 
 # Entropy, SNR, mean PSD and score of each mode.

@@ -108,7 +108,7 @@ def _indicators(signal: np.ndarray, rate_hz: float, unit: str) -> Indicators:
         rms=rms,
         peak=peak,
         crest_factor=peak / rms,
-        kurtosis=indicators.kurtosis(signal),
+        kurtosis=float(indicators.kurtosis(signal)),
         velocity_rms_mm_s=velocity,
     )
 

@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field
 from analysis.bearing_results import SearchPoint, SearchProgress
 from analysis.engines.bearing.settings import ALPHA_RANGE, MODE_RANGE, Ranking
 from analysis.methods.bee_colony import Point, Search, bee_colony
-from analysis.methods.mode_score import PAPER_WEIGHTS, kurtosis, mode_scores
+from analysis.methods.indicators import kurtosis
+from analysis.methods.mode_score import PAPER_WEIGHTS, mode_scores
 from analysis.methods.stockwell import stockwell_images
 from analysis.methods.vmd import vmd_many
 from resources.messages import _

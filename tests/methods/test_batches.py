@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.methods.vmd_batches import in_batches
+from analysis.methods.batches import in_batches
 
 
 @given(st.integers(0, 200), st.integers(0, 50))
