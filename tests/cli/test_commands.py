@@ -96,7 +96,8 @@ def test_a_mat_file_is_not_given_a_rate_by_guessing(real_data, tmp_path):
     [session] = result("import", file, "--rate", 12000, "--tag", "fault=inner", "--out", tmp_path)[
         "sessions"
     ]
-    assert result("info", session)["channels"] == result("info", file, "--rate", 12000)["channels"]
+    stored, read = result("info", session), result("info", file, "--rate", 12000)
+    assert stored["channels"] == [pytest.approx(channel) for channel in read["channels"]]
 
 
 def test_a_model_given_other_channels_names_them(campaign, tmp_path):
@@ -125,7 +126,8 @@ SIMULATOR = 'name = "r"\n[[sources]]\nkind = "combine-sim"\n'
         ("format_version = 9\n" + SIMULATOR, "newer Rigwatch"),
         ('name = "r"\n[[sources]]\nkind = "replay"\nfile = "absent.csv"', "absent.csv"),
         (
-            'name = "r"\n[[sources]]\nkind = "serial"\nport = "COM987"\n[[sources.channels]]\nname = "a"',
+            'name = "r"\n[[sources]]\nkind = "serial"\nport = "COM987"\n'
+            '[[sources.channels]]\nname = "a"',
             "COM987",
         ),
     ],

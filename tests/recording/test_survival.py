@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import nptdms
 import psutil
@@ -21,6 +22,15 @@ from resources.messages import UserError
 from tests.recording.rigs import start, unbroken_ramp_s, wait_for
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or limits")
+
+
+@pytest.fixture(autouse=True)
+def no_recorder_outlives_its_test():
+    yield
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if {"--rig", WINDOW} & set(child.cmdline()):
+                child.kill()
 
 
 def recorded_s(library):
