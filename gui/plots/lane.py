@@ -20,6 +20,7 @@ from gui.plots.trace_painter import Range, paint_trace
 from gui.theme import font, theme, tint
 
 _HEADROOM = 0.18
+_EDGE = 0.04  # A trace any nearer to the frame would hide behind it.
 _TWO_LINES_PX = 36
 
 
@@ -77,7 +78,8 @@ class Lane(TimeBox):
         )
         if self.values is not None:
             bottom, top = self.values
-            if bottom < low and high < top and span > 0.4 * (top - bottom):
+            edge = _EDGE * (top - bottom)
+            if bottom + edge < low and high < top - edge and span > 0.4 * (top - bottom):
                 return
         middle, half = (low + high) / 2, span * (0.5 + _HEADROOM)
         self.values = middle - half, middle + half
@@ -115,7 +117,8 @@ class Readout(pg.GraphicsWidget):
             area.setRight(area.right() - write(painter, area, unit, 11, colours.muted, RIGHT) - 4)
             text = reading.warning or f"{reading.alarm} {self.text}".strip()
             value_colour = colours.orange if reading.warning else value_colour
-            area.setRight(area.right() - write(painter, area, text, 14, value_colour, RIGHT) - 6)
+            size = int(area.height() * 0.66) if theme.is_large and text == self.text else 14
+            area.setRight(area.right() - write(painter, area, text, size, value_colour, RIGHT) - 6)
             write(painter, area, channel.name, 12, colours.muted)
             return
         size = int(min(area.height() * 0.47, 40, area.width() / (0.7 * max(len(self.text), 6) + 1)))

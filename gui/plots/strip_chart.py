@@ -63,6 +63,7 @@ class StripChart(QWidget):
         for band in (*self.bands, self.events):
             self._connect(band)
         theme.changed.connect(self._apply_theme)
+        theme.changed.connect(self._arrange)
         self._apply_theme()
 
     @property
@@ -151,7 +152,8 @@ class StripChart(QWidget):
         scroll_px = self._scroll.sizeHint().width()
         self._scroll.setGeometry(self.width() - scroll_px, top_px, scroll_px, room_px)
         self.canvas.resize(self.width() - scroll_px * (count < len(self._places)), self.height())
-        readout_x = self.canvas.width() - self._readout_px
+        readout_px = round(self._readout_px * (1.4 if theme.is_large else 1))
+        readout_x = self.canvas.width() - readout_px
         plot_px = readout_x - _VALUE_AXIS_PX - 6
         for row, (band, title) in enumerate(
             zip((*self.bands, self.events), self._titles, strict=True)
@@ -164,7 +166,7 @@ class StripChart(QWidget):
             height = top_px + room_px * (row + 1) // count - y - _SPACING_PX
             lane.axis.setGeometry(0, y, _VALUE_AXIS_PX, height)
             lane.setGeometry(_VALUE_AXIS_PX, y, plot_px, height)
-            lane.readout.setGeometry(readout_x, y, self._readout_px, height)
+            lane.readout.setGeometry(readout_x, y, readout_px, height)
         self._axis.setGeometry(_VALUE_AXIS_PX, self.height() - _AXIS_PX, plot_px, _AXIS_PX)
         if changed:
             self._assign_channels()
