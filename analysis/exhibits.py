@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from analysis.bearing_results import Embedding, LossCurve, SearchProgress, TimeFrequencyImage
+from analysis.open_set_results import BoundaryMap, FeatureBoxes
 
 
 class Exhibits(BaseModel):
@@ -10,3 +11,5 @@ class Exhibits(BaseModel):
     loss: LossCurve | None = None
     images: list[TimeFrequencyImage] = Field(default_factory=list)
     embedding: Embedding | None = None
+    boundary_map: BoundaryMap | None = None
+    features: list[FeatureBoxes] = Field(default_factory=list)

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from analysis.exhibits import Exhibits
+from analysis.open_set_results import Position
 from analysis.rule_results import RuleTable
 
 NO_DATA = "no-data"
@@ -20,6 +21,8 @@ class WindowVerdict(BaseModel):
     singular: bool = False
     rule: int | None = None  # The `Rule.number` that fired.
     reason: str = ""
+    novelty: float | None = None  # From a guard: above 1 is singular, and well above it unknown.
+    position: Position | None = None  # On the model's boundary map.
 
 
 class Diagnosis(BaseModel):

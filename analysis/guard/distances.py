@@ -1,0 +1,82 @@
+"""How far a point lies from each class in the full feature space, and how far is too far."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from analysis.guard.training import TrainingFeatures, check_shapes, class_means
+
+_ORDINARY_SHARE = 0.97  # Leaves room for chance, under the promise of at most 5 % singular.
+_SLACK = 0.03  # In many dimensions all distances are alike, and a slight misfit flags many.
+_LEAST_SHRINKAGE = 0.05
+_PRIOR_SHARE = 0.01  # Of a feature's whole variance: one imagined window that varies this much.
+_PRIOR_WINDOWS = 5  # A class needs more than these before its own spread counts most.
+# A point is unknown this many times as far beyond the typical as the edge of the ordinary is...
+_TAIL_STEPS = 3.0
+_UNKNOWN_RANGE = (2.0, 4.0)  # ...but always within these multiples of that edge.
+
+
+@dataclass(frozen=True)
+class Distances:
+    centres: np.ndarray  # (classes, features)
+    whiteners: np.ndarray  # (classes, features, features). Ordinary points end within 1.
+
+    @classmethod
+    def fit(cls, training: TrainingFeatures) -> tuple["Distances", float]:
+        """Also the distance beyond which a point is unknown. Both come from held-out rows."""
+        features, truths, folds = training.features, training.truths, training.folds
+        logs = np.zeros(len(truths))
+        for fold in np.unique(folds[folds >= 0]):
+            held = folds == fold
+            trial = cls._uncalibrated(features[~held], truths[~held])
+            for truth in np.unique(truths[held]):
+                rows = held & (truths == truth)
+                logs[rows] = np.log(np.maximum(trial._to(truth, features[rows]), 0.01))
+        logs, tested = logs[folds >= 0], truths[folds >= 0]
+        typical = np.full(len(training.classes), np.median(logs))
+        for truth in np.unique(tested):
+            own = logs[tested == truth]
+            weight = len(own) / (len(own) + _PRIOR_WINDOWS)
+            typical[truth] += weight * (np.median(own) - typical[truth])
+        excess = np.sort(logs - typical[tested])
+        rank = math.ceil((len(excess) + 1) * _ORDINARY_SHARE)
+        # With too few rows to show that edge, it lies some way beyond the farthest.
+        edge = excess[rank - 1] if rank <= len(excess) else excess[-1] + 1 / math.sqrt(len(excess))
+        fitted = cls._uncalibrated(features, truths)
+        whiteners = fitted.whiteners / np.exp(typical + edge + _SLACK)[:, None, None]
+        unknown_beyond = np.clip(math.exp((_TAIL_STEPS - 1) * min(edge, 5)), *_UNKNOWN_RANGE)
+        return cls(fitted.centres, whiteners.astype(np.float32)), float(unknown_beyond)
+
+    def of(self, features: np.ndarray) -> np.ndarray:
+        """(points, classes)"""
+        return np.column_stack([self._to(truth, features) for truth in range(len(self.centres))])
+
+    def check(self, classes: int, size: int) -> None:
+        check_shapes({"centres": (classes, size), "whiteners": (classes, size, size)}, self)
+
+    def _to(self, truth: int, features: np.ndarray) -> np.ndarray:
+        return np.linalg.norm((features - self.centres[truth]) @ self.whiteners[truth], axis=1)
+
+    @classmethod
+    def _uncalibrated(cls, features: np.ndarray, truths: np.ndarray) -> "Distances":
+        """Mahalanobis distances. A small class borrows its shape from all the classes together."""
+        centres = class_means(features, truths)
+        residues = features - centres[truths]
+        size, freedom = features.shape[1], len(features) - len(centres)
+        variances = np.square(residues).sum(axis=0) + _PRIOR_SHARE * features.var(axis=0)
+        rounding = 1e-6 * np.abs(features).max(axis=0)
+        scales = np.maximum(np.sqrt(variances / (freedom + 1)), np.where(rounding, rounding, 1e-6))
+        residues /= scales
+        shrinkage = max(size / (size + 4 * freedom), _LEAST_SHRINKAGE)
+        pooled = (1 - shrinkage) * residues.T @ residues / max(freedom, 1)
+        pooled += shrinkage * np.eye(size)
+        whiteners = np.empty((len(centres), size, size))
+        for truth in range(len(centres)):
+            own = residues[truths == truth]
+            borrowed = max(size + _PRIOR_WINDOWS, len(own) / 4)
+            scatter = (own.T @ own + borrowed * pooled) / (len(own) - 1 + borrowed)
+            root = linalg.cholesky(scatter * size, lower=True)
+            whiteners[truth] = linalg.solve_triangular(root, np.diag(1 / scales), lower=True).T
+        return cls(centres, whiteners)
