@@ -130,29 +130,3 @@ class TimeFrequencyImage(BaseModel):
         import numpy as np
 
         return np.frombuffer(self.pixels, np.uint8).reshape(self.shape)
-
-
-class Mode(BaseModel):
-    samples: list[float] = Field(repr=False)
-    spectrum: Curve = Field(repr=False)
-    centre_hz: float
-    snr: float  # This and `psd` are z-scores across the modes.
-    psd: float
-    entropy: float
-    score: float
-
-
-class Decomposition(BaseModel):
-    session: str  # A path.
-    channel: str
-    unit: str
-    start_s: float
-    end_s: float
-    rate_hz: float
-    method: str  # In words.
-    alpha: float
-    signal: list[float] = Field(repr=False)  # Less its mean, as it was decomposed.
-    modes: list[Mode]  # By rising centre frequency.
-    best: list[int]  # Indices of the three best modes, best first; fewer if there are fewer.
-    image: TimeFrequencyImage  # A layer for each of `best`.
-    search: SearchProgress | None = None

@@ -5,7 +5,15 @@ from collections.abc import Callable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from gui.plots.axes import Axis
@@ -17,6 +25,7 @@ HEADER_PX = 20
 _AXIS_PX = 22
 _VALUE_AXIS_PX = 54
 _FOOTER_PX = 16
+_CLICK_PX = 5  # A press that moves further is a drag.
 
 
 class Pane(pg.GraphicsWidget):
@@ -36,6 +45,7 @@ class Pane(pg.GraphicsWidget):
 class Plot(QWidget):
     """Subclasses paint the content. All text is painted, so none of it is read as markup."""
 
+    left_px = _VALUE_AXIS_PX  # With less than this, there is no value axis.
     right_px = 28  # Room for half of the last figure on the bottom axis.
     has_x_title = False
 
@@ -51,6 +61,7 @@ class Plot(QWidget):
         self.area, self._header = Pane(self._paint_area), Pane(self._paint_header)
         self._footer = Pane(self._paint_footer)
         self._axes = [self.across.axis, self.up.axis]
+        self._pressed_at: QPointF | None = None
         self._texts: tuple[str, ...] = ()
         self.canvas = pg.GraphicsView(self)
         self.canvas.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -73,6 +84,9 @@ class Plot(QWidget):
         """What the header says while the pointer is on these values."""
         return ""
 
+    def click(self, place: QPointF) -> None:
+        """The user clicked here, in the area's pixels."""
+
     def view_changed(self) -> None:
         """The zoom or the size is new."""
         self.redraw()
@@ -91,6 +105,8 @@ class Plot(QWidget):
             self._footer.update()
         for axis in self._axes:
             axis.setOpacity(0 if self.advice else 1)  # A hidden axis would give up its size.
+        if self.left_px < _VALUE_AXIS_PX:
+            self.up.axis.setOpacity(0)
         self.area.update()
 
     def pixels(self, x: np.ndarray | float, y: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +127,7 @@ class Plot(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.canvas.resize(self.size())
         below_px = _AXIS_PX + 2 + (_FOOTER_PX if self.has_x_title else 0)
-        area = QRectF(self.rect()).adjusted(_VALUE_AXIS_PX, HEADER_PX, -self.right_px, -below_px)
+        area = QRectF(self.rect()).adjusted(self.left_px, HEADER_PX, -self.right_px, -below_px)
         self.arrange(area)
         self.view_changed()
 
@@ -124,7 +140,15 @@ class Plot(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pointer = event.position() - self.area.pos()  # A finger gives no move before this.
+        self._pressed_at = event.position()
         self.mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed_at, self._pressed_at = self._pressed_at, None
+        if pressed_at is None or self.pointer is None or self.advice:
+            return
+        if (event.position() - pressed_at).manhattanLength() <= _CLICK_PX:
+            self.click(self.pointer)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         before, now = self.pointer, event.position() - self.area.pos()
@@ -205,6 +229,15 @@ def hairline(colour: str | QColor) -> QPen:
 
 def paint_dots(painter: QPainter, x: np.ndarray, y: np.ndarray) -> None:
     painter.drawPointsNp(x, y)  # type: ignore[arg-type]
+
+
+def wave_path(x: np.ndarray, y: np.ndarray, columns: int) -> QPainterPath:
+    """A line through evenly spaced pixels, thinned to each column's extremes. NaN breaks it."""
+    if len(x) > 2 * columns > 0:
+        starts = np.linspace(0, len(x), columns, endpoint=False).astype(int)
+        x = np.repeat(x[starts], 2)
+        y = np.stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)], 1).ravel()
+    return pg.arrayToQPath(x, y, "finite")
 
 
 def with_unit(text: str, unit: str) -> str:

@@ -41,12 +41,13 @@ class Display(QWidget):
     changed = Signal()  # The user chose another channel or option.
     interval_s = 0.1
 
-    def __init__(self, plot: Plot, roles: Sequence[str]) -> None:
-        """`roles` says what each of its channels is for."""
+    def __init__(self, plot: Plot, roles: Sequence[str], view: QWidget | None = None) -> None:
+        """`roles` says what each of its channels is for. `view` holds the plot, and more."""
         super().__init__()
         self.plot = plot
         self.names = [""] * len(roles)
         self.pickers = [ChannelPicker(role) for role in roles]
+        self.controls: list[QWidget] = []  # They follow the pickers in the title bar.
         self.signals: list[LiveSignal] = []  # Empty until every role has a channel.
         self.moment = Moment()
         self.drawn: Moment | None = None
@@ -54,7 +55,7 @@ class Display(QWidget):
         self.chosen: dict[str, str] = {}
         for picker in self.pickers:
             picker.currentIndexChanged.connect(self._picked)
-        self.setLayout(widgets.column(plot))
+        self.setLayout(widgets.column(view or plot))
 
     @property
     def rate_hz(self) -> float:

@@ -24,8 +24,8 @@ class DisplayDock(QDockWidget):
         self._options = widgets.icon_button("tune", _("Options"), self._show_menu, "flat")
         title = widgets.label(KINDS[kind].title, "heading")
         bar = widgets.row(6, title, 6, spacing=2, margin=3)
-        for picker in self.display.pickers:
-            bar.addWidget(picker, 20)
+        for control in [*self.display.pickers, *self.display.controls]:
+            bar.addWidget(control, 20)
             bar.addSpacing(3)
         bar.addStretch(1)
         for button in (

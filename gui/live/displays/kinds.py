@@ -52,6 +52,7 @@ def _position(signals: list[LiveSignal]) -> list[str]:
 KINDS = {
     "spectrum": Kind(_("Spectrum"), "SpectrumDisplay", _fastest),
     "spectrogram": Kind(_("Spectrogram"), "SpectrogramDisplay", _fastest),
+    "bearing": Kind(_("Bearing"), "BearingDisplay", _fastest),
     "ripple": Kind(_("Ripple"), "RippleDisplay", _pressure),
     "xy": Kind(_("X-Y plot"), "XYDisplay", _pair),
     "track": Kind(_("GPS track"), "TrackDisplay", _position),

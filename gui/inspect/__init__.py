@@ -1,0 +1,1 @@
+"""Tools that look closely at one stretch of one channel, for any workspace to embed."""

@@ -1,0 +1,148 @@
+"""Physical evidence as it is shown everywhere: the spectrum, the figures and the sentence."""
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSizePolicy, QSpinBox, QWidget
+
+from analysis.bearing_results import Evidence
+from configs.bearings import catalogue
+from gui import widgets, wording
+from gui.plots.envelope_plot import PART_HUES, EnvelopePlot
+from gui.plots.plot import with_unit
+from gui.plots.text import write
+from gui.tables import Column, Table
+from gui.theme import theme
+from resources.messages import _
+
+_SHOWINGS = {
+    "clear": _("Clear"),
+    "faint": _("Faint"),
+    "absent": _("Absent"),
+    "unresolved": _("Cannot tell"),
+}
+_TABLE_FROM_PX = 400  # In less height than this, the plot needs all the room.
+_LINE_PX = 22
+
+
+class EvidenceView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setProperty("role", "card")
+        self.evidence: Evidence | None = None
+        self.plot, self.figures, self.lines = EnvelopePlot(), _Figures(), Table()
+        self.plot.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.plot.setMinimumHeight(90)
+        self.lines.setSortingEnabled(False)
+        self.lines.setFixedHeight(4 * _LINE_PX + 34)
+        self.lines.hide()
+        self.sentence = widgets.label(wrap=True)
+        self.sentence.setContentsMargins(10, 0, 6, 3)
+        self.sentence.setStyleSheet("font-size: 12px")
+        self.setLayout(
+            widgets.column(self.plot, self.figures, self.sentence, self.lines, spacing=2, margin=2)
+        )
+        columns = [
+            Column(
+                _("Defect"), lambda x: f"{x.symbol}  {x.title}", hue=lambda x: PART_HUES[x.part]
+            ),
+            Column(_("Hz"), lambda x: x.expected_hz, ".1f", meaning=_("Expected at this speed")),
+            Column(_("dB"), lambda x: x.strength_db, ".0f", meaning=_("Above the noise")),
+            Column(_("Shows"), lambda x: _SHOWINGS[x.showing]),
+        ]
+        self.lines.fill(columns, [], 0)
+        self.lines.verticalHeader().setMinimumSectionSize(_LINE_PX)
+        self.lines.verticalHeader().setDefaultSectionSize(_LINE_PX)
+
+    def show_evidence(self, evidence: Evidence | None, remark: str = "") -> None:
+        """Evidence that is not usable gives its reason in place of the plot."""
+        usable = evidence if evidence and evidence.usable else None
+        self.evidence = evidence
+        self.plot.advice = evidence.sentence if evidence and not usable else ""
+        if usable:
+            self.plot.show_evidence(usable)
+            self.plot.note = "  ·  ".join(filter(None, [self.plot.note, remark]))
+        self.plot.redraw()
+        self.figures.show_values(_figures(usable) if usable else {})
+        self.sentence.setText(usable.sentence if usable else "")
+        self.lines.refill(usable.lines if usable else [])
+        self._fit_table()
+
+    def dim(self, is_stale: bool) -> None:
+        self.figures.setEnabled(not is_stale)
+        widgets.set_tone(self.sentence, "idle" if is_stale else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        self.lines.setVisible(bool(self.lines.rows) and self.height() >= _TABLE_FROM_PX)
+
+
+class BearingBox(widgets.ComboBox):
+    """A name from the catalogue, or typed geometry."""
+
+    entered = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(6)
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setCompleter(None)  # type: ignore[arg-type]
+        self.addItems(list(catalogue()))
+        self.setCurrentIndex(-1)
+        self.setAccessibleName(_("Bearing"))
+        tip = _(
+            "Choose the bearing, or type its number of balls, their diameter and the pitch "
+            "diameter in mm, and any contact angle: 9, 7.94, 39.04"
+        )
+        self.setToolTip(widgets.tooltip(tip))
+        field = self.lineEdit()
+        assert field is not None
+        field.setPlaceholderText(_("Bearing…"))
+        field.editingFinished.connect(self.entered)
+        self.activated.connect(self.entered)
+
+
+class SpeedBox(QSpinBox):
+    def __init__(self) -> None:
+        super().__init__(maximum=200_000, suffix=" " + _("rpm"))
+        self.setKeyboardTracking(False)
+        self.setSpecialValueText(_("Auto rpm"))
+        self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.setAccessibleName(_("Shaft speed"))
+        tip = _("The shaft's speed. At 0 it comes from the speed channel, or else the rpm tag.")
+        self.setToolTip(widgets.tooltip(tip))
+        self.setFixedWidth(88)
+
+
+class _Figures(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.values: dict[str, str] = {}
+        self.setFixedHeight(34)
+
+    def show_values(self, values: dict[str, str]) -> None:
+        self.values = values
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width = min((self.width() - 10) / max(len(self.values), 1), 150)
+        ink = theme.colours.text if self.isEnabled() else theme.colours.faint
+        with QPainter(self) as painter:
+            for index, (name, value) in enumerate(self.values.items()):
+                left = 10 + index * width
+                write(painter, QRectF(left, 0, width - 4, 14), name, 11, theme.colours.muted)
+                write(painter, QRectF(left, 14, width - 4, 20), value, 14, ink)
+
+
+def _figures(evidence: Evidence) -> dict[str, str]:
+    found = evidence.indicators
+    assert found is not None
+    speed = found.velocity_rms_mm_s
+    return {
+        _("RMS"): with_unit(wording.reading(found.rms, found.rms * 10), evidence.unit),
+        _("Crest factor"): f"{found.crest_factor:.1f}",
+        _("Kurtosis"): f"{found.kurtosis:.1f}",
+        _("Velocity RMS"): "–" if speed is None else f"{speed:.3g} mm/s",
+    }
