@@ -15,7 +15,7 @@ from analysis.engines.temporal_rules.model import LevelRule, RuleModel
 from analysis.engines.temporal_rules.settings import RuleSettings
 from analysis.engines.temporal_rules.steps import SPIKE_SAMPLES, Cleaning, Steps
 from analysis.engines.temporal_rules.training_set import TrainingSet
-from analysis.engines.temporal_rules.vocabulary import Readings
+from analysis.engines.temporal_rules.vocabulary import Readings, letter_breakpoints
 from analysis.methods.rule_measures import rule_measures
 from analysis.results import ExpectedChannel
 from configs.settings import suggest
@@ -86,6 +86,7 @@ class RuleEngine(Engine):
             levels=levels,
             rules=self._measured(rules, frames, framing, truths),
             liveness=liveness,
+            breakpoints=letter_breakpoints(frames, framing, settings.letters).tolist(),
             tagged=tagged,
         )
 

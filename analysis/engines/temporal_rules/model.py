@@ -19,7 +19,7 @@ from analysis.engines.temporal_rules.steps import Cleaning, Steps
 from analysis.engines.temporal_rules.wording import Wording, measures
 from analysis.exhibits import Exhibits
 from analysis.results import NO_DATA, WindowVerdict
-from analysis.rule_results import Rule, RuleTable
+from analysis.rule_results import Rule, RuleTable, SpeltChannel
 from configs.settings import Settings
 from resources.messages import _
 from resources.progress import Progress
@@ -42,6 +42,7 @@ class RuleModel(Settings):
     levels: list[str] = Field(min_length=2)  # In the order of testing. The last needs no rule.
     rules: list[LevelRule] = Field(max_length=1000)
     liveness: Liveness
+    breakpoints: list[Annotated[list[float], Field(max_length=25)]]  # Of each channel's letters.
     tagged: bool
 
     @model_validator(mode="after")
@@ -52,6 +53,7 @@ class RuleModel(Settings):
             any(rule.level >= len(self.levels) for rule in self.rules)
             or any(r.channel >= channels for r in readings)
             or any(not r.first <= r.last < self.framing.span for r in readings)
+            or len(self.breakpoints) != channels
             or len(zero_limits) != len(self.levels)
             or any(len(row) != channels for row in [self.liveness.frozen_limits_s, *zero_limits])
         ):
@@ -60,6 +62,13 @@ class RuleModel(Settings):
 
     def read(self, recording: Recording, progress: Progress) -> Steps:
         return self.cleaning.read(recording, progress)
+
+    def spell(self, signal: Steps) -> list[SpeltChannel]:
+        by_channel = zip(self.cleaning.channels, signal.means, self.breakpoints, strict=True)
+        return [
+            SpeltChannel(channel.name, channel.unit, self.cleaning.step_s, means, np.array(edges))
+            for channel, means, edges in by_channel
+        ]
 
     def state(self) -> State:
         return State(self.model_dump(mode="json"))
@@ -79,6 +88,7 @@ class RuleModel(Settings):
 
     def rule_table(self) -> RuleTable:
         names = [channel.name for channel in self.cleaning.channels]
+        wording = Wording(self.cleaning, self.framing)
         rules = [
             Rule(
                 number=number,
@@ -88,6 +98,7 @@ class RuleModel(Settings):
                     *dict.fromkeys(names[i.reading.channel] for e in rule.pattern for i in e)
                 ],
                 measures=rule.measures,
+                events=wording.events(rule.pattern),
             )
             for number, (rule, text) in enumerate(zip(self.rules, self._texts, strict=True), 1)
         ]

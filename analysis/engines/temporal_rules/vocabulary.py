@@ -15,12 +15,17 @@ _PER_DOUBLING = 0.99  # A mean twice as long answers twice as late.
 _INDIRECT = 0.9  # Changes and earlier events offer many more ways to fit noise.
 
 
+def letter_breakpoints(frames: Frames, framing: Framing, n_letters: int) -> np.ndarray:
+    """(channels, letters - 1): the paper's cuts, in each channel's own unit."""
+    values = frames.values[:, :, -framing.window :]
+    means, spreads = values.mean(axis=(0, 2))[:, None], values.std(axis=(0, 2))[:, None]
+    return means + spreads * gaussian_breakpoints(n_letters)
+
+
 def letter_pairs(frames: Frames, framing: Framing, n_letters: int) -> list[Item]:
     """An item for each two neighbouring letters of a channel that occur in the windows."""
     items = []
-    for channel in range(frames.channels):
-        values = frames.values[:, channel, -framing.window :]
-        breakpoints = values.mean() + values.std() * gaussian_breakpoints(n_letters)
+    for channel, breakpoints in enumerate(letter_breakpoints(frames, framing, n_letters)):
         edges = [None, *breakpoints.tolist(), None]
         bands = [Band(low=low, high=high) for low, high in pairwise(edges)]
         spelt = letters(frames.values[:, channel], breakpoints)

@@ -5,7 +5,8 @@ import numpy as np
 from analysis.engines.temporal_rules.frames import Framing
 from analysis.engines.temporal_rules.items import Band, Item, Pattern
 from analysis.engines.temporal_rules.steps import Cleaning
-from analysis.rule_results import Measure
+from analysis.rule_results import Measure, Span, Term
+from analysis.rule_set import in_words
 from resources.messages import _
 
 
@@ -14,8 +15,30 @@ class Wording:
         self._channels, self._step_s, self._framing = cleaning.channels, cleaning.step_s, framing
 
     def rule(self, pattern: Pattern) -> str:
-        events = [_(" and ").join(map(self._item, event)) for event in pattern]
-        return _(", then ").join(events)
+        return in_words(self.events(pattern))
+
+    def events(self, pattern: Pattern) -> list[list[Term]]:
+        return [[self._term(item) for item in event] for event in pattern]
+
+    def _term(self, item: Item) -> Term:
+        reading, band = item.reading, item.band
+        is_timed, is_relative = reading.first == reading.last, reading.base_length is not None
+        is_high = band.low is not None
+        if item.before is not None:
+            is_high = _floor(band) > _floor(item.before)
+        base = self._span_s(reading.last - reading.base_lag, reading.base_length or 1)
+        return Term(
+            subject=self._channels[reading.channel].name,
+            text=self._item(item),
+            sense="" if band == item.before else "high" if is_high else "low",
+            limits=() if is_relative else tuple(x for x in (band.low, band.high) if x is not None),
+            span_s=self._span_s(reading.last, reading.length) if is_timed else None,
+            base_span_s=base if is_timed and is_relative else None,
+        )
+
+    def _span_s(self, last: int, length: int) -> Span:
+        end = last + 1 - (0 if self._framing.cycles else self._framing.span)
+        return (end - length) * self._step_s, end * self._step_s
 
     def _item(self, item: Item) -> str:
         if item.before is not None:
@@ -40,7 +63,7 @@ class Wording:
 
     def _letters(self, item: Item, before: Band) -> str:
         channel = self._channels[item.reading.channel]
-        old, new = (-np.inf if band.low is None else band.low for band in (before, item.band))
+        old, new = _floor(before), _floor(item.band)
         phrase = _("{channel} stays {new} ({code})")
         if new > old:
             phrase = _("{channel} rises from {old} to {new} ({code})")
@@ -54,7 +77,7 @@ class Wording:
         )
 
     def _stretch(self, last: int, length: int) -> str:
-        start_s, end_s = (last + 1 - length) * self._step_s, (last + 1) * self._step_s
+        start_s, end_s = self._span_s(last, length)
         return _("{start}–{end} s").format(start=_quantity(start_s), end=_quantity(end_s))
 
 
@@ -84,6 +107,10 @@ def _phrase_up_to_now(above: bool, positive: bool, relative: bool, length: int) 
     if above:
         return _("{channel} averages above {value} over {length}")
     return _("{channel} averages below {value} over {length}")
+
+
+def _floor(band: Band) -> float:
+    return -np.inf if band.low is None else band.low
 
 
 def _band(band: Band, unit: str) -> str:
@@ -128,6 +155,12 @@ def measures() -> list[Measure]:
         "re_lift": (_("Re-lift"), _("The paper's re-confidence, divided by the class's share.")),
     }
     return [
-        Measure(key=key, title=title, meaning=meaning, is_share=key in shares)
+        Measure(
+            key=key,
+            title=title,
+            meaning=meaning,
+            is_share=key in shares,
+            figure_format=",.0f" if key == "windows" else ".2f",
+        )
         for key, (title, meaning) in columns.items()
     ]

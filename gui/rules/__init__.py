@@ -1,0 +1,1 @@
+"""The rule workspace, which every engine that makes rules shares."""
