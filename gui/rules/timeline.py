@@ -23,6 +23,7 @@ class Timeline(Drawing):
         super().__init__()
         self.events: list[list[Term]] = []
         self._outcome = self._colour_name = ""
+        self.advice = _("Select a rule.")
 
     def show_rule(self, rules: RuleSet, row: int | None) -> None:
         self.events = [] if row is None else rules.events_of(row)

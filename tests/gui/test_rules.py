@@ -69,7 +69,11 @@ def test_arrays_filter_sort_and_count_as_the_words_do(seed):
 def test_every_rule_is_exported_with_its_figures(tmp_path):
     rules = random_rules(50)
     export_rules(rules, tmp_path / "rules.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "rules.xlsx").get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path(tmp_path / "rules.xlsx", load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
+    )
     assert rows[0] == ["#", "Then", "When", "Support", "Confidence"]
     assert [row[:3] for row in rows[1:]] == [
         [k + 1, rules.then(k), rules.when(k)] for k in range(50)
