@@ -65,8 +65,8 @@ def held_out_score(
 def _plan(engine: Engine, cases: list[Case], hold_out: str | None) -> Split:
     if hold_out is None and (tag := engine.specimen_tag([c.metadata.tags for c in cases])):
         with suppress(NoHeldOutScore):
-            return split_specimens(cases, tag)
-    return split(cases, hold_out)
+            return split_specimens(cases, tag, engine.most_groups)
+    return split(cases, hold_out, engine.most_groups)
 
 
 def _scope(engine: Engine, plan: Split) -> str:

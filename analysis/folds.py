@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from analysis.cases import Case
 from analysis.channels import listed
 from analysis.classes import mild_to_severe
+from analysis.engines.protocol import Engine
 from resources.messages import UserError, _
 
 _MAX_SINGLE_SESSIONS = 8
-_GROUPS = 5
 
 
 class NoHeldOutScore(UserError):
@@ -23,7 +23,7 @@ class Split:
     notes: list[str]
 
 
-def split(cases: list[Case], hold_out: str | None) -> Split:
+def split(cases: list[Case], hold_out: str | None, most_groups: int = Engine.most_groups) -> Split:
     notes = []
     if hold_out is not None:
         values = [case.metadata.tags.get(hold_out, "").strip() for case in cases]
@@ -40,7 +40,7 @@ def split(cases: list[Case], hold_out: str | None) -> Split:
         groups = {run[0].path.name if unique else str(run[0].path): run for run in runs}
         description = _("Each whole session was held out in turn.")
     else:
-        groups = _balanced_groups(runs, _GROUPS)
+        groups = _balanced_groups(runs, most_groups)
         description = _("Whole sessions were held out, in {count} groups.").format(
             count=len(groups)
         )
@@ -48,13 +48,13 @@ def split(cases: list[Case], hold_out: str | None) -> Split:
     return Split(groups, description, notes)
 
 
-def split_specimens(cases: list[Case], tag: str) -> Split:
+def split_specimens(cases: list[Case], tag: str, most_groups: int) -> Split:
     """Hold out whole specimens, in a few groups so that many of them take no longer."""
     specimens = defaultdict(list)
     for case in cases:
         specimens[case.metadata.tags[tag].strip()].append(case)
     most = max(Counter(name for own in specimens.values() for name in _classes(own)).values())
-    groups = _balanced_groups(list(specimens.values()), max(2, min(most, _GROUPS)))
+    groups = _balanced_groups(list(specimens.values()), max(2, min(most, most_groups)))
     description = _('Sessions were held out by "{tag}", in {count} groups.')
     notes = _check_classes(groups, tag) + _check_sources(groups)
     return Split(groups, description.format(tag=tag, count=len(groups)), notes)

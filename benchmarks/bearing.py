@@ -1,6 +1,7 @@
-"""The bearing engine's accuracy beside its baselines, its cost, and the paper's comparisons.
+"""The bearing engine's accuracy beside its baselines, and its cost.
 
-python benchmarks/bearing.py [first70 loads speeds bearings simulated paper cost]
+python benchmarks/bearing.py [first70 loads speeds bearings untrained simulated cost]
+python benchmarks/bearing.py comparisons    (the paper's: the uncut B0, and each score term alone)
 """
 
 import argparse
@@ -11,7 +12,7 @@ import os
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -19,22 +20,19 @@ from typing import Any
 
 import numpy as np
 import psutil
-from scipy.signal import welch
+from bearing_folds import Fold, Protocol, run_fold
 
 from acquisition.formats.importing import import_manifest
 from acquisition.sessions.library import session_paths, store_session
-from acquisition.sessions.metadata import Label
 from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Block
 from analysis import actions
-from analysis.channels import channels_of
-from analysis.engines import engine_class, settings_class
-from analysis.engines.protocol import Example
-from resources.progress import SILENT, Progress
+from analysis.results import UNKNOWN
+from resources.progress import Progress
 
 SHARED = Path(os.environ.get("RIGWATCH_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 WORK = Path()  # A temporary folder, once `main` has made it.
-Folds = dict[str, Callable[[dict[str, str]], bool]]  # Whether a run's tags put it in the test.
+SPAWN = multiprocessing.get_context("spawn")
 
 
 @cache
@@ -67,125 +65,82 @@ def first_70_manifest() -> Path:
     return WORK / "first70.csv"
 
 
-def each(tag: str, *values: str) -> Folds:
-    return {f"{tag}={value}": lambda tags, v=value: tags[tag] == v for value in values}
+def protocols(part: str) -> Iterator[Protocol]:
+    def first70(variant: str, goal: str, **settings: str) -> Protocol:
+        title = f"CWRU condition, first 70 % of each record trains, {variant}"
+        return Protocol(title, goal, library("first70"), "condition", "part", ["last"], settings)
+
+    if part == "first70":
+        yield first70("default", "99.8 %")
+        yield first70("method=paper", "97.3 %", method="paper")
+    elif part == "comparisons":
+        yield first70("method=paper, six blocks, whole score", "", method="paper")
+        yield first70("method=paper, uncut B0", "", method="paper", network="b0")
+        for term in ("snr", "psd", "entropy"):
+            yield first70(f"method=paper, modes by {term} alone", "", method="paper", ranking=term)
+    elif part == "loads":
+        title, goal = "CWRU condition, unseen loads", "99.5 %; by verdict 95 %"
+        yield Protocol(title, goal, library("cwru"), "condition", "load_hp", [*"0123"])
+    elif part == "speeds":
+        title, speeds = "UESTC fault, unseen speeds", ["800", "1000", "1400"]
+        yield Protocol(title, "99 %", library("uestc"), "fault", "rpm", speeds)
+    elif part == "bearings":
+        title, goal = "CWRU fault, unseen bearings", "75 %; by verdict 40 % right, 10 % wrong"
+        plain = Protocol(title, goal, library("cwru"), "fault", "size_fold", ["7", "14", "21"])
+        yield plain
+        yield plain._replace(title=f"{title}, bearing=6205", settings={"bearing": "6205"})
+        yield plain._replace(title=f"{title}, no speed given", goal="", has_speed=False)
+    elif part == "untrained":
+        title, kinds = "CWRU fault, a kind never trained", ["inner", "outer", "ball"]
+        yield Protocol(title, "none called normal", library("cwru"), "fault", "fault", kinds)
+    elif part == "simulated":
+        paths = library("simulated")
+        numbers = sorted({Session(path).metadata.tags["bearing_id"] for path in paths})
+        thirds = [";".join(numbers[first::3]) for first in range(3)]
+        yield Protocol("Simulated rig, unseen bearings", "", paths, "fault", "bearing_id", thirds)
 
 
-def baselines(training: list[Example], test: list[Example]) -> dict[str, np.ndarray]:
-    """Whether each test window is right. Unlike the engine, these may use loudness."""
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    def spectra(examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
-        powers, truths = [], []
-        for example in examples:
-            run = example.signal
-            samples = run.recording.read(0).values[0, : run.count * run.framing.length]
-            powers.append(welch(samples.reshape(run.count, -1), nperseg=512)[1])
-            truths += [example.labels[0].label] * run.count
-        return np.concatenate(powers), np.array(truths)
-
-    (x, y), (test_x, test_y) = spectra(training), spectra(test)
-    logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    forest = RandomForestClassifier(100, random_state=0)
-    return {
-        "log spectrum + logistic": logistic.fit(np.log(x), y).predict(np.log(test_x)) == test_y,
-        "spectrum + forest": forest.fit(np.sqrt(x), y).predict(np.sqrt(test_x)) == test_y,
-    }
+def accuracy(chosen: list[Protocol]) -> dict[str, Any]:
+    """Training keeps to one core, so two folds run at once."""
+    with ProcessPoolExecutor(2, SPAWN) as pool:
+        jobs = [[pool.submit(run_fold, p, held) for held in p.held_out] for p in chosen]
+        return {
+            protocol.title: reported(protocol, [job.result() for job in own])
+            for protocol, own in zip(chosen, jobs, strict=True)
+        }
 
 
-def score(
-    title: str, data: str, target: str, folds: Folds, speed: bool = True, **settings: Any
-) -> dict[str, Any]:
-    """The share of held-out windows that are right, by fold and in all."""
-    sessions = [Session(path) for path in library(data)]
-    tested = {name: [is_test(s.metadata.tags) for s in sessions] for name, is_test in folds.items()}
-    for session in sessions if not speed else []:
-        del session.metadata.tags["rpm"]
-    described = [session.metadata for session in sessions]
-    engine = engine_class("bearing")(
-        settings_class("bearing")(**settings), channels_of(described[0]), described
-    )
-    examples = [
-        Example(
-            engine.read(s, SILENT), [Label(label=m.tags[target], start_s=0, end_s=m.duration_s)]
-        )
-        for s, m in zip(sessions, described, strict=True)
+def reported(protocol: Protocol, folds: list[Fold]) -> dict[str, float]:
+    """Shares of the held-out windows, in all and by fold."""
+    rows = [
+        {name: said == fold.truths for name, said in fold.best.items()}
+        | {
+            "verdict right": fold.verdicts == fold.truths,
+            "verdict wrong": (fold.verdicts != fold.truths) & (fold.verdicts != UNKNOWN),
+            "verdict unknown": fold.verdicts == UNKNOWN,
+            "fault called normal": (fold.verdicts == "normal") & (fold.truths != "normal"),
+        }
+        for fold in folds
     ]
-    classes = sorted({metadata.tags[target] for metadata in described})
-    right: dict[str, list[np.ndarray]] = {}
-    mistakes: Counter[str] = Counter()
-    for held in tested.values():
-        training = [e for e, is_test in zip(examples, held, strict=True) if not is_test]
-        test = [e for e, is_test in zip(examples, held, strict=True) if is_test]
-        began = time.perf_counter()
-        model = engine.fit(training, classes, True, SILENT)
-        fit_s = time.perf_counter() - began
-        windows = [w for e in test for piece in e.signal.pieces() for w in piece]
-        truths = np.repeat([e.labels[0].label for e in test], [e.signal.count for e in test])
-        said = np.array([verdict.best for verdict in model.verdicts(windows)])
-        mistakes.update(f"{t} as {s}" for t, s in zip(truths, said, strict=True) if t != s)
-        found = {"engine": said == truths}
-        if speed and not settings:
-            opinions = model.opinions(windows)
-            for part in ("network", "spectral", "physical"):
-                chosen = np.array(classes)[getattr(opinions, part).argmax(axis=1)]
-                found[f"  {part} part alone"] = chosen == truths
-            found |= baselines(training, test)
-        for name, outcomes in found.items():
-            right.setdefault(name, []).append(outcomes)
-    count = sum(map(len, right["engine"]))
-    print(f"\n{title} ({count} windows of {model.description.framing.window_s:.3f} s)")
-    print(f"  {'':28}{'all':>8}", *(f"{name:>14}" for name in folds))
-    for name, outcomes in right.items():
-        by_fold = (f"{fold.mean():14.2%}" for fold in outcomes)
-        print(f"  {name:28}{np.concatenate(outcomes).mean():8.2%}", *by_fold)
-    imaging, loss = model.description.imaging, model.loss.loss[-1]
-    print(f"  last fit: K={imaging.n_modes}, α={imaging.alpha:.0f}, loss {loss:.3f}, {fit_s:.0f} s")
+    shares = {name: float(np.concatenate([row[name] for row in rows]).mean()) for name in rows[0]}
+    if protocol.tag == protocol.target:  # Nothing held out can be named rightly.
+        shares = dict(list(shares.items())[-3:])
+    count = sum(len(fold.truths) for fold in folds)
+    print(
+        f"\n{protocol.title} ({count} windows)" + (protocol.goal and f". Target: {protocol.goal}")
+    )
+    print(f"  {protocol.tag:26}{'all':>8}", *(f"{held[:9]:>9}" for held in protocol.held_out))
+    for name, share in shares.items():
+        print(f"  {name:26}{share:8.2%}", *(f"{row[name].mean():9.2%}" for row in rows))
+    mistakes = Counter(
+        f"{truth} as {said}"
+        for fold in folds
+        for truth, said in zip(fold.truths, fold.best["engine"], strict=True)
+        if truth != said
+    )
+    print(f"  last fit: {folds[-1].about}")
     print(f"  commonest mistakes: {dict(mistakes.most_common(4))}", flush=True)
-    return {title: round(float(np.concatenate(right["engine"]).mean()), 4)}
-
-
-def first70(title: str = "default", **settings: Any) -> dict[str, Any]:
-    title = f"CWRU condition, first 70 % of each record trains, {title}"
-    return score(title, "first70", "condition", each("part", "last"), **settings)
-
-
-def loads() -> dict[str, Any]:
-    return score("CWRU condition, unseen loads", "cwru", "condition", each("load_hp", *"0123"))
-
-
-def speeds() -> dict[str, Any]:
-    return score("UESTC fault, unseen speeds", "uestc", "fault", each("rpm", "800", "1000", "1400"))
-
-
-def bearings() -> dict[str, Any]:
-    title, protocol = (
-        "CWRU fault, unseen bearings",
-        ("cwru", "fault", each("size_fold", "7", "14", "21")),
-    )
-    return (
-        score(title, *protocol)
-        | score(f"{title}, bearing=6205", *protocol, bearing="6205")
-        | score(f"{title}, no speed given", *protocol, speed=False)
-    )
-
-
-def simulated() -> dict[str, Any]:
-    folds: Folds = {
-        f"third {k + 1}": lambda tags, k=k: int(tags["bearing_id"]) % 3 == k for k in range(3)
-    }
-    return score("Simulated rig, fault, unseen bearings", "simulated", "fault", folds)
-
-
-def paper() -> dict[str, Any]:
-    figures = first70("method=paper", method="paper")
-    figures |= first70("method=paper, uncut B0", method="paper", network="b0")
-    for term in ("snr", "psd", "entropy"):
-        figures |= first70(f"method=paper, modes by {term} alone", method="paper", ranking=term)
-    return figures
+    return {name: round(share, 4) for name, share in shares.items()}
 
 
 def measured(action: str, *arguments: Any) -> dict[str, float]:
@@ -205,7 +160,7 @@ def measured(action: str, *arguments: Any) -> dict[str, float]:
 
 
 def afresh(action: str, *arguments: Any) -> dict[str, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, SPAWN) as pool:
         return pool.submit(measured, action, *arguments).result()
 
 
@@ -229,20 +184,20 @@ def cost() -> dict[str, Any]:
 
 def main() -> None:
     global WORK
-    parts = {f.__name__: f for f in (first70, loads, speeds, bearings, simulated, paper, cost)}
+    usual = ["first70", "loads", "speeds", "bearings", "untrained", "simulated", "cost"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - set(parts):
+    parser.add_argument("parts", nargs="*", help="by default all but comparisons")
+    chosen = parser.parse_args().parts or usual
+    if unknown := set(chosen) - {*usual, "comparisons"}:
         parser.error(f"there is no part {', '.join(unknown)}")
     if chosen != ["simulated"] and not (SHARED / "data").is_dir():
         parser.error(f"the public data sets are not in {SHARED / 'data'}; set RIGWATCH_SHARED")
-    figures: dict[str, Any] = {}
     began = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         WORK = Path(folder)
-        for name in chosen:
-            figures |= parts[name]()
+        figures = accuracy([protocol for part in chosen for protocol in protocols(part)])
+        if "cost" in chosen:
+            figures |= cost()
     print(json.dumps(figures | {"benchmark_s": round(time.perf_counter() - began)}))
 
 

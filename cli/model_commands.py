@@ -11,7 +11,7 @@ from cli.console import Commands, print_json, print_table, progress_bar
 from resources.messages import _
 
 if TYPE_CHECKING:
-    from analysis.results import Evaluation
+    from analysis.results import Evaluation, Matrix
 
 Engine = Annotated[str, Argument(help=_("The method of diagnosis, such as temporal-rules."))]
 Library = Annotated[Path, Argument(help=_("A folder of sessions."))]
@@ -121,21 +121,48 @@ def diagnose(
 
 
 def _print_evaluation(evaluation: "Evaluation") -> None:
-    undecided = evaluation.undecided
-    rows: list[list[object]] = [
-        [name, *counts, *(column[index] for column in undecided.values()), _rounded(recall)]
-        for index, (name, counts, recall) in enumerate(
-            zip(evaluation.classes, evaluation.confusion, evaluation.recall, strict=True)
-        )
-    ]
-    rows.append([_("Precision"), *map(_rounded, evaluation.precision)])
-    print_table([_("Truth \\ verdict"), *evaluation.classes, *undecided, _("Recall")], rows)
+    guarded = evaluation.guarded
+    if guarded:
+        print(_("By the nearest trained class, without the guard:"))
+    _print_matrix(evaluation)
     text = _("Accuracy {share:.1%} on simulated data.")
     if not evaluation.simulated:
         text = _("Accuracy {share:.1%}.")
     print(text.format(share=evaluation.accuracy), evaluation.protocol)
+    if guarded:
+        _print_guarded(guarded)
     for note in evaluation.notes:
         print(note)
+
+
+def _print_guarded(guarded: "Matrix") -> None:
+    from analysis.results import UNKNOWN
+
+    undecided = {UNKNOWN: [0] * len(guarded.classes)} | guarded.undecided
+    print("\n" + _("As the operator is told, with the guard:"))
+    _print_matrix(guarded.model_copy(update={"undecided": undecided}))
+    named = sum(map(sum, guarded.confusion))
+    total = max(named + sum(map(sum, undecided.values())), 1)
+    right = sum(row[index] for index, row in enumerate(guarded.confusion))
+    print(
+        _("Right {right:.1%}, wrong {wrong:.1%}, unknown {unknown:.1%}.").format(
+            right=right / total,
+            wrong=(named - right) / total,
+            unknown=sum(undecided[UNKNOWN]) / total,
+        )
+    )
+
+
+def _print_matrix(matrix: "Matrix") -> None:
+    undecided = matrix.undecided
+    rows: list[list[object]] = [
+        [name, *counts, *(column[index] for column in undecided.values()), _rounded(recall)]
+        for index, (name, counts, recall) in enumerate(
+            zip(matrix.classes, matrix.confusion, matrix.recall, strict=True)
+        )
+    ]
+    rows.append([_("Precision"), *map(_rounded, matrix.precision)])
+    print_table([_("Truth \\ verdict"), *matrix.classes, *undecided, _("Recall")], rows)
 
 
 def _rounded(value: float | None) -> str | None:

@@ -62,6 +62,7 @@ class Engine(Reader, Protocol):
     channels: list[ExpectedChannel]  # Those that it reads, of those that it was offered.
     scores_windows: bool = False  # Count windows, even where a tag gives each session one class.
     says_unknown: bool = False
+    most_groups: int = 5  # In which many sessions are held out. Each group costs a fit.
 
     def __init__(
         self, settings: Any, channels: list[ExpectedChannel], sessions: list[Metadata]

@@ -27,6 +27,12 @@ def at_even_angles(envelopes: np.ndarray, speeds: np.ndarray) -> np.ndarray:
     return envelopes[..., before] * (1 - share) + envelopes[..., before + 1] * share
 
 
+def compressed(envelopes: np.ndarray) -> np.ndarray:
+    """The logarithm, lifted by half the median so that the envelope's own nulls are no events."""
+    lift = np.median(envelopes[..., ::8], axis=-1, keepdims=True) / 2
+    return np.log(envelopes + lift + np.finfo(envelopes.dtype).tiny)
+
+
 def envelope_spectra(envelopes: np.ndarray, bins: int) -> np.ndarray:
     """Peak amplitudes in the first `bins` bins, which lie 1 / (PADDING × duration) apart."""
     count = envelopes.shape[-1]

@@ -13,16 +13,20 @@ from analysis.engines.bearing import exhibits, specimens
 from analysis.engines.bearing.channels import is_speed, vibration_channels, wiring_for
 from analysis.engines.bearing.evidence import orders_of
 from analysis.engines.bearing.fingerprint import Fingerprints, log_spectra
+from analysis.engines.bearing.housing import guard_training
 from analysis.engines.bearing.imaging import SEARCH_SAMPLES, Imaging, search
 from analysis.engines.bearing.impacts import Impacts, Speed
 from analysis.engines.bearing.model import BearingModel, Description
 from analysis.engines.bearing.settings import BearingSettings
-from analysis.engines.bearing.signatures import Signatures
+from analysis.engines.bearing.signatures import Physics, Signatures
 from analysis.engines.bearing.training_set import TrainingSet
 from analysis.engines.bearing.trust import Trust
 from analysis.engines.bearing.windows import LEAST_RATE_SHARE, Framing, Run
 from analysis.engines.protocol import Engine, Example, State
 from analysis.exhibits import Exhibits
+from analysis.guard.guard import Guard
+from analysis.guard.settings import GuardSettings
+from analysis.guard.training import TrainingFeatures
 from analysis.methods.image_classifier import ImageClassifier
 from analysis.results import ExpectedChannel
 from configs.bearings import find_bearing
@@ -42,12 +46,17 @@ class TrainedModel(BearingModel):
     """Fresh from training, it can still show how that went."""
 
     learnt: TrainingSet
+    housings: TrainingFeatures
     search: SearchProgress | None
     loss: LossCurve
     seed: int
 
     def exhibits(self, progress: Progress) -> Exhibits:
+        drawn = None
+        if self.description.guarded:
+            drawn = self.guard.boundary_map(self.housings, GuardSettings(seed=self.seed))
         return Exhibits(
+            boundary_map=drawn,
             search=self.search,
             loss=self.loss,
             images=exhibits.example_images(self, self.learnt, progress.part(0, 0.1)),
@@ -57,13 +66,14 @@ class TrainedModel(BearingModel):
 
 class BearingEngine(Engine):
     scores_windows = True
+    most_groups = 3
     specimen_tag = staticmethod(specimens.identity_tag)
     scope = staticmethod(specimens.scope)
 
     def __init__(
         self, settings: BearingSettings, channels: list[ExpectedChannel], sessions: list[Metadata]
     ) -> None:
-        self._settings = settings
+        self._settings, self.says_unknown = settings, settings.guard
         vibration, *self._unused = vibration_channels(channels)
         speeds = [c.name for c in channels if is_speed(c.name, c.unit)]
         speed_channel = speeds[0] if len(speeds) == 1 else ""
@@ -88,11 +98,16 @@ class BearingEngine(Engine):
         imaging, searched = self._imaging(learnt, progress.part(0.15, 0.25))
         images = imaging.images(signals, progress.part(0.25, 0.45))
         network, loss = self._network(images, learnt.truths, len(classes), progress.part(0.45, 1))
+        origins = [learnt.origin(index) for index in range(len(signals))]
+        housings = guard_training(spectra, learnt.truths, learnt.groups, classes, origins)
+        guard = Guard.fit(housings, GuardSettings())
+        remarks = learnt.notes + self._notes(signatures, classes)
         return TrainedModel(
             description=Description(
                 method=settings.method,
                 classes=classes,
                 tagged=tagged,
+                guarded=settings.guard,
                 framing=self._framing,
                 imaging=imaging,
                 layout=settings.network,
@@ -101,7 +116,9 @@ class BearingEngine(Engine):
             ),
             network=network,
             fingerprints=Fingerprints.fit(spectra, learnt.truths, learnt.groups),
-            remarks=learnt.notes + self._notes(signatures, classes),
+            guard=guard,
+            remarks=remarks + guard.notes() if settings.guard else remarks,
+            housings=housings,
             learnt=learnt,
             search=searched,
             loss=loss,
@@ -127,13 +144,19 @@ class BearingEngine(Engine):
         geometry = orders_of(find_bearing(self._settings.bearing))
         signatures = Signatures.fit(impacts, learnt.truths, classes, speed, geometry)
 
-        def physical(kept: np.ndarray) -> np.ndarray:
+        def physics(kept: np.ndarray) -> Physics:
             progress(1, _("Weighing the evidence"))
             truths = np.where(kept, learnt.truths, -1)
-            return signatures.counted(impacts, truths, classes).log_likelihoods(impacts)
+            return signatures.counted(impacts, truths, classes).physics(impacts)
 
         return signatures, Trust.fit(
-            spectra, learnt.truths, learnt.groups, learnt.bearings(), physical
+            spectra,
+            learnt.truths,
+            learnt.groups,
+            learnt.bearings(),
+            classes,
+            signatures.healthy,
+            physics,
         )
 
     def _imaging(

@@ -20,6 +20,9 @@ _MIN_RPM, _MAX_RPM = 1.0, 1e6
 _SHOWN_HARMONICS = 5
 _MIN_SHOWN_HZ = 500.0
 _MAX_SHOWN_BINS = 8000
+# Balls that pass through the load ripple the envelope of a sound bearing too, and a long stretch
+# shows that far above the noise. A defect swings the envelope by more than this share of its mean.
+_LEAST_DEPTH = 0.3
 
 
 def examine(
@@ -174,7 +177,10 @@ def _line(
         sidebands=peaks([found_hz - spacing_hz, found_hz + spacing_hz] if spacing_hz else []),
     )
     if beyond_chance_db >= FAINT_DB:
-        line.showing = "clear" if beyond_chance_db >= CLEAR_DB and not synchronous else "faint"
+        bins = [round(peak.frequency_hz / rhythms.step_hz) for peak in line.harmonics[:HARMONICS]]
+        deep = np.linalg.norm(rhythms.amplitudes[band, bins]) >= _LEAST_DEPTH * rhythms.means[band]
+        clear = beyond_chance_db >= CLEAR_DB and deep and not synchronous
+        line.showing = "clear" if clear else "faint"
     return line
 
 

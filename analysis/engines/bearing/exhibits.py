@@ -1,5 +1,7 @@
 """What a model's card shows of its training windows: their embedding, and example images."""
 
+from itertools import groupby
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -10,7 +12,7 @@ from analysis.engines.bearing.training_set import TrainingSet
 from resources.messages import _
 from resources.progress import Progress
 
-_MAX_POINTS = 400
+_MAX_POINTS, _WINDOWS_AT_ONCE = 400, 32
 _PERPLEXITY = 30
 _EXAMPLES_EACH, _MAX_EXAMPLES = 2, 24
 
@@ -21,10 +23,17 @@ def embedding(model: BearingModel, learnt: TrainingSet, seed: int, progress: Pro
 
     chosen, classes = learnt.spread(_MAX_POINTS), model.description.classes
     features, verdicts = [], []
-    for index in progress.part(0, 0.6).each(chosen.tolist(), _("Laying out the windows")):
-        opinions = model.opinions([learnt.windows[index]])
-        features.append(opinions.embedding[0])
-        verdicts.append(classes[model.choices(opinions)[0]])
+    batches = [
+        list(batch)
+        for _key, batch in groupby(
+            enumerate(learnt.windows[index] for index in chosen),
+            key=lambda pair: (pair[0] // _WINDOWS_AT_ONCE, pair[1].band_share),
+        )
+    ]
+    for batch in progress.part(0, 0.6).each(batches, _("Laying out the windows")):
+        opinions = model.opinions([window for _place, window in batch])
+        features += list(opinions.embedding)
+        verdicts += [classes[choice] for choice in model.choices(opinions)]
     perplexity = min(_PERPLEXITY, (len(chosen) - 1) / 3)
     layout = TSNE(perplexity=perplexity, init="random", max_iter=500, random_state=seed)
     with threadpool_limits(1):  # Threads would add in an order that varies.
@@ -36,7 +45,7 @@ def embedding(model: BearingModel, learnt: TrainingSet, seed: int, progress: Pro
                 y=y,
                 truth=classes[learnt.truths[index]],
                 verdict=said,
-                **_origin(learnt, index),
+                **learnt.origin(index)._asdict(),
             )
             for (x, y), index, said in zip(places.tolist(), chosen, verdicts, strict=True)
         ],
@@ -62,16 +71,7 @@ def example_images(
             high_hz=nyquist_hz,
             shape=image.shape,
             pixels=image.tobytes(),
-            **_origin(learnt, index),
+            **learnt.origin(index)._asdict(),
         )
         for index, image in zip(chosen, images, strict=True)
     ]
-
-
-def _origin(learnt: TrainingSet, index: int) -> dict:
-    run, number = learnt.origins[index]
-    return {
-        "session": str(run.recording.path.absolute()),
-        "start_s": number * run.framing.window_s,
-        "end_s": (number + 1) * run.framing.window_s,
-    }

@@ -69,6 +69,16 @@ class Fingerprints:
         nearest = [apart[:, self.owners == k].min(axis=1) for k in range(self.owners.max() + 1)]
         return np.maximum(np.column_stack(nearest) / (bands * self.ordinary[0]), 1e-6)
 
+    def completed(self, spectra: np.ndarray, band_share: float) -> np.ndarray:
+        """With the bands that a slowly sampled signal lacks taken from the run most like it."""
+        bands = round(band_share * len(self.scatter))
+        if bands == len(self.scatter):
+            return spectra
+        held, known = spectra[:, :bands], self.centres[:, :bands]
+        alike = self.centres[cdist(_level_free(held), _level_free(known)).argmin(axis=1)]
+        lift = (held - alike[:, :bands]).mean(axis=1, keepdims=True)
+        return np.hstack([held, alike[:, bands:] + lift])
+
     def floors(self) -> np.ndarray:
         """Of each centre, the part that depends least on speed and load."""
         return _level_free(self.centres[:, 1::2])

@@ -55,7 +55,9 @@ class Impacts:
             if not assumed[index] or speed.spread <= _MAX_ASSUMED_SPREAD:
                 rpm[index] = speed.of_window(window) or speed.usual_rpm
             for whiten in (False, True):
-                rhythms = Rhythms.of(window.signal, rate_hz, window.speeds, whiten=whiten)
+                rhythms = Rhythms.of(
+                    window.signal, rate_hz, window.speeds, whiten=whiten, compress=True
+                )
                 held = rhythms.edges_hz[:, 0] < 0.9 * window.band_share * rate_hz / 2
                 if not whiten:
                     kurtosis[index] = rhythms.kurtosis[held].max()

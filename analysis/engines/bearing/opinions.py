@@ -1,13 +1,17 @@
-"""Three opinions of a window, and how they are joined."""
+"""The opinions of a window, how they are joined, and whether they suffice to name a class."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from analysis.engines.bearing.impacts import Impacts
+from analysis.engines.bearing.signatures import Physics
+from analysis.engines.bearing.trust import Trust
+from analysis.guard.guard import Findings
 
 # The network is as sure of itself when wrong as when right, so it only settles close calls.
 _NETWORK_WEIGHT, _NETWORK_DOUBT = 0.15, 0.1
+_MOST_NOVELTY = 1.5  # Another load stays within this, and another bearing seldom does.
 
 
 @dataclass(frozen=True)
@@ -16,15 +20,24 @@ class Opinions:
 
     network: np.ndarray
     embedding: np.ndarray
-    spectra: np.ndarray  # Log power by band.
     distances: np.ndarray  # Of the spectrum from each class; 1 is ordinary.
-    spectral: np.ndarray
     impacts: Impacts
-    physical: np.ndarray
+    physics: Physics
+    findings: Findings
 
-    def joined(self) -> np.ndarray:
-        """A familiar spectrum outweighs all else; for a strange one, the rhythm of impacts does."""
-        chances = (1 - _NETWORK_DOUBT) * np.exp(self.network) + _NETWORK_DOUBT / self.network.shape[
-            1
-        ]
-        return self.spectral + self.physical + _NETWORK_WEIGHT * np.log(chances)
+    def joined(self, trust: Trust) -> np.ndarray:
+        doubt = _NETWORK_DOUBT / self.network.shape[1]
+        network = np.log((1 - _NETWORK_DOUBT) * np.exp(self.network) + doubt)
+        return trust.weigh(self.distances, self.findings, self.physics) + _NETWORK_WEIGHT * network
+
+    def sufficient(self, choices: np.ndarray, healthy: int, trust: Trust) -> np.ndarray:
+        """Whether each window may be given its class, by its spectrum or else by its rhythm."""
+        rows = np.arange(len(choices))
+        rivals = self.distances.copy()
+        rivals[rows, choices] = np.inf
+        # The further the next class, the further a window may stray from its own.
+        lead = np.sqrt(rivals.min(axis=1) / self.distances[rows, choices])
+        limits = np.clip(lead, 1, _MOST_NOVELTY)
+        limits[choices == healthy] = np.maximum(limits[choices == healthy], trust.healthy_novelty)
+        near = self.findings.against(choices).novelty <= limits
+        return near & ~self.physics.too_rough[rows, choices] | self.physics.confirmed[rows, choices]

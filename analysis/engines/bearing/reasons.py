@@ -10,7 +10,8 @@ from analysis.engines.bearing.rhythms import CLEAR_DB
 from analysis.engines.bearing.signatures import Line, Signatures
 from analysis.engines.bearing.windows import Run
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS, PARTS
-from analysis.results import NO_DATA, WindowVerdict
+from analysis.engines.protocol import Judgement
+from analysis.results import NO_DATA, UNKNOWN, WindowVerdict
 from resources.messages import _
 
 _LASTING_WINDOWS = 3
@@ -54,30 +55,46 @@ def of_windows(
     return found
 
 
+def of_doubt(nearest: str, too_rough: bool) -> str:
+    text = _('No trained class fits well enough. The nearest is "{name}".')
+    if too_rough:
+        text = _('The nearest class is "{name}", but it never showed such plain impacts.')
+    return text.format(name=nearest)
+
+
 def of_session(
-    run: Run, windows: list[WindowVerdict], classes: list[str], tagged: bool
-) -> tuple[str, str]:
+    run: Run, windows: list[WindowVerdict], classes: list[str], healthy: int, tagged: bool
+) -> Judgement:
     """Its commonest verdict; or, where classes change within a run, the worst one that lasts."""
     channel = run.wiring.vibration.name
     if not windows:
         reason = _('"{name}" is too short: the model needs {seconds:.2f} s.')
-        return NO_DATA, reason.format(name=channel, seconds=run.framing.window_s)
+        reason = reason.format(name=channel, seconds=run.framing.window_s)
+        return Judgement(NO_DATA, NO_DATA, reason, windows)
     counts = Counter(window.verdict for window in windows)
-    if 2 * counts[NO_DATA] > len(windows):
-        verdict = NO_DATA
-    else:
-        verdict = max(classes, key=lambda name: (counts[name], classes.index(name)))
-        spells = groupby(window.verdict for window in windows)
-        lasting = {name for name, spell in spells if len(list(spell)) >= _LASTING_WINDOWS}
-        if not tagged:
-            verdict = next((name for name in reversed(classes) if name in lasting), verdict)
+    verdict = best = NO_DATA
+    if 2 * counts[NO_DATA] <= len(windows):
+        ranked = [classes[healthy], UNKNOWN, *classes[:healthy], *classes[healthy + 1 :]]
+        verdict = _prevailing([window.verdict for window in windows], ranked, tagged)
+        best = verdict
+        if verdict == UNKNOWN:
+            best = _prevailing([window.best for window in windows], ranked, tagged)
     agreeing = [window.reason for window in windows if window.verdict == verdict]
     # Figures differ from window to window, so reasons are told apart by their words.
     kinds = ["".join(filter(str.isalpha, reason)) for reason in agreeing]
     typical = agreeing[kinds.index(Counter(kinds).most_common(1)[0][0])]
     tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
     reason = _('Windows of "{name}": {tally}.').format(name=channel, tally=tally)
-    return verdict, f"{reason} {typical}"
+    return Judgement(verdict, best, f"{reason} {typical}", windows)
+
+
+def _prevailing(said: list[str], mild_to_severe: list[str], tagged: bool) -> str:
+    lasting = {name for name, spell in groupby(said) if len(list(spell)) >= _LASTING_WINDOWS}
+    worst_first = mild_to_severe[::-1]
+    commonest = max(worst_first, key=said.count)
+    if tagged:
+        return commonest
+    return next((name for name in worst_first if name in lasting), commonest)
 
 
 def _rhythm(line: Line, order: float, strength_db: float, rpm: float, assumed: bool) -> str:

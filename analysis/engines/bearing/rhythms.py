@@ -8,6 +8,7 @@ from analysis.methods.bands import band_envelopes, band_levels, spectral_kurtosi
 from analysis.methods.envelope import (
     PADDING,
     at_even_angles,
+    compressed,
     envelope_spectra,
     prominence_db,
     speed_varies,
@@ -25,6 +26,7 @@ _BRIEF_IMPACTS, _CHANCE_DB_PER_DECADE = 50, 1.5
 class Rhythms:
     edges_hz: np.ndarray  # (bands, 2)
     kurtosis: np.ndarray  # (bands,)
+    means: np.ndarray  # (bands,): of the envelopes.
     amplitudes: np.ndarray  # (bands, bins)
     prominence_db: np.ndarray
     step_hz: float
@@ -37,16 +39,23 @@ class Rhythms:
         speeds: np.ndarray | None = None,
         narrowest_hz: float = NARROWEST_BAND_HZ,
         whiten: bool = False,
+        compress: bool = False,
     ) -> "Rhythms":
-        """`speeds` span the signal evenly. Frequencies are then those at their mean."""
+        """`speeds` span the signal evenly. Frequencies are then those at their mean.
+
+        `compress` keeps stray knocks from drowning a rhythm; amplitudes then have no unit.
+        """
         levels = band_levels(rate_hz, narrowest_hz)
         step_hz = rate_hz / len(signal) / PADDING
         bins = int(0.9 * np.diff(levels[-1]).max() / step_hz)
         if whiten:
             levels = levels[:2]  # With the tones gone, narrow bands have nothing to avoid.
-        kurtosis, spectra = [], []
+        kurtosis, means, spectra = [], [], []
         for envelopes in band_envelopes(signal, rate_hz, levels, whiten):
             kurtosis.append(spectral_kurtosis(envelopes))
+            means.append(envelopes.mean(axis=-1))
+            if compress:
+                envelopes = compressed(envelopes)
             if speeds is not None and speed_varies(speeds):
                 envelopes = at_even_angles(envelopes, speeds)
             spectra.append(envelope_spectra(envelopes, bins))
@@ -54,6 +63,7 @@ class Rhythms:
         return cls(
             np.concatenate(levels),
             np.concatenate(kurtosis),
+            np.concatenate(means),
             amplitudes,
             prominence_db(amplitudes),
             step_hz,

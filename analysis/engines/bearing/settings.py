@@ -21,6 +21,11 @@ class BearingSettings(EngineSettings):
             "diameter: 9, 7.94, 39.04. Verdicts then name the fault frequency that shows."
         ),
     )
+    guard: bool = Field(
+        True,
+        title=_("Say unknown"),
+        description=_("A window that fits no trained class is called unknown, not the nearest."),
+    )
     window_s: float = Field(
         0.35,
         ge=0.02,

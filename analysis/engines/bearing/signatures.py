@@ -5,6 +5,7 @@ training windows.
 """
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -12,6 +13,7 @@ from scipy.ndimage import maximum_filter1d
 from scipy.special import expit, softmax
 
 from analysis.bearing_results import Part
+from analysis.classes import mild_to_severe
 from analysis.engines.bearing.impacts import ORDER_STEP, ORDERS, Impacts, Speed
 from analysis.engines.bearing.rhythms import FAINT_DB
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS
@@ -24,6 +26,11 @@ _MIN_SHOWN_SHARE = 0.2  # Of a class's windows, more than of other classes', to 
 # a new bearing's defect may be smaller, or lie outside the load.
 _STRAY_CHANCE, _SILENT_CHANCE = 0.01, 0.2
 _IMPULSIVE_CHANCES = (0.02, 0.7)
+# To name a class by itself, a rhythm is this strong, all but the window's strongest, and this many
+# times commoner in that class than in any other.
+_CONFIRMING_DB, _NEARLY_DB, _CONFIRMING_ODDS = 10.0, 3.0, 2.0
+# How far beyond a class's roughest training windows a new one of that class may go.
+_ROUGHEST_QUANTILE, _ROUGHER_DB, _ROUGHER_KURTOSIS = 0.99, 4.0, 3.0
 # A window holds too few turns of the cage to show its rhythm.
 _PART_NAMES: dict[Part, str] = {
     "outer": r"outer|外圈|^or(?![a-z])",
@@ -37,12 +44,26 @@ class Line(BaseModel):
     part: Part | None = None  # Known only from the geometry.
 
 
+@dataclass(frozen=True)
+class Physics:
+    """What the impacts say of each class. Each array is (windows, classes)."""
+
+    log_likelihoods: np.ndarray
+    confirmed: np.ndarray  # The window plainly shows a rhythm that only this fault has.
+    too_rough: np.ndarray  # Its impacts are far plainer than any that this class has shown.
+
+    def of(self, rows: np.ndarray) -> "Physics":
+        return Physics(*(array[rows] for array in vars(self).values()))
+
+
 class Signatures(BaseModel):
     speed: Speed
     lines: list[Line]
     # For each class: how often each line is the one that shows, and last, how often none does.
-    chances: list[list[float]]
-    impulsive_chances: list[float]
+    chances: list[list[float]] = []
+    impulsive_chances: list[float] = []
+    ceilings: list[tuple[float, float]] = []  # For each class: of a rhythm in dB, and of kurtosis.
+    healthy: int = 0  # The class named as sound, or else the one with the fewest impacts.
 
     @classmethod
     def fit(
@@ -59,21 +80,39 @@ class Signatures(BaseModel):
         for order in _class_orders(impacts, truths, speed):
             if all(_unrelated(order, line.order) for line in lines):
                 lines.append(Line(order=order))
-        blank = cls(speed=speed, lines=lines, chances=[], impulsive_chances=[])
-        return blank.counted(impacts, truths, classes)
+        return cls(speed=speed, lines=lines).counted(impacts, truths, classes)
 
     def counted(self, impacts: Impacts, truths: np.ndarray, classes: list[str]) -> "Signatures":
         """The same lines, with their chances as in these windows. A truth of −1 is left out."""
         beliefs, chances, impulsive = self._beliefs(impacts), [], []
+        roughness, ceilings = _roughness(impacts), []
         for truth, name in enumerate(classes):
             own = truths == truth
             least = [_SILENT_CHANCE if _names(name, line) else _STRAY_CHANCE for line in self.lines]
             chances.append(np.clip(beliefs[own].mean(axis=0), [*least, _SILENT_CHANCE], 1).tolist())
             share = np.mean(impacts.kurtosis[own] > IMPULSIVE_KURTOSIS)
             impulsive.append(float(np.clip(share, *_IMPULSIVE_CHANCES)))
-        return self.model_copy(update={"chances": chances, "impulsive_chances": impulsive})
+            rhythm_db, kurtosis = np.quantile(roughness[own], _ROUGHEST_QUANTILE, axis=0).tolist()
+            ceilings.append(
+                (
+                    max(rhythm_db, FAINT_DB) + _ROUGHER_DB,
+                    max(kurtosis, IMPULSIVE_KURTOSIS / 2) * _ROUGHER_KURTOSIS,
+                )
+            )
+        return Signatures(
+            speed=self.speed,
+            lines=self.lines,
+            chances=chances,
+            impulsive_chances=impulsive,
+            ceilings=ceilings,
+            healthy=_healthy(classes, ceilings),
+        )
 
-    def log_likelihoods(self, impacts: Impacts) -> np.ndarray:
+    def physics(self, impacts: Impacts) -> Physics:
+        too_rough = np.asarray((_roughness(impacts)[:, None] > self.ceilings).any(axis=2))
+        return Physics(self._log_likelihoods(impacts), self._confirmed(impacts), too_rough)
+
+    def _log_likelihoods(self, impacts: Impacts) -> np.ndarray:
         by_rhythm = self._beliefs(impacts) @ np.log(self.chances).T
         by_rhythm[np.isnan(impacts.rpm)] = 0.0
         impulsive = expit(4 * (impacts.kurtosis / IMPULSIVE_KURTOSIS - 1))[:, None]
@@ -84,14 +123,29 @@ class Signatures(BaseModel):
         return impacts.near([line.order for line in self.lines], self.speed.spread)
 
     def classes_showing(self, line: int) -> list[int]:
-        return [k for k, chances in enumerate(self.chances) if chances[line] > _SILENT_CHANCE]
+        """The faults that often show it."""
+        shown = (k for k, chances in enumerate(self.chances) if chances[line] > _SILENT_CHANCE)
+        return [k for k in shown if k != self.healthy]
 
     def check(self, classes: int) -> None:
         chances, impulsive = np.array(self.chances), np.array(self.impulsive_chances)
         fits = chances.shape == (classes, len(self.lines) + 1) and impulsive.shape == (classes,)
+        fits = fits and len(self.ceilings) == classes and 0 <= self.healthy < classes
         shares = np.append(chances, [impulsive, 1 - impulsive])
         if not (fits and ((shares > 0) & (shares <= 1)).all()):
             raise ValueError("the signatures do not fit the model")
+
+    def _confirmed(self, impacts: Impacts) -> np.ndarray:
+        if not self.lines:
+            return np.zeros((len(impacts.rpm), len(self.chances)), bool)
+        chances = np.array(self.chances)[:, :-1]
+        second = np.sort(chances, axis=0)[-2]
+        owns = chances >= np.maximum(_CONFIRMING_ODDS * second, _SILENT_CHANCE)
+        owns[self.healthy] = False  # Its rhythms are the rig's, and would go on beside any fault.
+        strengths_db = self.strengths(impacts)[0]
+        least_db = np.maximum(impacts.strengths_db.max(axis=1) - _NEARLY_DB, _CONFIRMING_DB)
+        plain = strengths_db.max(axis=1) >= least_db
+        return owns.T[strengths_db.argmax(axis=1)] & plain[:, None]
 
     def _beliefs(self, impacts: Impacts) -> np.ndarray:
         """(windows, lines + 1): the belief that each line, or none, is what a window shows."""
@@ -100,6 +154,17 @@ class Signatures(BaseModel):
         strengths_db = self.strengths(impacts)[0]
         shown = _belief(strengths_db.max(axis=1, keepdims=True))
         return np.hstack([shown * softmax(strengths_db, axis=1), 1 - shown])
+
+
+def _roughness(impacts: Impacts) -> np.ndarray:
+    return np.column_stack([impacts.strengths_db.max(axis=1), impacts.kurtosis])
+
+
+def _healthy(classes: list[str], ceilings: list[tuple[float, float]]) -> int:
+    mildest = mild_to_severe([*classes, "light"])[0]  # Only words for "sound" come before it.
+    if mildest in classes:
+        return classes.index(mildest)
+    return int(np.argmin(np.prod(ceilings, axis=1)))
 
 
 def _belief(strengths_db: np.ndarray) -> np.ndarray:

@@ -9,7 +9,8 @@ from resources.messages import _
 
 Tags = dict[str, str]
 _IDENTITY = re.compile(
-    r"(bearing|specimen)[ -]?(id|no\.?|number|serial|name|code)?|serial( number| no\.?)?|轴承(编号)?"
+    r"(bearing|specimen)[ -]?(id|no\.?|number|serial|name|code)?|serial( number| no\.?)?"
+    r"|轴承(编号)?"
 )
 _CONDITION = re.compile(r"rpm|speed|load|torque|temp|date|time|day|split|file|operator")
 

@@ -10,6 +10,7 @@ from analysis.classes import covering_labels
 from analysis.engines.bearing.specimens import identity_tag
 from analysis.engines.bearing.windows import Run, Window
 from analysis.engines.protocol import Example
+from analysis.guard.training import Origin
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -78,6 +79,13 @@ class TrainingSet:
         runs = [run.recording.metadata.tags for run, _number in self.origins]
         tag = identity_tag(runs)
         return None if tag is None else np.array([tags[tag].strip() for tags in runs])
+
+    def origin(self, index: int) -> Origin:
+        run, number = self.origins[index]
+        window_s = run.framing.window_s
+        return Origin(
+            str(run.recording.path.absolute()), number * window_s, (number + 1) * window_s
+        )
 
     def spread(self, count: int) -> np.ndarray:
         """The indices of about `count` windows, spread evenly over the classes and over each."""

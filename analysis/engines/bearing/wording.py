@@ -21,7 +21,8 @@ def lines_sentence(lines: list[FaultLine], strongest: FaultLine | None, kurtosis
         if strongest.showing == "faint":
             text = _(
                 "A rhythm at {hz:.1f} Hz ({db:.0f} dB) may come from the {part} ({symbol} "
-                "{expected:.1f} Hz), but is too faint or too near a shaft harmonic to be sure."
+                "{expected:.1f} Hz), but is too weak or too near a shaft harmonic to be sure. "
+                "Sound bearings show such rhythms too."
             )
         return text.format(
             hz=strongest.found_hz,
