@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from acquisition.sessions.streams import Block, Stream
-from acquisition.sessions.traces import Trace
+from acquisition.sessions.traces import Trace, join_traces
 
 LONGEST_S = 600.0
 _POINTS = 32_768
@@ -18,6 +18,7 @@ class History:
         self.last_seen_s = np.full(len(stream.channels), -math.inf)
         self.last_values = np.full(len(stream.channels), math.nan)
         self._levels = [_Level(stream, 1 / stream.rate_hz, thinned=False)]
+        self._last_shown: tuple[Trace | None, float] = None, 0.0
         while (step_s := self._levels[-1].step_s) * _POINTS < LONGEST_S:
             self._levels.append(_Level(stream, step_s * _COARSER, thinned=True))
 
@@ -36,7 +37,17 @@ class History:
         """This stretch from the coarsest level that is fine enough, or that reaches back so far."""
         fine = sum(level.step_s <= column_s for level in self._levels[1:])
         level = next((x for x in self._levels[fine:] if x.reaches(start_s)), self._levels[-1])
-        return level.trace().between(start_s, end_s).thinned(column_s)
+        trace, (last, last_start_s) = level.trace().between(start_s, end_s), self._last_shown
+        if last is None or last_start_s > start_s or not math.isclose(last.step_s, column_s):
+            trace = trace.thinned(column_s)
+        else:  # Only the newest columns have changed.
+            settled = last.between(start_s, end_s).part(slice(-2))
+            cut_s = last.between(start_s, end_s).times_s[len(settled)]
+            fresh = trace.part(slice(np.searchsorted(trace.times_s, cut_s), None))
+            trace = join_traces([settled, fresh.thinned(last.step_s)])
+        is_copy = len(trace) > 2 and trace.step_s > level.step_s
+        self._last_shown = trace if is_copy else None, start_s
+        return trace
 
     def samples(self) -> Trace:
         """All the raw samples that are still held."""

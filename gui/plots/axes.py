@@ -20,6 +20,7 @@ class Axis(pg.AxisItem):
     def __init__(self, orientation: str, spacing_px: float, suffix: str = "") -> None:
         super().__init__(orientation, maxTickLength=3)
         self.enableAutoSIPrefix(False)
+        self.setCacheMode(pg.QtWidgets.QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.spacing_px, self._suffix = spacing_px, suffix
         self.setStyle(tickFont=font(11), tickTextOffset=4, hideOverlappingLabels=False)
         self.apply_theme()

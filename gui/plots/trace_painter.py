@@ -1,5 +1,7 @@
 """Painting one channel's trace into a rectangle."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
@@ -46,31 +48,41 @@ def _paint_columns(
     """Fill each pixel column from its minimum to its maximum, as one image."""
     ratio = painter.device().devicePixelRatioF()
     width, height = round(area.width() * ratio), round(area.height() * ratio)
-    column_s = (times_s[1] - times_s[0]) / width
-    columns = (trace.times_s // column_s - times_s[0] // column_s).astype(np.int64)
-    starts = np.flatnonzero(np.diff(columns, prepend=columns[0] - 1))
-    # Each column shows the points in it or, where points are sparser, the one before.
-    source = np.searchsorted(columns[starts], np.arange(width + 1), "right") - 1
-    age_s = (np.arange(width + 1) - columns[starts][source]) * column_s
-    blank = (source < 0) | (age_s >= trace.gap_limit_s)
-    top = _rows(np.fmax.reduceat(trace.high[0], starts)[source], values, height)
-    bottom = _rows(np.fmin.reduceat(trace.low[0], starts)[source], values, height)
-    top[blank] = bottom[blank] = np.nan
-    blank = np.isnan(top)
+    times = np.asarray(trace.times_s, np.float64)
+    starts, source, blank = _columns(times.tobytes(), times_s, width, trace.gap_limit_s)
+    low, high = trace.low[0], trace.high[0]
+    if len(starts) < len(trace):
+        low, high = np.fmin.reduceat(low, starts), np.fmax.reduceat(high, starts)
+    top, bottom = extent = _rows(np.array([high[source], low[source]]), values, height)
+    blank = blank | np.isnan(top)
+    np.copyto(extent, np.nan, where=blank)
     # Reach to the column before, so that a steep edge is unbroken.
     top[1:], bottom[1:] = np.fmin(top[1:], bottom[:-1]), np.fmax(bottom[1:], top[:-1])
     top[blank], bottom[blank] = height + 9, -9
-    first = np.clip(top - ratio / 2, -1, height).astype(np.int16)
-    last = np.clip(bottom + ratio / 2, -1, height).astype(np.int16)
+    first, last = (extent + np.array([[-ratio / 2], [ratio / 2]])).clip(-1, height).astype(np.int16)
     rows = np.arange(height, dtype=np.int16)[:, None]
-    filled = ((rows >= first) & (rows <= last)).view(np.uint8)
-    image = QImage(filled.data, width + 1, height, width + 1, QImage.Format.Format_Indexed8)
-    image.setColorTable([0, colour.rgba()])
+    # Qt draws this format five times as fast as one with a palette.
+    pixels = ((rows >= first) & (rows <= last)) * np.uint32(colour.rgb())
+    image = QImage(pixels.data, width + 1, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     # The last column is still filling. It holds the newest samples, so it is the one to keep.
     painter.drawImage(area.topLeft(), image, QRectF(1, 0, width, height))
 
 
+@lru_cache(maxsize=8)  # The channels of a stream share their times.
+def _columns(
+    packed_times: bytes, times_s: Range, width: int, gap_limit_s: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where each group of points starts, the group that each column shows, and the blank ones."""
+    column_s = (times_s[1] - times_s[0]) / width
+    columns = (np.frombuffer(packed_times) // column_s - times_s[0] // column_s).astype(np.int64)
+    starts = np.flatnonzero(np.diff(columns, prepend=columns[0] - 1))
+    # Each column shows the points in it or, where points are sparser, the one before.
+    source = np.searchsorted(columns[starts], np.arange(width + 1), "right") - 1
+    age_s = (np.arange(width + 1) - columns[starts][source]) * column_s
+    return starts, source, (source < 0) | (age_s >= gap_limit_s)
+
+
 def _rows(samples: np.ndarray, values: Range, height: float) -> np.ndarray:
     rows = (values[1] - samples.astype(np.float64)) * (height / (values[1] - values[0]))
-    return np.clip(rows, -10 * height, 11 * height)
+    return rows.clip(-10 * height, 11 * height)
