@@ -29,7 +29,6 @@ class BubbleChart(Plot):
         self.title, self.x_title = _("Confidence (%)"), _("Support")
         self.chosen: int | None = None
         self._dragged: int | None = None  # The place of its key in `_KEYS`.
-        self._pressed_at = QPointF()
         self.show_rules(rules)
 
     def show_rules(self, rules: RuleSet) -> None:
@@ -82,7 +81,6 @@ class BubbleChart(Plot):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position()
         self._dragged = self._line_at(event.position() - self.area.pos())
         super().mousePressEvent(event)
 
@@ -106,13 +104,15 @@ class BubbleChart(Plot):
         self.thresholds_moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        is_click = (event.position() - self._pressed_at).manhattanLength() < 4
-        if self._dragged is None and is_click and len(self._rows):
-            point, (x, y) = event.position() - self.area.pos(), self.pixels(*self._percents)
-            squares = (x - point.x()) ** 2 + (y - point.y()) ** 2
-            if squares.min() <= _PICK_PX**2:
-                self.picked.emit(int(self._rows[squares.argmin()]))
+        if self._dragged is None:
+            super().mouseReleaseEvent(event)
         self._dragged = None
+
+    def click(self, place: QPointF) -> None:
+        x, y = self.pixels(*self._percents)
+        squares = (x - place.x()) ** 2 + (y - place.y()) ** 2
+        if squares.min() <= _PICK_PX**2:
+            self.picked.emit(int(self._rows[squares.argmin()]))
 
     def paint_content(self, painter: QPainter, area: QRectF) -> None:
         if self._picture is None:

@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QWidget
 from python_calamine import CalamineWorkbook
 
 from acquisition.sources.simulators.campaigns import simulate
@@ -13,6 +14,7 @@ from analysis.actions import diagnose, train
 from analysis.rule_results import Measure, Term
 from analysis.rule_set import NO_TERM, RuleFilter, RuleSet, export_rules
 from gui.diagnose.rule_view import RuleView
+from gui.rules.workspace import RuleWorkspace
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -37,12 +39,20 @@ def random_rules(count, seed=0):
 
 
 @pytest.fixture
-def view(open_window, qtbot):
-    view = RuleView(open_window(wait=False).shell)
-    qtbot.addWidget(view)
-    view.resize(960, 600)
-    view.show()
-    return view
+def shell(open_window):
+    return open_window(wait=False).shell
+
+
+@pytest.fixture
+def space(shell, qtbot):
+    return shown(RuleWorkspace(shell, QWidget(), "Rows"), qtbot)
+
+
+def shown(widget, qtbot):
+    qtbot.addWidget(widget)
+    widget.resize(960, 600)
+    widget.show()
+    return widget
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -69,11 +79,8 @@ def test_arrays_filter_sort_and_count_as_the_words_do(seed):
 def test_every_rule_is_exported_with_its_figures(tmp_path):
     rules = random_rules(50)
     export_rules(rules, tmp_path / "rules.xlsx")
-    rows = (
-        CalamineWorkbook.from_path(tmp_path / "rules.xlsx", load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    book = CalamineWorkbook.from_path(tmp_path / "rules.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[0] == ["#", "Then", "When", "Support", "Confidence"]
     assert [row[:3] for row in rows[1:]] == [
         [k + 1, rules.then(k), rules.when(k)] for k in range(50)
@@ -81,15 +88,15 @@ def test_every_rule_is_exported_with_its_figures(tmp_path):
     assert [row[4] for row in rows[1:]] == pytest.approx(rules.figures["confidence"])
 
 
-def test_a_million_rules_are_sorted_filtered_and_drawn_quickly(view, qtbot, until):
-    rules, space = random_rules(1_000_000), view.workspace
+def test_a_million_rules_are_sorted_filtered_and_drawn_quickly(space, qtbot, until):
+    rules = random_rules(1_000_000)
     chart, table, confidence = space.chart, space.table, rules.figures["confidence"]
     started = time.thread_time()
     space.show_rules(rules, "", "many")
     table.sortByColumn(4, Qt.SortOrder.DescendingOrder)
     assert table.rows[0] == confidence.argmax()
-    for shown in (space.leads, space.graph, chart):
-        space.views.setCurrentWidget(shown)
+    for view in (space.leads, space.graph, chart):
+        space.views.setCurrentWidget(view)
         space.grab()
     line = chart.area.pos().toPoint() + QPoint(300, round(chart.line_px(1)))
     qtbot.mousePress(chart, LEFT, pos=line)
@@ -108,9 +115,9 @@ def test_a_million_rules_are_sorted_filtered_and_drawn_quickly(view, qtbot, unti
 
 
 def test_bubbles_and_nodes_select_their_rule_and_the_table_is_exported(
-    view, qtbot, until, tmp_path
+    space, qtbot, until, tmp_path
 ):
-    rules, space = random_rules(20), view.workspace
+    rules = random_rules(20)
     space.show_rules(rules, "", "few")
     space.views.setCurrentWidget(chart := space.chart)
     x, y = chart.pixels(*(100 * rules.figures[key][7] for key in ("support", "confidence")))
@@ -131,7 +138,8 @@ def test_bubbles_and_nodes_select_their_rule_and_the_table_is_exported(
     assert not space.export.isEnabled()
 
 
-def test_a_selected_rule_shows_where_it_fired_and_the_letters_there(view, until, tmp_path):
+def test_a_selected_rule_shows_where_it_fired_and_the_letters_there(shell, qtbot, until, tmp_path):
+    view = shown(RuleView(shell), qtbot)
     sessions = simulate("combine-sim", tmp_path / "library", seed=102)[:3]
     card = train("temporal-rules", sessions, model := tmp_path / "combine.rigmodel")
     sessions[2].rename(tmp_path / "moved")
