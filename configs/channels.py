@@ -38,7 +38,7 @@ class ChannelSettings(Settings):
         description=_("Turns pulses a second into rpm."),
     )
     zero_at_rest: bool = Field(
-        False, title=_("Zeroed by Tare"), description=_("Whether Tare sets this channel to zero.")
+        False, title=_("Zeroed by Tare"), description=_("For what should read 0 at rest.")
     )
     tare: float = Field(0.0, title=_("Tare"))
     raw_min: float | None = Field(

@@ -16,7 +16,7 @@ _SHIPPED = Path(__file__).parent / "rigs"
 
 class Rig(Settings):
     format_version: int = Field(FORMAT_VERSION, ge=1)
-    name: str = Field(min_length=1)
+    name: str = Field(min_length=1, title=_("Name of the rig"))
     # Each kind of source checks its own table when it is built.
     sources: list[dict[str, Any]] = Field(min_length=1)
     derived: list[Derived] = Field(default_factory=list)
@@ -25,7 +25,9 @@ class Rig(Settings):
     markers: list[str] = Field(default_factory=list, max_length=4)  # What F5 to F8 write.
     schemes: list[str] = Field(default_factory=list)
     levels: list[str] = Field(default_factory=list)
-    history_s: float | None = Field(None, ge=0.01, le=600)  # What the live chart shows at first.
+    history_s: float | None = Field(
+        None, ge=0.01, le=600, title=_("Time shown on the live chart (s)")
+    )
 
     def trial_schemes(self) -> list[Scheme]:
         return [load_scheme(name) for name in self.schemes]
@@ -33,6 +35,11 @@ class Rig(Settings):
 
 def shipped_rigs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
+
+
+def example_rigs() -> list[str]:
+    """The shipped rigs that read real instruments, to start one's own from."""
+    return [name for name in shipped_rigs() if name.startswith("example-")]
 
 
 def load_rig(name_or_file: str | Path) -> Rig:

@@ -10,7 +10,6 @@ from gui import widgets
 from gui.setup import editing, readings, worksheet
 from gui.setup import outline as outlines
 from gui.setup.calibration import CalibrationPanel, tell_tare_dropped
-from gui.setup.checks import source_title
 from gui.setup.draft import Draft
 from gui.setup.forms import DraftForm, menu_button, say, scrolled
 from gui.setup.list_page import Cell, ListPage
@@ -19,12 +18,26 @@ from gui.setup.outline import Table
 from resources.messages import _
 
 _CLIPPING_KEYS = ("raw_min", "raw_max")
+# The fields of a card's channel that matter only to some of the things that it can measure.
+_ONLY_FOR = {
+    key: measures
+    for keys, measures in (
+        (("range_min", "range_max"), ("voltage", "current", "iepe", "bridge")),
+        (("wiring",), ("voltage", "current", "iepe")),
+        (("coupling",), ("voltage", "iepe")),
+        (("iepe_ma",), ("iepe",)),
+        (("shunt_ohm",), ("current",)),
+        (("bridge", "bridge_ohm", "excitation_v", "external_excitation"), ("bridge",)),
+        (("pulse_input", "edge", "debounce_us", "average_s", "stall_s"), ("counter",)),
+    )
+    for key in keys
+}
 
 
 class ChannelsPage(ListPage):
     columns = (
         (_("Channel"), 0, False),
-        (_("Device"), 124, False),
+        (_("Device"), 140, False),
         (_("Raw"), 104, True),
         (_("Value"), 108, True),
         (_("State"), 100, False),
@@ -72,7 +85,7 @@ class ChannelsPage(ListPage):
             state = _("Tare again"), "warning"
         return (
             entry["_known_as"],
-            (source_title(self._source(entry)), "idle"),
+            (readings.source_name(self.draft, self._source(entry)), "idle"),
             readings.raw_text(reading),
             readings.value_text(self.draft, entry),
             self.needs_correcting(entry) or state,
@@ -100,8 +113,12 @@ class ChannelsPage(ListPage):
             self._wiring_column.addWidget(form)
         for other, form in self.wiring.items():
             form.setVisible(other is model)
-        self.wiring[model].edit(entry)
-        if any(p.key in self.wiring[model].fields for p in self.draft.problems_of(entry)):
+        form, measure = self.wiring[model], entry.get("measure", "voltage")
+        blamed = {problem.key for problem in self.draft.problems_of(entry)}
+        idle = {key for key, measures in _ONLY_FOR.items() if measure not in measures}
+        form.edit(entry)
+        form.show_only(form.fields.keys() - (idle - blamed))
+        if blamed & form.fields.keys():
             self.tabs.setCurrentIndex(1)
 
     def show_readings(self) -> None:
@@ -125,8 +142,7 @@ class ChannelsPage(ListPage):
 
     def _list_sources(self, menu: QMenu) -> None:
         for source in self._wired_sources():
-            status = self.draft.source_status(source)
-            title = status.title if status else source_title(source)
+            title = readings.source_name(self.draft, source)
             menu.addAction(title.replace("&", "&&"), partial(self._add, source, None))
 
     def _add(self, source: Table, like: Table | None) -> None:
@@ -138,8 +154,10 @@ class ChannelsPage(ListPage):
             self._add(self._source(channel), channel)
 
     def _rewired(self, key: str) -> None:
-        channel = self.chosen
-        if channel and key not in _CLIPPING_KEYS and worksheet.drop_stale_tare(channel):
+        if (channel := self.chosen) is None:
+            return
+        editing.follow_wiring(channel, key)
+        if key not in _CLIPPING_KEYS and worksheet.drop_stale_tare(channel):
             tell_tare_dropped(self.draft, channel)
 
     def _tare(self) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from acquisition.sources import KINDS
 from gui import widgets
 from gui.setup import editing, readings
-from gui.setup.checks import source_title
 from gui.setup.draft import Draft
 from gui.setup.forms import card, menu_button, say
 from gui.setup.found import FoundDevices
@@ -31,7 +30,7 @@ class DevicesPage(ListPage):
         self._title = widgets.label(role="title", wrap=True)
         titles = {
             "state": _("State"),
-            "rate": _("True rate"),
+            "rate": _("Rate in use"),
             "arriving": _("Arriving"),
             "rejected": _("Rejected"),
         }
@@ -65,7 +64,7 @@ class DevicesPage(ListPage):
     def cells(self, entry: Table) -> Sequence[Cell]:
         state = readings.source_state(self.draft.source_status(entry))
         return (
-            self._name(entry),
+            readings.source_name(self.draft, entry),
             str(len(entry["_channels"])),
             self.needs_correcting(entry) or state,
         )
@@ -92,7 +91,7 @@ class DevicesPage(ListPage):
             for rate, seen in zip(set_hz, seen_hz, strict=True)
         )
         rejected = status.rejected if status else 0
-        self._title.setText(self._name(source))
+        self._title.setText(readings.source_name(draft, source))
         say(self.facts["state"], *readings.source_state(status))
         say(self.facts["rate"], readings.rates(set_hz))
         arriving = readings.rates(seen_hz, digits=3)
@@ -102,10 +101,6 @@ class DevicesPage(ListPage):
         say(self.trouble, status.problem if status else "", readings.source_state(status)[1])
         latest = status.last_rejected if status else ""
         say(self.garbage, latest and _("Latest rejected: {text}").format(text=latest))
-
-    def _name(self, source: Table) -> str:
-        status = self.draft.source_status(source)
-        return status.title if status and not source.get("name") else source_title(source)
 
     def _adding_buttons(self, role: str = "") -> tuple[QPushButton, QPushButton]:
         find = widgets.button(_("Find devices"), self._find, "magnify", role)

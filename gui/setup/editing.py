@@ -7,7 +7,8 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from acquisition.recording.expressions import channels_in
-from acquisition.sources import plan_source
+from acquisition.sources import plan_source, source_class
+from acquisition.sources.gps.settings import UNITS as GPS_UNITS
 from configs.channels import ChannelSettings
 from configs.rig import Rig
 from gui.setup import outline as outlines
@@ -37,6 +38,10 @@ def add_source(outline: Table, table: Table) -> Table:
     outline["sources"].append(source)
     if outlines.is_wired(source["kind"]):
         channels, source["_channels"] = source["_channels"], []
+        listed = source_class(source["kind"]).settings_class.model_fields["channels"]
+        if not channels and not listed.is_required():
+            usual = listed.get_default(call_default_factory=True)
+            channels = [channel.model_dump(exclude_unset=True) for channel in usual]
         for channel in channels:
             source["_channels"].append(named_anew(outline, channel, channel["name"]))
         if not channels:
@@ -55,9 +60,15 @@ def add_channel(outline: Table, source: Table, like: Table | None = None) -> Tab
         taken = [str(sibling[key]) for sibling in siblings if key in sibling]
         if info.is_required() and key != "name" and taken:
             channel[key] = unused(channel.get(key, taken[-1]), taken)
+    if "terminal" in channel:
+        follow_wiring(channel, "terminal")
     if "column" in model.model_fields:
         columns = [sibling.get("column", place) for place, sibling in enumerate(siblings)]
         channel["column"] = max((c for c in columns if isinstance(c, int)), default=-1) + 1
+    if "quantity" in model.model_fields and not like:
+        read = {sibling.get("quantity") for sibling in siblings}
+        name = next((quantity for quantity in GPS_UNITS if quantity not in read), "speed")
+        channel |= {"quantity": name, "unit": GPS_UNITS[name]}
     siblings.append(named_anew(outline, channel, name))
     return siblings[-1]
 
@@ -72,6 +83,23 @@ def remove_channel(source: Table, channel: Table) -> None:
             ):
                 other[key] = place
     source["_channels"].remove(channel)
+
+
+def follow_wiring(channel: Table, key: str) -> None:
+    """Change what goes with the field that was just edited."""
+    if key == "quantity":
+        channel["unit"] = GPS_UNITS[channel[key]]
+    elif key == "terminal" and re.search(r"(?i)/_?ctr\d", channel.get(key, "")):
+        channel["measure"] = "counter"
+    elif key == "terminal" and channel.get("measure") == "counter":
+        del channel["measure"]
+
+
+def follow_port(source: Table, key: str) -> None:
+    """A USB identity outranks the port, so a newly typed port would be ignored."""
+    if key == "port":
+        for identity in ("usb_id", "usb_serial", "usb_location"):
+            source.pop(identity, None)
 
 
 def follow_renames(outline: Table) -> None:

@@ -1,16 +1,18 @@
 """The rig's name and file: new, open, save and undo."""
 
+from functools import partial
 from pathlib import Path
 
 from pathvalidate import sanitize_filename
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from configs.preferences import rigs_folder
+from configs.rig import example_rigs, load_rig
 from gui import widgets
 from gui.rig_control import TOPIC
 from gui.setup.draft import Draft
-from gui.setup.forms import say
+from gui.setup.forms import menu_button, say
 from resources.messages import _, explain
 
 _RIG_FILES = _("Rig files") + " (*.toml)"
@@ -22,17 +24,19 @@ class FileBar(QWidget):
         super().__init__()
         self._draft, self._shell = draft, draft.shell
         self.name, self.file = widgets.label(role="title"), widgets.label(role="muted")
-        self.name.setMaximumWidth(480)
+        self.name.setMaximumWidth(380)
+        self.name.setMinimumWidth(1)
         self.file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.undo = widgets.button(_("Undo"), draft.undo, "undo")
         self.new = widgets.button(_("New rig"), draft.start_new, "file-outline")
         self.open = widgets.button(_("Open…"), self._open, "folder-open-outline")
+        self.examples = menu_button(_("Examples"), "book-open-outline", self._list_examples)
         self.save_as = widgets.button(_("Save as…"), self._save_as)
         self.save = widgets.button(_("Save"), self._save, "content-save-outline", "primary")
         self.undo.setShortcut(_Key.Undo)
         self.save.setShortcut(_Key.Save)
         buttons = widgets.row(
-            self.undo, 10, self.new, self.open, self.save_as, self.save, spacing=6
+            self.undo, 10, self.new, self.examples, self.open, self.save_as, self.save, spacing=6
         )
         line = widgets.row(self.name, self.file, buttons, spacing=14)
         line.setStretchFactor(self.file, 1)
@@ -44,19 +48,23 @@ class FileBar(QWidget):
         if draft.is_new or (self._path is None and rigs.is_modified):
             say(self.file, _("Not saved yet"), "warning")
         elif self._path is None:
-            say(self.file, _("To keep a version of your own, press Save as."))
+            say(self.file, _("Press Save to keep your own copy."))
         elif rigs.is_modified or not draft.is_applied:
             say(self.file, _("{file}: changes not saved").format(file=self._path.name), "warning")
         else:
             say(self.file, _("Saved in {file}").format(file=self._path.name))
         self.file.setToolTip(widgets.tooltip(str(self._path or "")))
         self.undo.setEnabled(is_free and draft.can_undo)
-        self.new.setEnabled(is_free)
-        self.open.setEnabled(is_free)
+        for button in (self.new, self.examples, self.open):
+            button.setEnabled(is_free)
 
     @property
     def _path(self) -> Path | None:
         return None if self._draft.is_new else self._shell.rigs.path
+
+    def _list_examples(self, menu: QMenu) -> None:
+        for name in example_rigs():
+            menu.addAction(load_rig(name).name, partial(self._shell.rigs.open, name))
 
     def _open(self) -> None:
         def use(paths: list[Path]) -> None:

@@ -57,10 +57,14 @@ def focus_field(within: QWidget, key: str) -> None:
             field.setFocus()
             if isinstance(field, QLineEdit):
                 field.selectAll()
-            for area in within.findChildren(QScrollArea):
-                if area.isAncestorOf(field):
-                    area.ensureWidgetVisible(field)
+            scroll_to(field)
             return
+
+
+def scroll_to(widget: QWidget) -> None:
+    for area in widget.window().findChildren(QScrollArea):
+        if area.isAncestorOf(widget):
+            area.ensureWidgetVisible(widget, 0, 12)
 
 
 def say(label: QLabel, text: str, tone: str = "") -> None:
@@ -77,6 +81,7 @@ def scrolled(*parts: widgets.Part, margin: int = 14) -> QScrollArea:
     area.setWidget(
         widgets.panel(widgets.column(*parts, widgets.STRETCH, spacing=10, margin=margin))
     )
+    area.setStyleSheet("QScrollArea { background: transparent; }")  # Also as a tab's page.
     return area
 
 

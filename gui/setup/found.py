@@ -32,7 +32,7 @@ class FoundDevices(QWidget):
         self.again = widgets.button(_("Look again"), self.search, "refresh")
         close = widgets.icon_button("close", _("Close"), self.closed.emit)
         title = widgets.label(_("Devices on this computer"), "title")
-        advice = _("Network senders and Modbus instruments cannot be found. Add them by hand.")
+        advice = _("The network is never searched. Add TCP, UDP and Modbus TCP devices by hand.")
         parts = self.summary, self._column, self.remarks, widgets.label(advice, "muted", True)
         self.setLayout(widgets.column(card(widgets.row(title, None, self.again, close), *parts)))
 

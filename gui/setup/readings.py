@@ -4,6 +4,7 @@ import math
 
 from acquisition.recording.messages import ChannelStatus, SourceStatus
 from gui import wording
+from gui.setup.checks import source_title
 from gui.setup.draft import Draft
 from gui.setup.outline import Table, unit_of
 from resources.messages import _
@@ -41,6 +42,11 @@ def channel_state(status: ChannelStatus | None) -> tuple[str, str]:
     if status.clipped:
         return _("Clipped"), "error"
     return (_("Flat"), "warning") if status.flat else (_("Live"), "good")
+
+
+def source_name(draft: Draft, source: Table) -> str:
+    status = draft.source_status(source)
+    return status.title if status and not source.get("name") else source_title(source)
 
 
 def source_state(status: SourceStatus | None) -> tuple[str, str]:

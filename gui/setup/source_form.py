@@ -5,14 +5,16 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from acquisition.sources import source_class
 from gui import widgets
 from gui.icons import set_icon
 from gui.settings_form import field_title
+from gui.setup import editing
 from gui.setup.draft import Draft
-from gui.setup.forms import DraftForm
+from gui.setup.forms import DraftForm, scroll_to
 from gui.setup.outline import Table
 from resources.messages import _
 
@@ -39,7 +41,10 @@ class SourceForm(QWidget):
         main = topics.pop("", []) or optional
         if optional and optional is not main:
             topics[_("More settings")] = optional
-        self.forms = [DraftForm(draft, model, keys, _COLUMNS) for keys in (main, *topics.values())]
+        self.forms = [
+            DraftForm(draft, model, keys, _COLUMNS, after_edit=self._edited)
+            for keys in (main, *topics.values())
+        ]
         self.folds = {
             form: self._fold(topic, form)
             for topic, form in zip(topics, self.forms[1:], strict=True)
@@ -62,9 +67,14 @@ class SourceForm(QWidget):
             if blamed & form.fields.keys():
                 fold.setChecked(True)
 
+    def _edited(self, key: str) -> None:
+        editing.follow_port(self.forms[0].table, key)
+
     def _fold(self, topic: str, form: DraftForm) -> QPushButton:
         def turn(is_open: bool) -> None:
             form.setVisible(is_open)
+            if is_open:  # Once the layout has made room for it.
+                QTimer.singleShot(50, form, partial(scroll_to, form))
             set_icon(fold, "chevron-down" if is_open else "chevron-right")
 
         fold = widgets.button(topic, lambda: None, "chevron-right")

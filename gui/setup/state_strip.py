@@ -38,6 +38,9 @@ class StateStrip(QFrame):
 
     def _verdict(self, is_typing: bool) -> tuple[str, str, str]:
         draft = self._draft
+        if draft.shell.bench.is_recording and not draft.is_applied:
+            advice = _("What is shown here had not been applied. Stop the run to finish it.")
+            return _("Recording without these changes"), advice, "warning"
         if draft.shell.bench.is_recording:
             return _("Recording"), _("Stop the run to change the rig."), "warning"
         if is_typing:
@@ -52,5 +55,9 @@ class StateStrip(QFrame):
         if not draft.is_applied:
             return _("Applying…"), "", ""
         if problem:
-            return _("Running, but for a calibration"), problem, "warning"
+            return _("Calibration unfinished"), problem, "warning"
+        for source in draft.shell.bench.status.sources:
+            if source.state in ("failing", "refused"):
+                detail = _("{device} is not delivering samples.").format(device=source.title)
+                return _("Applied"), detail, "warning"
         return _("Running as shown"), _("Each change takes effect as you make it."), "good"
