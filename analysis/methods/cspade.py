@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from analysis.methods.cspade_database import SequenceDatabase, Sequences, whole_number
-from analysis.methods.cspade_kernels import Shape
 from analysis.methods.cspade_matching import Patterns, match
 from analysis.methods.cspade_mining import mine
+from analysis.methods.cspade_records import Shape
 
 __all__ = [
     "DEFAULT_MAX_PATTERNS",
@@ -32,7 +32,7 @@ __all__ = [
 
 Pattern = tuple[tuple[Any, ...], ...]
 
-DEFAULT_MAX_PATTERNS = 5_000_000  # 80 MB of results
+DEFAULT_MAX_PATTERNS = 1_000_000  # Reaching it is what a hopeless search costs: a second or two.
 _ROWS_AT_A_TIME = 4096
 
 

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.methods.cspade_kernels import Cover, ItemLists, Layout, Timing, first_slots_beyond
+from analysis.methods.cspade_kernels import first_slots_beyond
+from analysis.methods.cspade_records import Cover, ItemLists, Layout, Timing
 
 Sequences = Iterable[Iterable[tuple[int, Iterable[Any]]]]
 

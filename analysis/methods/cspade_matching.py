@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.methods import cspade_kernels as kernels
 from analysis.methods.cspade_database import SequenceDatabase
-from analysis.methods.cspade_kernels import Timing
+from analysis.methods.cspade_records import END, Timing
 
 Patterns = Iterable[Iterable[Iterable[Any]]]
 
@@ -36,7 +36,7 @@ def match(database: SequenceDatabase, patterns: Patterns, timing: Timing) -> np.
     contained = np.zeros((n_patterns, len(database)), bool)
     contained[root.rows] = True
     cover = database.empty_cover()
-    ends = np.empty(len(database.layout.slot_sequence), kernels.END)
+    ends = np.empty(len(database.layout.slot_sequence), END)
     out_words, out_masks = np.empty_like(cover.words), np.empty_like(cover.masks)
 
     def joins(

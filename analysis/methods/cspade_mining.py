@@ -8,7 +8,17 @@ import numpy as np
 
 from analysis.methods import cspade_kernels as kernels
 from analysis.methods.cspade_database import SequenceDatabase
-from analysis.methods.cspade_kernels import Pairs, Shape, Stacks, Timing
+from analysis.methods.cspade_records import (
+    ATOM,
+    CLASS,
+    END,
+    FOUND,
+    POSITION,
+    Pairs,
+    Shape,
+    Stacks,
+    Timing,
+)
 
 _SHARE_FOR_PAIRS = 0.1
 _INITIAL_ROOM = 64
@@ -22,7 +32,7 @@ def mine(
     max_patterns: int,
     checkpoint: Callable[[float], object],
 ) -> np.ndarray | None:
-    """The frequent patterns as `kernels.FOUND` rows, or None if there are too many."""
+    """The frequent patterns as `FOUND` rows, or None if there are too many."""
     frequent = np.flatnonzero(database.item_counts >= min_count)
     n_known = len(frequent)
     row_sizes = np.zeros(2 * len(database.items), np.int64)
@@ -62,7 +72,7 @@ def _frequent_partners(
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """Each frequent item x, with the items y of the frequent (x y) and those of x → y."""
     cover = database.empty_cover()
-    ends = np.empty(len(database.layout.slot_sequence), kernels.END)
+    ends = np.empty(len(database.layout.slot_sequence), END)
     counts, latest_sequence, partners = np.zeros((3, len(database.items)), np.int64)
 
     def covered_items(n_covered: int) -> np.ndarray:
@@ -92,23 +102,23 @@ def _frequent_partners(
 
 def _top_level(database: SequenceDatabase, frequent: np.ndarray, shape: Shape) -> Stacks:
     """Stacks that hold the class of the empty prefix, whose atoms are the frequent items."""
-    atoms = np.zeros(len(frequent), kernels.ATOM)
+    atoms = np.zeros(len(frequent), ATOM)
     atoms["item"] = frequent
     atoms["opens"] = True
     atoms["count"] = database.item_counts[frequent]
     atoms["list_start"] = database.item_lists.starts[frequent]
     atoms["list_stop"] = database.item_lists.starts[frequent + 1]
-    classes = np.zeros(shape.max_items + 2, kernels.CLASS)
+    classes = np.zeros(shape.max_items + 2, CLASS)
     classes[0]["atoms_stop"] = len(frequent)
     classes[0]["lists_stop"] = len(database.words)
     return Stacks(
-        position=np.zeros(1, kernels.POSITION),
+        position=np.zeros(1, POSITION),
         classes=classes,
         atoms=_grown(atoms),
         words=_grown(database.words),
         masks=_grown(database.masks),
-        ends=np.empty(_INITIAL_ROOM, kernels.END),
-        found=np.empty(0, kernels.FOUND),
+        ends=np.empty(_INITIAL_ROOM, END),
+        found=np.empty(0, FOUND),
     )
 
 
