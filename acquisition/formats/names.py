@@ -31,6 +31,14 @@ _RATE = (
     r"f_?s|sr|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)(?:_?hz)?|rate_?hz|fs_?hz|采样(?:率|频率)"
 )
 RATE_NAME = re.compile(_RATE, re.I)
+_RESERVED = re.compile(r"(?:time|label)(?:[ ._]?\d+)?|T|nan|inf", re.I)
+
+# What exported files call the parts that are not channels.
+TEXT_UNIT = "text"
+ABOUT_SHEET = "about the session"
+LABEL_GROUP = "Rigwatch labels"
+MAT_SESSION = "session"
+MAT_CHANNELS = "channel_info"
 
 
 @lru_cache(maxsize=4096)
@@ -75,3 +83,29 @@ def made_unique(channels: Iterable[Channel]) -> list[Channel]:
         counts.setdefault(name, 1)
         unique.append(channel if name == channel.name else Channel(name=name, unit=channel.unit))
     return unique
+
+
+def heading_of(channel: Channel) -> str:
+    """A heading from which `split_unit` and `as_channel` give the channel back.
+
+    As in a spreadsheet, an apostrophe goes before a name that would be taken for something else.
+    """
+    name, unit = " ".join(channel.name.split()), channel.unit
+    if not name[:1].isalpha() or time_unit(channel) is not None or _RESERVED.fullmatch(name):
+        name = f"'{name}"
+    forms = [f"{name} ({unit})"] if unit else [name]
+    fitting = (form for form in forms if split_unit(form) == Channel(name=name, unit=unit))
+    return next(fitting, f"{name} [{unit}]")
+
+
+def as_channel(column: Channel) -> Channel:
+    """A column's channel, without the apostrophe that marks its name as only a name."""
+    if column.name.startswith("'") and not column.name.endswith("'"):
+        return Channel(name=column.name[1:], unit=column.unit)
+    return column
+
+
+def repeats_time(column: Channel, first: Channel) -> bool:
+    """Whether a column is a further stream's time: "time (s)" again, or "time 2 (s)"."""
+    pattern = rf"{re.escape(first.name)}(?:[ ._]?\d+)?"
+    return column.unit == first.unit and bool(re.fullmatch(pattern, column.name))

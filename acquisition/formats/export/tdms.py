@@ -1,0 +1,57 @@
+"""TDMS: a group for each stream, as waveforms or beside a channel of times."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from nptdms import ChannelObject, GroupObject, RootObject, TdmsWriter
+
+from acquisition.formats.description import KEY
+from acquisition.formats.export.excerpt import Excerpt
+from acquisition.formats.names import LABEL_GROUP, made_unique
+from acquisition.sessions.segments import _columns
+from acquisition.sessions.streams import Channel
+from resources.progress import Progress
+
+
+def write_tdms(excerpt: Excerpt, path: Path, progress: Progress) -> None:
+    about, parts = excerpt.description, excerpt.parts
+    names = [LABEL_GROUP, *(part.stream.name for part in parts)]
+    groups = [group.name for group in made_unique(Channel(name=name) for name in names)[1:]]
+    root = {"name": about.name, "simulated": about.simulated, KEY: about.model_dump_json()}
+    with path.open("wb") as file:
+        writer = TdmsWriter(file)
+        writer.write_segment([RootObject(about.tags | root), *map(GroupObject, groups)])
+        described = set()
+        for number, block in excerpt.blocks(progress):
+            objects = []
+            for name, unit, data in _columns(parts[number].stream, block):
+                is_new = number not in described
+                properties = _properties(excerpt, number, unit, len(data)) if is_new else None
+                objects.append(ChannelObject(groups[number], name, data, properties))
+            writer.write_segment(objects)
+            described.add(number)
+        if about.labels:
+            table = {
+                "label": [label.label for label in about.labels],
+                "start_s": np.array([label.start_s for label in about.labels]),
+                "end_s": np.array([label.end_s for label in about.labels]),
+            }
+            writer.write_segment([ChannelObject(LABEL_GROUP, *column) for column in table.items()])
+
+
+def _properties(excerpt: Excerpt, number: int, unit: str, count: int) -> dict[str, Any]:
+    part, started_at = excerpt.parts[number], excerpt.description.started_at
+    if part.stream.stamped:
+        return {"unit_string": unit}
+    start = np.datetime64("1904-01-01", "us")  # In TDMS this stands for "no start time".
+    if started_at:
+        start = np.datetime64(started_at.replace(tzinfo=None), "us")
+        start -= np.timedelta64(started_at.utcoffset() or 0, "us")
+    return {
+        "unit_string": unit,
+        "wf_increment": 1 / part.stream.rate_hz,
+        "wf_start_offset": part.first_s,
+        "wf_start_time": start,
+        "wf_samples": count,
+    }
