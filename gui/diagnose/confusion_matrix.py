@@ -1,16 +1,20 @@
 """The confusion matrix, with recall beside each row and precision under each column."""
 
+import math
+
 from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from analysis.results import Evaluation
+from analysis.results import UNKNOWN, Matrix
 from gui.plots.text import CENTRE, RIGHT, write
 from gui.theme import font, theme, tint
 from resources.messages import _
 
-_TOP_PX, _BOTTOM_PX, _RIGHT_PX = 46, 34, 70
-_LEAST_CELL = QSize(52, 26)
+_TOP_PX, _BOTTOM_PX, _RIGHT_PX = 46, 30, 58
+_LEAST_CELL = QSize(36, 24)
+_LONGEST_NAME_PX = 150
+_SLANT_DEG = 40
 
 
 class ConfusionMatrix(QWidget):
@@ -18,27 +22,28 @@ class ConfusionMatrix(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.evaluation: Evaluation | None = None
+        self.matrix: Matrix | None = None
         self.truths: list[str] = []
         self.verdicts: list[str] = []
         self.counts: list[list[int]] = []
         self._chosen: tuple[int, int] | None = None
-        self._left_px = 0
+        self._left_px = self._name_px = 0
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_evaluation(self, evaluation: Evaluation) -> None:
-        self.evaluation, self._chosen = evaluation, None
-        self.truths = evaluation.classes
-        self.verdicts = [*evaluation.classes, *evaluation.undecided]
+    def show_matrix(self, matrix: Matrix) -> None:
+        self.matrix, self._chosen = matrix, None
+        self.truths = matrix.classes
+        self.verdicts = [*matrix.classes, *matrix.undecided]
         self.counts = [
-            [*counts, *(column[row] for column in evaluation.undecided.values())]
-            for row, counts in enumerate(evaluation.confusion)
+            [*counts, *(column[row] for column in matrix.undecided.values())]
+            for row, counts in enumerate(matrix.confusion)
         ]
-        widest = max(map(QFontMetrics(font(13)).horizontalAdvance, [_("Precision"), *self.truths]))
-        self._left_px = min(widest, 150) + 14
+        advance = QFontMetrics(font(13)).horizontalAdvance
+        self._name_px = min(max(map(advance, self.verdicts)), _LONGEST_NAME_PX)
+        self._left_px = max(self._name_px, advance(_("Precision"))) + 14
         self.setMinimumSize(
             self._left_px + _RIGHT_PX + _LEAST_CELL.width() * len(self.verdicts),
-            _TOP_PX + _BOTTOM_PX + _LEAST_CELL.height() * len(self.truths),
+            self._slanted_top_px + _BOTTOM_PX + _LEAST_CELL.height() * len(self.truths),
         )
         self.update()
 
@@ -48,9 +53,23 @@ class ConfusionMatrix(QWidget):
         self.cell_chosen.emit(self.truths[row], self.verdicts[column])
 
     def cell(self, row: int, column: int) -> QRectF:
-        width = min((self.width() - self._left_px - _RIGHT_PX) / len(self.verdicts), 150)
-        height = min((self.height() - _TOP_PX - _BOTTOM_PX) / len(self.truths), 0.8 * width)
-        return QRectF(self._left_px + column * width, _TOP_PX + row * height, width, height)
+        width = self._cell_px
+        top = self._slanted_top_px if self._is_slanted else _TOP_PX
+        height = min((self.height() - top - _BOTTOM_PX) / len(self.truths), 0.9 * width)
+        return QRectF(self._left_px + column * width, top + row * height, width, height)
+
+    @property
+    def _cell_px(self) -> float:
+        return min((self.width() - self._left_px - _RIGHT_PX) / len(self.verdicts), 150)
+
+    @property
+    def _is_slanted(self) -> bool:
+        """Whether the verdicts' names are too long to lie flat above their columns."""
+        return self._name_px + 4 > self._cell_px
+
+    @property
+    def _slanted_top_px(self) -> int:
+        return 34 + round(self._name_px * math.sin(math.radians(_SLANT_DEG)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for row in range(len(self.truths)):
@@ -59,15 +78,15 @@ class ConfusionMatrix(QWidget):
                     self.choose(row, column)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.evaluation is None:
+        if self.matrix is None:
             return
         with QPainter(self) as painter:
-            self._paint_margins(painter, self.evaluation)
+            self._paint_margins(painter, self.matrix)
             for row, counts in enumerate(self.counts):
                 for column, count in enumerate(counts):
                     self._paint_cell(painter, row, column, count / (sum(counts) or 1))
 
-    def _paint_margins(self, painter: QPainter, evaluation: Evaluation) -> None:
+    def _paint_margins(self, painter: QPainter, matrix: Matrix) -> None:
         colours = theme.colours
         grid = self.cell(0, 0) | self.cell(len(self.truths) - 1, len(self.verdicts) - 1)
 
@@ -80,25 +99,40 @@ class ConfusionMatrix(QWidget):
         def across(area: QRectF, top: float) -> QRectF:
             return QRectF(area.left(), top, area.width(), 22)
 
-        head, foot = _TOP_PX - 24, grid.bottom() + 6
+        head, foot = grid.top() - 24, grid.bottom() + 6
         write(painter, across(grid, 2), _("Verdict"), 11, colours.muted, CENTRE)
         write(painter, left(across(grid, head)), _("Truth"), 11, colours.muted, RIGHT)
-        write(painter, right(across(grid, head)), _("Recall"), 13, colours.muted, CENTRE)
-        write(painter, left(across(grid, foot)), _("Precision"), 13, colours.muted, RIGHT)
+        write(painter, right(across(grid, head)), _("Recall"), 11, colours.muted, RIGHT)
+        write(painter, left(across(grid, foot)), _("Precision"), 11, colours.muted, RIGHT)
         for index, name in enumerate(self.verdicts):
-            write(painter, across(self.cell(0, index), head), name, 13, colours.text, CENTRE)
+            if not self._is_slanted:
+                write(painter, across(self.cell(0, index), head), name, 13, colours.text, CENTRE)
+                continue
+            painter.save()
+            painter.translate(self.cell(0, index).center().x() - 6, grid.top() - 9)
+            painter.rotate(-_SLANT_DEG)
+            write(painter, QRectF(0, -9, self._name_px, 18), name, 12, colours.text)
+            painter.restore()
         for index, name in enumerate(self.truths):
             area = self.cell(index, index)
             write(painter, left(area), name, 13, colours.text, RIGHT)
-            write(painter, right(area), _share(evaluation.recall[index]), 13, colours.text, CENTRE)
-            precision = _share(evaluation.precision[index])
-            write(painter, across(area, foot), precision, 13, colours.text, CENTRE)
+            write(painter, right(area), _share(matrix.recall[index]), 12, colours.text, RIGHT)
+            precision = _share(matrix.precision[index])
+            write(
+                painter,
+                across(area, foot),
+                precision,
+                12 if area.width() > 50 else 10,
+                colours.text,
+                CENTRE,
+            )
 
     def _paint_cell(self, painter: QPainter, row: int, column: int, share: float) -> None:
         colours, area = theme.colours, self.cell(row, column).adjusted(1, 1, -1, -1)
         painter.fillRect(area, QColor(colours.panel))
         if share:
-            hue = colours.blue if row == column else colours.red
+            missed = colours.yellow if self.verdicts[column] == UNKNOWN else colours.red
+            hue = colours.blue if row == column else missed
             painter.fillRect(area, tint(hue, 0.12 + 0.45 * share**0.6))
         size = 18 if area.height() > 50 and area.width() > 64 else 13
         text = f"{self.counts[row][column]:,}"
@@ -109,4 +143,4 @@ class ConfusionMatrix(QWidget):
 
 
 def _share(value: float | None) -> str:
-    return "–" if value is None else f"{value:.1%}"
+    return "–" if value is None else f"{value:.0%}" if value in (0, 1) else f"{value:.1%}"

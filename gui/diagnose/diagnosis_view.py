@@ -1,5 +1,6 @@
 """One session's diagnosis: the verdict, its course over the traces, and the reasons."""
 
+import math
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -8,7 +9,9 @@ from acquisition.sessions.metadata import Label
 from analysis.jobs import Outcome
 from analysis.results import Diagnosis, ModelCard, WindowVerdict
 from gui import widgets
+from gui.diagnose.preview import adopt_model, is_about_vibration
 from gui.diagnose.verdicts import verdict_runs
+from gui.inspect.evidence import EvidenceTool
 from gui.plots.recording_chart import ChartPanel
 from gui.shell import Shell
 from gui.tables import Column, Table
@@ -32,13 +35,15 @@ class DiagnosisView(QWidget):
         self._panel = ChartPanel({_("Verdicts"): "", _("Labels"): _("No labels")})
         self.chart = self._panel.chart
         self.table = Table()
-        self.table.setFixedHeight(108)
+        self.evidence = EvidenceTool(shell)
+        self._below = widgets.panel(widgets.row(self.table, self.evidence))
+        self.evidence.setFixedWidth(470)
         self._waiting = widgets.empty_view(
             _("Choose a session"), _("Then press Diagnose, to see this model's verdict and why.")
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
-        self._pages.addWidget(widgets.panel(widgets.column(self._panel, self.table, spacing=4)))
+        self._pages.addWidget(widgets.panel(widgets.column(self._panel, self._below, spacing=4)))
         top = widgets.row(self.session, self.run, 8, self.verdict, widgets.grows(self.reason))
         self.setLayout(widgets.column(2, top, self._pages, spacing=4))
         self.session.activated.connect(self.start)
@@ -51,6 +56,9 @@ class DiagnosisView(QWidget):
 
     def show_model(self, path: Path, card: ModelCard) -> None:
         self._model, self._trained_on = path, set(card.sessions)
+        adopt_model(self.evidence, card)
+        self.evidence.setVisible(is_about_vibration(card))
+        self._below.setFixedHeight(300 if is_about_vibration(card) else 108)
         self._clear()
 
     def choose(self, session: Path) -> None:
@@ -103,6 +111,8 @@ class DiagnosisView(QWidget):
         )
         self._panel.open(Path(diagnosis.session))
         self._pages.setCurrentIndex(1)
+        end_s = diagnosis.windows[-1].end_s if diagnosis.windows else math.inf
+        self.evidence.show_stretch(Path(diagnosis.session), 0.0, end_s)
 
     def _show_labels(self) -> None:
         if self.chart.session is not None:
@@ -114,6 +124,8 @@ class DiagnosisView(QWidget):
 
     def _select_in_chart(self, run: WindowVerdict) -> None:
         self.chart.select((run.start_s, run.end_s))
+        if self.diagnosis is not None:
+            self.evidence.show_stretch(Path(self.diagnosis.session), run.start_s, run.end_s)
 
     def _select_at(self, time_s: float) -> None:
         for row, run in enumerate(self.table.rows):

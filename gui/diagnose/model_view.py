@@ -4,7 +4,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from analysis.results import ModelCard
@@ -15,6 +15,8 @@ from resources.messages import _
 
 
 class ModelView(QWidget):
+    settings_wanted = Signal(dict)
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell = shell
@@ -47,7 +49,9 @@ class ModelView(QWidget):
         was_open = None if from_first_tab or self.card is None else self._current
         self.path, self.card, evaluation = path, card, card.evaluation
         self._up_to_date.clear()
-        self.accuracy.setText(f"{evaluation.accuracy:.1%}" if evaluation else "")
+        self.accuracy.setText(
+            f"{(evaluation.guarded or evaluation).accuracy:.1%}" if evaluation else ""
+        )
         self.meaning.setText(
             _("right on held-out sessions") if evaluation else _("No held-out score; see About.")
         )
@@ -65,6 +69,8 @@ class ModelView(QWidget):
         if name not in self._views:
             self._views[name] = resolve_name(VIEWS[name].widget)(self._shell)
             self._pages[name].addWidget(self._views[name])
+            if hasattr(self._views[name], "settings_wanted"):
+                self._views[name].settings_wanted.connect(self.settings_wanted)
         if name not in self._up_to_date and name in self.offered:
             self._up_to_date.add(name)
             self._views[name].show_model(self.path, self.card)

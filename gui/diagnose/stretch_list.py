@@ -25,7 +25,7 @@ class StretchList(QWidget):
         self.setLayout(widgets.column(self.title, self.table, spacing=4))
 
     def fill(self, title: str, stretches: Sequence[Stretch]) -> None:
-        advice = _("Double-click one to see its signal.") if stretches else ""
+        advice = _("Double-click one to open it in Review.") if stretches else ""
         self.title.setText(f"{title} {advice}")
         columns = [
             Column(_("Session"), lambda stretch: Path(stretch.session).name),

@@ -1,6 +1,7 @@
 """Choosing what to train on, and how."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,16 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QWidget
 from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.search import search
+from analysis.channels import listed
 from analysis.engines import ENGINES, default_channels, settings_class
 from gui import widgets, wording
+from gui.diagnose.suitable import suitable_engine
 from gui.library import Library
 from gui.session_list import search_field
 from gui.settings_form import SettingsForm
 from resources.messages import _, ngettext
+
+_LISTED = 4  # Classes named in the panel. Its tooltip has them all.
 
 
 class TrainPanel(QWidget):
@@ -34,6 +39,7 @@ class TrainPanel(QWidget):
         self.group.setPlaceholderText(_("No sessions yet"))
         self.hold_out.setToolTip(_("The score comes only from sessions that training did not see."))
         self.query = search_field()
+        self.query.setPlaceholderText(_("Narrow down, such as: load=2"))
         self.classes = widgets.label(role="caption", wrap=True)
         self.channels = QListWidget()
         self.engine.offer([(row.title, name) for name, row in ENGINES.items()])
@@ -56,7 +62,7 @@ class TrainPanel(QWidget):
                 self._channel_box,
                 self._settings,
                 self.train,
-                spacing=7,
+                spacing=8,
             )
         )
         library.changed.connect(self._find_groups)
@@ -91,6 +97,12 @@ class TrainPanel(QWidget):
         """Switch to this session's group, as soon as the library lists it."""
         self._wanted = session
         self._find_groups()
+
+    def use_settings(self, engine: str, settings: Mapping[str, Any]) -> None:
+        self.engine.setCurrentIndex(self.engine.findData(engine))
+        self.form.show_values(settings)
+        self.more.setChecked(True)
+        self._show_settings()
 
     def _find_groups(self) -> None:
         """Sessions train together if they have the same channels. Simulated never joins real."""
@@ -128,7 +140,12 @@ class TrainPanel(QWidget):
         self.hold_out.offer([(_("Whole sessions"), None), *each])
         if group != self._listed_group:
             self._listed_group = group
-            self._list_channels(self._groups.get(group, []))
+            self._list_channels(entries := self._groups.get(group, []))
+            if entries and (first := entries[0].metadata):
+                self.engine.setCurrentIndex(self.engine.findData(suitable_engine(first)))
+                # A lone channel leaves nothing to choose, so the settings take its place.
+                self.more.setChecked(len(first.channels) == 1)
+                self._show_settings()
         self._describe_classes()
 
     def _list_channels(self, entries: list[Entry]) -> None:
@@ -146,10 +163,11 @@ class TrainPanel(QWidget):
             classes = [data.tags.get(tag, "")] if tag else [label.label for label in data.labels]
             runs.update(dict.fromkeys(filter(None, classes), 1))
             usable += any(classes)
-        listed = ", ".join(f"{name} ({count:,})" for name, count in list(runs.items())[:8])
+        counted = [f"{name} ({count:,})" for name, count in sorted(runs.items())]
         text = ngettext("{sessions} has: {classes}", "{sessions} have: {classes}", usable).format(
-            sessions=wording.sessions(usable), classes=listed + ("…" if len(runs) > 8 else "")
+            sessions=wording.sessions(usable), classes=listed(counted, _LISTED)
         )
+        self.classes.setToolTip(widgets.tooltip("\n".join(counted[:100])))
         self.classes.setText(
             text if runs else _("Nothing to learn yet. Label or tag runs in Review.")
         )

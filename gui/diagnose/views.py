@@ -1,6 +1,7 @@
 """The views of a model. Each is shown when the model's card has what it draws.
 
-A view is a widget that is built from the shell, and has `show_model(path, card)`.
+A view is a widget that is built from the shell, and has `show_model(path, card)`. It may also
+have a signal `settings_wanted(dict)`, which sets the Train panel up as this model with changes.
 """
 
 from collections.abc import Callable
@@ -19,8 +20,29 @@ class View:
 
 VIEWS = {
     "rules": View(_("Rules"), "gui.diagnose.rule_view:RuleView", lambda card: card.rules),
+    "boundaries": View(
+        _("Boundaries"),
+        "gui.diagnose.boundary_view:BoundaryView",
+        lambda card: card.exhibits.boundary_map,
+    ),
     "score": View(
         _("Confusion matrix"), "gui.diagnose.score_view:ScoreView", lambda card: card.evaluation
+    ),
+    "features": View(
+        _("Features"), "gui.diagnose.feature_view:FeatureView", lambda card: card.exhibits.features
+    ),
+    "training": View(
+        _("Training"),
+        "gui.diagnose.training_view:TrainingView",
+        lambda card: card.exhibits.loss or card.exhibits.search,
+    ),
+    "images": View(
+        _("Images"), "gui.diagnose.image_view:ImageView", lambda card: card.exhibits.images
+    ),
+    "embedding": View(
+        _("t-SNE"),
+        "gui.diagnose.embedding_view:EmbeddingView",
+        lambda card: card.exhibits.embedding,
     ),
     "diagnosis": View(
         _("Diagnose a session"), "gui.diagnose.diagnosis_view:DiagnosisView", lambda card: card

@@ -14,6 +14,7 @@ from gui import widgets
 from gui.background import Reader
 from gui.diagnose.model_view import ModelView
 from gui.diagnose.train_panel import TrainPanel
+from gui.diagnose.training_view import TrainingView
 from gui.intake import Intake
 from gui.shell import Shell
 from resources.messages import _
@@ -35,24 +36,41 @@ class DiagnoseWorkspace(QWidget):
         open_file = widgets.icon_button(
             "folder-open-outline", _("Open a model file"), self._pick_model
         )
-        empty = widgets.empty_view(
-            _("No model yet"),
-            _(
-                "Choose labelled sessions on the left and press Train. With none of your own yet, "
-                "load the demo campaign."
+        self.training = TrainingView(shell)
+        self.watch = widgets.button(_("Watch the training"), self._show_page, "chart-line")
+        self.watch.setCheckable(True)
+        self.watch.hide()
+        self._is_loaded = False
+        self._empty = {
+            "no sessions": widgets.empty_view(
+                _("Nothing to learn from yet"),
+                _("Record and label some runs, import files, or try the demo campaign."),
+                intake.import_button(),
+                self.demo,
             ),
-            self.demo,
-        )
+            "no model": widgets.empty_view(
+                _("No model yet"),
+                _("Choose what to learn on the left, and press Train."),
+            ),
+            "training": widgets.empty_view(
+                _("Training"), _("The model will appear here. You can go on working meanwhile.")
+            ),
+            "loading": QWidget(),
+        }
         self._pages = QStackedWidget()
-        self._pages.addWidget(empty)
-        self._pages.addWidget(self.model)
-        self.model.headline.hide()
-        side = widgets.panel(widgets.column(self.trainer, margin=10), "card")
+        for page in (*self._empty.values(), self.model, self.training):
+            self._pages.addWidget(page)
+        self.side = side = widgets.panel(widgets.column(self.trainer, margin=10), "card")
         side.setFixedWidth(300)
+        self.fold = widgets.icon_button(
+            "dock-left", _("Hide or show the Train panel"), lambda: side.setVisible(side.isHidden())
+        )
         top = widgets.row(
+            self.fold,
             widgets.label(_("Model"), "muted"),
             self.models,
             open_file,
+            self.watch,
             widgets.STRETCH,
             self.model.headline,
         )
@@ -63,6 +81,10 @@ class DiagnoseWorkspace(QWidget):
         self._reader = Reader(self)
         self._reader.done.connect(self._show_model)
         self._reader.failed.connect(lambda problem: shell.banners.post("model", problem))
+        self._reader.failed.connect(self._show_page)
+        self.model.settings_wanted.connect(self._offer_settings)
+        shell.jobs.interim.connect(self._follow_training)
+        shell.library.changed.connect(self._show_page)
         self.trainer.train_wanted.connect(self._train)
         self.models.activated.connect(self._load_model)
         intake.added.connect(self.trainer.prefer)
@@ -72,7 +94,9 @@ class DiagnoseWorkspace(QWidget):
     def diagnose(self, session: Path) -> None:
         if self._reader.is_busy:
             self._awaiting = session
-        elif self._pages.currentWidget() is self.model:
+        elif self._is_loaded:
+            self.watch.setChecked(False)
+            self._show_page()
             view = self.model.open("diagnosis")
             view.choose(session)
             view.start()
@@ -103,6 +127,7 @@ class DiagnoseWorkspace(QWidget):
                 self._list_models(out)
 
         shell.banners.clear(_JOB)
+        self.training.start_again()
         shell.jobs.start(
             _JOB, _("Training"), "analysis.actions:train", arguments | {"out": out}, ended
         )
@@ -110,6 +135,38 @@ class DiagnoseWorkspace(QWidget):
     def _show_training(self) -> None:
         running = self._shell.jobs.is_running(_JOB)
         self.trainer.train.setText(_("Cancel training") if running else _("Train"))
+        if not running:
+            self.watch.setChecked(False)
+            self.watch.hide()
+        self._show_page()
+
+    def _follow_training(self, job: str, interim: object) -> None:
+        if job == _JOB and self.training.follow(interim) and self.watch.isHidden():
+            self.watch.setChecked(True)
+            self.watch.show()
+            self._show_page()
+
+    def _offer_settings(self, changes: dict[str, float]) -> None:
+        card = self.model.card
+        assert card is not None
+        self.trainer.prefer(Path(card.sessions[0]))
+        self.trainer.use_settings(card.engine, card.settings | changes)
+        self.side.show()
+        advice = _("The settings are in the Train panel. Check its sessions, and press Train.")
+        self._shell.banners.post(_JOB, advice, "note")
+
+    def _show_page(self) -> None:
+        page: QWidget = self._empty["no model" if self._shell.library.entries else "no sessions"]
+        if self.watch.isChecked():
+            page = self.training
+        elif self._is_loaded:
+            page = self.model
+        elif self._reader.is_busy:
+            page = self._empty["loading"]
+        elif self._shell.jobs.is_running(_JOB):
+            page = self._empty["training"]
+        self._pages.setCurrentWidget(page)
+        self.model.headline.setVisible(page is self.model)
 
     def _pick_model(self) -> None:
         kinds = _("Models") + f" (*{SUFFIX})"
@@ -125,18 +182,19 @@ class DiagnoseWorkspace(QWidget):
 
     def _load_model(self) -> None:
         # Until it has loaded, or if it cannot, the last model must not pass for it.
-        self._pages.setCurrentIndex(0)
-        self.model.headline.hide()
+        self._is_loaded = False
+        self.watch.setChecked(False)
         if self.models.currentData():
             path = Path(self.models.currentData())
             self._reader.start(lambda _progress: (path, read_card(path)))
+        self._show_page()
 
     def _show_model(self, loaded: tuple[Path, ModelCard]) -> None:
         self._shell.banners.clear("model")
         self.model.show_model(*loaded, from_first_tab=self._just_trained)
         self._just_trained = False
-        self._pages.setCurrentWidget(self.model)
-        self.model.headline.show()
+        self._is_loaded = True
+        self._show_page()
         session, self._awaiting = self._awaiting, None
         if session is not None:
             self.diagnose(session)

@@ -116,7 +116,7 @@ class ImagePlot(Plot):
             left + x_edges * (right - left) / self.values.shape[1],
             bottom + y_edges * (top - bottom) / self.values.shape[0],
         )
-        _paint_shades(painter, QRectF(x[0], y[0], x[1] - x[0], y[1] - y[0]), self._shade(cells))
+        painter.drawImage(QRectF(x[0], y[0], x[1] - x[0], y[1] - y[0]), shaded(self._shade(cells)))
 
     def _shade(self, cells: np.ndarray) -> np.ndarray:
         if self._bar_axis.is_logarithmic:
@@ -135,7 +135,7 @@ class ImagePlot(Plot):
         return slices
 
     def _paint_bar(self, painter: QPainter, area: QRectF) -> None:
-        _paint_shades(painter, area, np.arange(_SHADES)[::-1, None])
+        painter.drawImage(area, shaded(np.arange(_SHADES)[::-1, None]))
 
 
 def _strongest(cells: np.ndarray, most_rows: float) -> tuple[np.ndarray, int]:
@@ -151,12 +151,13 @@ def _strongest(cells: np.ndarray, most_rows: float) -> tuple[np.ndarray, int]:
     return merged, size
 
 
-def _paint_shades(painter: QPainter, area: QRectF, shades: np.ndarray) -> None:
+def shaded(shades: np.ndarray) -> QImage:
+    """Shades from 0 to 254, with the top row first."""
     pixels = np.ascontiguousarray(shades, np.uint8)
     height, width = pixels.shape
     image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable(_colour_table())
-    painter.drawImage(area, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 @cache

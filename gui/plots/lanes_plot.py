@@ -11,7 +11,7 @@ from gui.plots.plot import Plot, hairline, wave_path, with_unit
 from gui.plots.text import RIGHT, write
 from gui.theme import font, theme, tint
 
-LANE_PX = 40  # The least height at which a lane can be read.
+LANE_PX = 34  # The least height at which a lane can be read.
 _CAPTION_PX = 14
 
 

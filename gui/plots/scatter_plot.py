@@ -7,15 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPixmap, QTransform
 
+from gui.plots.name_tags import paint_names
 from gui.plots.plot import Plot
-from gui.plots.text import CENTRE
-from gui.theme import font, theme, tint
+from gui.theme import theme, tint
 
 _CLASS_SHAPES = ("o", "s", "t1", "p", "h", "t")
 _REACH_PX = 12
-_TAG_PX = 18
 
 
 @dataclass(frozen=True)
@@ -68,18 +67,27 @@ class ScatterPlot(Plot):
         self.zoomable = (self.across, self.up)
         self.marks: list[Mark] = []
         self.selected: int | None = None
-        self.names: dict[str, tuple[float, float]] = {}  # Classes, and the top of where each lies.
-        self._places = np.empty((0, 2))
+        self.named: Sequence[str] = ()  # The classes whose names are written beside their marks.
+        self.places = np.empty((0, 2))
+        # Pointing repaints often, and all but the rings stays the same.
+        self._ground = QPixmap()
+        self._ground_view: object = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def show_marks(self, marks: list[Mark]) -> None:
         self.marks, self.selected = marks, None
-        self._places = np.reshape([(mark.x, mark.y) for mark in marks], (-1, 2))
+        self.places = np.reshape([(mark.x, mark.y) for mark in marks], (-1, 2))
+        self.repaint_ground()
+
+    def repaint_ground(self) -> None:
+        self._ground = QPixmap()
         self.redraw()
 
-    def fit(self, places: np.ndarray | None = None) -> None:
-        places = self._places if places is None else places
-        for scale, values in zip((self.across, self.up), places.T, strict=True):
+    def paint_ground(self, painter: QPainter) -> None:
+        """What lies under the marks."""
+
+    def fit(self) -> None:
+        for scale, values in zip((self.across, self.up), self.places.T, strict=True):
             scale.forget()
             scale.fit(float(values.min()), float(values.max()))
         self.redraw()
@@ -106,13 +114,15 @@ class ScatterPlot(Plot):
 
     def place_of(self, index: int) -> QPointF:
         """In the area's pixels."""
-        return QPointF(*map(float, self.pixels(*self._places[index])))
+        x, y = self.mark_pixels()
+        return QPointF(x[index], y[index])
 
     def paint_content(self, painter: QPainter, area: QRectF) -> None:
+        view = self.across.shown, self.up.shown, area.size(), self.devicePixelRatioF(), theme.name
+        if self._ground.isNull() or view != self._ground_view:
+            self._ground, self._ground_view = self._painted(area), view
+        painter.drawPixmap(0, 0, self._ground)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for mark, x, y in zip(self.marks, *self._mark_pixels(), strict=True):
-            paint_mark(painter, QPointF(x, y), mark)
-        self._paint_names(painter, area)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for index, width in ((self._nearest(self.pointer), 1.0), (self.selected, 2.0)):
             if index is not None:
@@ -120,33 +130,29 @@ class ScatterPlot(Plot):
                 painter.setPen(QPen(QColor(theme.colours.text), width))
                 painter.drawEllipse(self.place_of(index), radius, radius)
 
-    def _mark_pixels(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.pixels(*self._places.T)
+    def mark_pixels(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.pixels(*self.places.T)
+
+    def _painted(self, area: QRectF) -> QPixmap:
+        picture = QPixmap((area.size() * self.devicePixelRatioF()).toSize())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint_ground(painter)
+            x, y = self.mark_pixels()
+            labels = np.array(["" if m.hue or m.is_hollow else m.label for m in self.marks], str)
+            points = x + 1j * y
+            paint_names(
+                painter, area, {name: points[labels == name] for name in self.named}, points
+            )
+            for mark, point in zip(self.marks, points.tolist(), strict=True):
+                paint_mark(painter, QPointF(point.real, point.imag), mark)
+        return picture
 
     def _nearest(self, place: QPointF | None) -> int | None:
         if place is None or not self.marks:
             return None
-        x, y = self._mark_pixels()
+        x, y = self.mark_pixels()
         apart_px = np.hypot(x - place.x(), y - place.y())
         return int(apart_px.argmin()) if apart_px.min() <= _REACH_PX else None
-
-    def _paint_names(self, painter: QPainter, area: QRectF) -> None:
-        metrics, taken = QFontMetrics(font(11, bold=True)), list[QRectF]()
-        painter.setFont(font(11, bold=True))
-        for name, place in self.names.items():
-            x, y = map(float, self.pixels(*place))
-            if not area.contains(QPointF(x, y)):
-                continue
-            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 150)
-            width = metrics.horizontalAdvance(text) + 12
-            left = min(max(x - width / 2, 2), area.width() - width - 2)
-            box = QRectF(left, max(y - _TAG_PX - 6, 2), width, _TAG_PX)
-            rise = -1 if box.top() > 4 * _TAG_PX else 1
-            while any(map(box.intersects, taken)):
-                box.translate(0, rise * (_TAG_PX + 1))
-            taken.append(box)
-            painter.setPen(QPen(tint(theme.label_colour(name), 0.5), 1))
-            painter.setBrush(tint(theme.colours.plot, 0.85))
-            painter.drawRoundedRect(box, _TAG_PX / 2, _TAG_PX / 2)
-            painter.setPen(QColor(theme.label_colour(name)))
-            painter.drawText(box, CENTRE, text)
