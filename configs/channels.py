@@ -38,7 +38,10 @@ class ChannelSettings(Settings):
         description=_("Turns pulses a second into rpm."),
     )
     zero_at_rest: bool = Field(
-        False, title=_("Zeroed by Tare"), description=_("For what should read 0 at rest.")
+        False,
+        strict=True,  # Tare reads the file's own value, where the text "false" would be true.
+        title=_("Zeroed by Tare"),
+        description=_("For what should read 0 at rest."),
     )
     tare: float = Field(0.0, title=_("Tare"))
     raw_min: float | None = Field(

@@ -17,6 +17,7 @@ from resources.messages import _
 Editor = QLineEdit | QComboBox | QCheckBox
 # Half the world reads 1,250 as a thousand times what the other half does.
 AMBIGUOUS_NUMBER = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_UNITS = {"s": "s", "hz": "Hz", "mm": "mm", "kn": "kN", "mpa": "MPa", "rpm": "rpm"}
 
 
 def read_number(text: str) -> float | str:
@@ -40,7 +41,12 @@ def as_text(value: object) -> str:
 
 
 def field_title(key: str, info: FieldInfo) -> str:
-    return info.title or key.replace("_", " ").capitalize()
+    words, _separator, ending = key.rpartition("_")
+    if words and ending in _UNITS:
+        key_title = f"{words.capitalize()} ({_UNITS[ending]})"
+    else:
+        key_title = key.capitalize()
+    return info.title or key_title.replace("_", " ")
 
 
 class SettingsForm(QWidget):

@@ -37,7 +37,7 @@ _ONLY_FOR = {
 class ChannelsPage(ListPage):
     columns = (
         (_("Channel"), 0, False),
-        (_("Device"), 140, False),
+        (_("Device"), 156, False),
         (_("Raw"), 104, True),
         (_("Value"), 108, True),
         (_("State"), 100, False),

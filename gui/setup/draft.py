@@ -17,7 +17,7 @@ from gui.shell import Shell
 from resources.messages import _
 
 _UNDO_STEPS = 100
-_ABANDONED = "abandoned setup"
+_ABANDONED = "unsaved rig"  # Our way back holds more than the rig picker's, and replaces it.
 
 
 class Draft(QObject):

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from pathvalidate import sanitize_filename
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
@@ -16,6 +17,7 @@ from gui.setup.forms import menu_button, say
 from resources.messages import _, explain
 
 _RIG_FILES = _("Rig files") + " (*.toml)"
+_NAME_WIDTH = 380
 _Key = QKeySequence.StandardKey
 
 
@@ -24,7 +26,6 @@ class FileBar(QWidget):
         super().__init__()
         self._draft, self._shell = draft, draft.shell
         self.name, self.file = widgets.label(role="title"), widgets.label(role="muted")
-        self.name.setMaximumWidth(380)
         self.name.setMinimumWidth(1)
         self.file.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.undo = widgets.button(_("Undo"), draft.undo, "undo")
@@ -44,7 +45,8 @@ class FileBar(QWidget):
 
     def refresh(self) -> None:
         draft, rigs, is_free = self._draft, self._shell.rigs, not self._shell.bench.is_recording
-        self.name.setText(draft.outline.get("name", ""))
+        name, metrics = draft.outline.get("name", ""), self.name.fontMetrics()
+        self.name.setText(metrics.elidedText(name, Qt.TextElideMode.ElideRight, _NAME_WIDTH))
         if draft.is_new or (self._path is None and rigs.is_modified):
             say(self.file, _("Not saved yet"), "warning")
         elif self._path is None:
@@ -100,6 +102,10 @@ class FileBar(QWidget):
     def _write(self, path: Path) -> None:
         if path.suffix.lower() != ".toml":  # As in "Bench 2.5", which the dialog leaves alone.
             path = path.with_name(f"{path.name}.toml")
+            if path.exists() and path != self._path:  # So the dialog did not ask about it.
+                text = _("The rig was not saved, because {file} exists. Choose it to replace it.")
+                self._shell.banners.post(TOPIC, text.format(file=path.name), "warning")
+                return
         if not self._draft.when_applied(lambda: self._shell.rigs.save(path)):
             self._refuse()
 

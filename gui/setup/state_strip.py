@@ -24,7 +24,7 @@ class StateStrip(QFrame):
         line.setContentsMargins(12, 4, 6, 4)
         line.setStretchFactor(self.detail, 1)
         self.setLayout(line)
-        self.setMinimumHeight(40)
+        self.state.setMinimumHeight(32)  # So that buttons come and go without moving the pages.
 
     def refresh(self, is_typing: bool) -> None:
         draft = self._draft

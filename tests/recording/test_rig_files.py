@@ -46,6 +46,12 @@ def test_an_example_is_sound_and_asks_for_rates_that_its_cards_have(name, tmp_pa
     assert read(tmp_path, rig_text(rig)) == rig
 
 
+def test_false_in_quotes_never_marks_a_channel_for_tare(tmp_path):
+    channel = 'kind = "rail-sim"\nchannels = [{ name = "rail pressure", zero_at_rest = "false" }]'
+    with pytest.raises(UserError, match="zero_at_rest"):
+        build_sources(read(tmp_path, CLEAN.replace('kind = "rail-sim"', channel)))
+
+
 def test_the_manuals_rig_is_sound(tmp_path):
     text = re.search(r"```toml\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
     [stream] = streams_of(read(tmp_path, text))
