@@ -13,9 +13,10 @@ _SLACK = 0.03  # In many dimensions all distances are alike, and a slight misfit
 _LEAST_SHRINKAGE = 0.05
 _PRIOR_SHARE = 0.01  # Of a feature's whole variance: one imagined window that varies this much.
 _PRIOR_WINDOWS = 5  # A class needs more than these before its own spread counts most.
-# A point is unknown this many times as far beyond the typical as the edge of the ordinary is...
-_TAIL_STEPS = 3.0
-_UNKNOWN_RANGE = (2.0, 4.0)  # ...but always within these multiples of that edge.
+# Unknown begins at a multiple of the edge of the ordinary. The wider the ordinary distances spread,
+# the larger it is: the edge's ratio to the typical distance, to this power and within this range.
+_TAIL_POWER = 0.6
+_UNKNOWN_RANGE = (1.5, 3.0)
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,22 @@ class Distances:
         edge = excess[rank - 1] if rank <= len(excess) else excess[-1] + 1 / math.sqrt(len(excess))
         fitted = cls._uncalibrated(features, truths)
         whiteners = fitted.whiteners / np.exp(typical + edge + _SLACK)[:, None, None]
-        unknown_beyond = np.clip(math.exp((_TAIL_STEPS - 1) * min(edge, 5)), *_UNKNOWN_RANGE)
+        unknown_beyond = np.clip(np.exp(_TAIL_POWER * edge), *_UNKNOWN_RANGE)
         return cls(fitted.centres, whiteners.astype(np.float32)), float(unknown_beyond)
 
     def of(self, features: np.ndarray) -> np.ndarray:
         """(points, classes)"""
         return np.column_stack([self._to(truth, features) for truth in range(len(self.centres))])
+
+    def overlapping(self, training: TrainingFeatures) -> list[str]:
+        """The classes most of which would pass for another, had they not been trained."""
+        distances, truths = (
+            self.of(training.features[training.drawn]),
+            training.truths[training.drawn],
+        )
+        distances[np.arange(len(truths)), truths] = np.inf
+        within = distances.min(axis=1) <= 1
+        return [name for k, name in enumerate(training.classes) if within[truths == k].mean() > 0.5]
 
     def check(self, classes: int, size: int) -> None:
         check_shapes({"centres": (classes, size), "whiteners": (classes, size, size)}, self)

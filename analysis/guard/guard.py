@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field
 
+from analysis.channels import listed
 from analysis.engines.protocol import State
 from analysis.guard.distances import Distances
 from analysis.guard.plane import Plane
@@ -44,7 +45,7 @@ class Findings:
         return replace(self, novelty=self.by_class[np.arange(len(named)), named], nearest=named)
 
     def applied(self, row: int, window: WindowVerdict) -> WindowVerdict:
-        """The window as the operator is told of it. It comes with its `best` class as verdict."""
+        """The window as the operator is told of it. It comes with a class as its verdict."""
         x, y, off_plane = self.places[row].round(5).tolist()
         novelty = float(self.novelty[row])
         changes: dict[str, Any] = {
@@ -55,8 +56,9 @@ class Findings:
             reason = _('Unlike every trained state. The nearest is "{name}".')
             changes.update(verdict=UNKNOWN, reason=reason.format(name=window.best))
         elif novelty > 1:
-            reason = _('Unusual for "{name}", and so offered for review.').format(name=window.best)
-            changes.update(singular=True, reason=f"{window.reason} {reason}".strip())
+            reason = _('Unusual for "{name}", and so offered for review.')
+            reason = f"{window.reason} {reason.format(name=window.verdict)}".strip()
+            changes.update(singular=True, reason=reason)
         return window.model_copy(update=changes)
 
 
@@ -65,6 +67,7 @@ class Description(BaseModel):
     dimensions: int = Field(ge=1)
     calibration: Calibration
     unknown_beyond: float = Field(gt=1, allow_inf_nan=False)
+    overlapping: list[str] = Field(default_factory=list)  # Most of each lies within another class.
     regions: Regions | None  # Only where they decide, as in the paper.
 
 
@@ -80,16 +83,19 @@ class Guard:
         paper = settings.method == "paper"
         plane = Plane.fit(training, standardise=not paper)
         regions = distances = None
+        overlapping = []
         if paper:
             places = plane.place(training.features[training.drawn])[:, :2]
             regions, unknown_beyond = Regions.fit(places, training, settings), UNKNOWN_BEYOND
         else:
             distances, unknown_beyond = Distances.fit(training)
+            overlapping = distances.overlapping(training)
         description = Description(
             classes=training.classes,
             dimensions=training.features.shape[1],
             calibration=training.calibration(),
             unknown_beyond=unknown_beyond,
+            overlapping=overlapping,
             regions=regions,
         )
         return cls(description, plane, distances)
@@ -107,7 +113,15 @@ class Guard:
         return Findings(novelty, described.unknown_beyond, nearest, places, by_class)
 
     def notes(self) -> list[str]:
-        return self.description.calibration.notes()
+        notes = self.description.calibration.notes()
+        if names := self.description.overlapping:
+            note = _(
+                "These classes lie within the limits of another: {names}. A new fault as close "
+                "as they are will not be called unknown. If the runs differ in speed or load, "
+                "a model for each will have narrower limits."
+            )
+            notes.append(note.format(names=listed(names)))
+        return notes
 
     def boundary_map(self, training: TrainingFeatures, settings: GuardSettings) -> BoundaryMap:
         """Of what it was fitted to."""

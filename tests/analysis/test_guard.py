@@ -82,7 +82,8 @@ def test_limits_allow_for_what_differs_between_runs():
     by_windows = Guard.fit(training_of(features[mixed], truths[mixed]), DEFAULT)
     assert (by_runs.check(new).novelty > 1).mean() < 0.15
     assert (by_windows.check(new).novelty > 1).mean() > 0.3
-    assert not by_runs.notes()
+    assert by_runs.description.calibration.by_runs == list("abcd")
+    assert "within the limits of another: c, d." in by_runs.notes()[0]
 
 
 def test_a_lone_run_is_held_out_in_blocks_and_the_model_says_so():

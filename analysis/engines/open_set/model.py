@@ -1,0 +1,138 @@
+"""A fitted open-set model: its verdicts, and its form as plain data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from acquisition.sessions.recording import Recording
+from analysis.engines.open_set.features import Capture, Measuring
+from analysis.engines.open_set.settings import N_IMFS
+from analysis.engines.protocol import Judgement, State
+from analysis.guard.guard import Findings, Guard
+from analysis.guard.training import check_shapes
+from analysis.methods.svm_votes import Svm
+from analysis.results import NO_DATA, UNKNOWN, WindowVerdict
+from resources.messages import _
+from resources.progress import Progress
+
+_SVM = "svm."
+_LASTING_WINDOWS = 3
+
+
+class Description(BaseModel):
+    measuring: Measuring
+    imfs: int = Field(ge=1, le=N_IMFS)
+    tagged: bool
+
+
+@dataclass
+class OpenSetModel:
+    description: Description
+    guard: Guard
+    svm: Svm | None  # The paper's. By default the guard's nearest class is the verdict.
+    remarks: list[str]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.guard.description.classes
+
+    def read(self, recording: Recording, progress: Progress) -> Capture:
+        return self.description.measuring.read(recording, progress)
+
+    def judge(self, signals: Sequence[Capture], progress: Progress) -> list[Judgement]:
+        return [
+            self._as_a_whole(capture, self._windows(capture))
+            for capture in progress.each(signals, _("Diagnosing"))
+        ]
+
+    def rule_table(self) -> None:
+        return None
+
+    def notes(self) -> list[str]:
+        return self.remarks
+
+    def state(self) -> State:
+        guard = self.guard.state()
+        svm = {_SVM + name: array for name, array in vars(self.svm).items()} if self.svm else {}
+        return State(self.description.model_dump(mode="json") | guard.values, guard.arrays | svm)
+
+    @classmethod
+    def from_state(cls, state: State) -> "OpenSetModel":
+        described, guard = Description.model_validate(state.values), Guard.restore(state)
+        if guard.description.dimensions != len(described.measuring.names(described.imfs)):
+            raise ValueError("the guard does not fit the model")
+        if described.measuring.method != "paper":
+            return cls(described, guard, None, [])
+        try:
+            svm = Svm(*(state.arrays[_SVM + name] for name in Svm.__dataclass_fields__))
+        except KeyError as error:
+            raise ValueError(f"{error} is missing") from None
+        classes = len(guard.description.classes)
+        count, pairs = svm.vectors.size // 2, classes * (classes - 1) // 2
+        shapes = {"vectors": (count, 2), "weights": (count, pairs), "intercepts": (pairs,)}
+        check_shapes({**shapes, "gamma": (1,)}, svm)
+        return cls(described, guard, svm, [])
+
+    def _windows(self, capture: Capture) -> list[WindowVerdict]:
+        windows = [
+            WindowVerdict(start_s=start_s, end_s=end_s, verdict=NO_DATA, best=NO_DATA, reason=why)
+            for (start_s, end_s), why in zip(
+                pairwise(capture.edges_s.tolist()), capture.problems, strict=True
+            )
+        ]
+        if not len(sound := capture.sound):
+            return windows
+        findings = self._findings(capture)
+        named = findings.nearest
+        if self.svm:
+            named = self.svm.predict(findings.places[:, :2], len(self.classes))
+        singular = findings.singular
+        for row, number in enumerate(sound):
+            name = self.classes[named[row]]
+            reason = _('Like the training captures of "{name}".').format(name=name)
+            changes = {"verdict": name, "best": name, "reason": "" if singular[row] else reason}
+            if singular[row]:  # In the paper, K-means and not the SVM gives these their state.
+                changes["verdict"] = self.classes[findings.nearest[row]]
+            window = findings.applied(row, windows[number].model_copy(update=changes))
+            if window.verdict == UNKNOWN and capture.caveat:
+                window.reason += " " + capture.caveat
+            windows[number] = window
+        return windows
+
+    def _findings(self, capture: Capture) -> Findings:
+        measuring = self.description.measuring
+        findings = self.guard.check(measuring.features(capture, self.description.imfs))
+        if self.svm:
+            return findings
+        # A capture shorter than a window is measured less exactly, so its limits are wider.
+        share = min(capture.edges_s[1] / measuring.framing.window_s, 1.0)
+        return replace(findings, novelty=findings.novelty * np.sqrt(share))
+
+    def _as_a_whole(self, capture: Capture, windows: list[WindowVerdict]) -> Judgement:
+        if not windows:
+            reason = _('"{name}" is too short: the model needs {seconds:.3g} s.').format(
+                name=capture.channel, seconds=self.description.measuring.framing.shortest_s
+            )
+            return Judgement(NO_DATA, NO_DATA, reason, windows)
+        counts = Counter(window.verdict for window in windows)
+        verdict = best = NO_DATA
+        if 2 * counts[NO_DATA] <= len(windows):
+            verdict = self._prevailing([window.verdict for window in windows])
+            best = self._prevailing([w.best for w in windows if w.verdict == verdict])
+        reasons = Counter(window.reason for window in windows if window.verdict == verdict)
+        tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+        reason = _('Windows of "{name}": {tally}.').format(name=capture.channel, tally=tally)
+        return Judgement(verdict, best, f"{reason} {reasons.most_common(1)[0][0]}", windows)
+
+    def _prevailing(self, said: list[str]) -> str:
+        """The commonest; or, where states change within a run, the worst one that lasts."""
+        worst_first = [*self.classes[:0:-1], UNKNOWN, self.classes[0]]
+        commonest = max(worst_first, key=said.count)
+        if self.description.tagged:
+            return commonest
+        lasting = {name for name, spell in groupby(said) if len(list(spell)) >= _LASTING_WINDOWS}
+        return next((name for name in worst_first if name in lasting), commonest)
