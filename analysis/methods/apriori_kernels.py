@@ -170,6 +170,24 @@ def add_counts(
 
 
 @_kernel
+def mark_first(bits: np.ndarray, itemsets: np.ndarray, first: np.ndarray) -> None:
+    """Give each row the place of the first itemset that it holds. Items of -1 are skipped."""
+    for word in range(bits.shape[1]):
+        unmarked = ~np.uint64(0)
+        for index in range(len(itemsets)):
+            rows = unmarked
+            for place in range(itemsets.shape[1]):
+                if itemsets[index, place] >= 0:
+                    rows &= bits[itemsets[index, place], word]
+            unmarked ^= rows
+            while rows:
+                first[64 * word + popcount(~rows & (rows - _ONE))] = index
+                rows &= rows - _ONE
+            if not unmarked:
+                break
+
+
+@_kernel
 def fisher_logs(
     both: np.ndarray, x: np.ndarray, y: np.ndarray, total: np.ndarray, logs: np.ndarray
 ) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from analysis.methods.apriori import TooManyItemsets
-from analysis.methods.apriori_kernels import add_counts
+from analysis.methods.apriori_kernels import add_counts, mark_first
 
 _JOINS_AT_A_TIME = 1 << 18
 _WORDS_AT_A_TIME = 256  # So that every item's share stays in the processor's cache.
@@ -39,6 +39,18 @@ def count_rows(
         part = np.ascontiguousarray(bits[:, start : start + _WORDS_AT_A_TIME])
         add_counts(part, itemsets, prefix, counts)
     return counts
+
+
+def first_matches(
+    bits: np.ndarray, itemsets: np.ndarray, rows: int, checkpoint: Checkpoint = lambda share: None
+) -> np.ndarray:
+    """For each row, the place of the first itemset that it holds, or -1. Pad itemsets with -1."""
+    itemsets, first = np.ascontiguousarray(itemsets, np.int32), np.full(64 * bits.shape[1], -1)
+    for start in range(0, bits.shape[1], _WORDS_AT_A_TIME):
+        checkpoint(start / bits.shape[1])
+        part = np.ascontiguousarray(bits[:, start : start + _WORDS_AT_A_TIME])
+        mark_first(part, itemsets, first[64 * start :])
+    return first[:rows]
 
 
 class Levels:

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.methods.apriori_kernels import fisher_logs
 from analysis.methods.apriori_levels import Levels
 
-_GAIN_P = 0.01  # A condition earns its place if chance gives its gain less often than this.
+GAIN_P = 0.001  # A condition earns its place if chance gives its gain less often than this.
 
 # From antecedents and consequents: the rows with both, and the rows with the antecedent.
 Counter = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -69,7 +69,7 @@ def without_redundant(
         if general.shape[1]:
             close = np.flatnonzero(better & (both / x >= min_confidence))
             logs = log_fisher(rules.both[close], rules.x[close], both[close], x[close])
-            better[close] = logs < math.log(_GAIN_P)
+            better[close] = logs < math.log(GAIN_P)
         return better
 
     size = block.antecedents.shape[1]

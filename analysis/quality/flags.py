@@ -1,0 +1,108 @@
+"""Applying rules to new rows, to flag those at risk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.formats.sheets import write_sheet
+from analysis.channels import listed, name_key
+from analysis.methods.apriori_levels import first_matches
+from analysis.quality.items import Item, bits_of
+from analysis.quality.rules import RuleSet
+from analysis.quality.table import Table
+from resources.messages import UserError, _
+from resources.progress import SILENT, Progress
+
+_ROWS_AT_A_TIME = 4096
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Each array has an entry for each row of the table."""
+
+    rules: RuleSet
+    rule: np.ndarray  # The place of the most confident rule whose conditions it meets, or -1.
+    is_incomplete: np.ndarray  # It lacks a value that a rule needs, so no flag proves nothing.
+    came_true: np.ndarray | None  # Whether the rule's result holds, if the table tells.
+
+    @property
+    def at_risk(self) -> np.ndarray:
+        return np.flatnonzero(self.rule >= 0)
+
+    @property
+    def unchecked(self) -> np.ndarray:
+        return np.flatnonzero((self.rule < 0) & self.is_incomplete)
+
+
+def flag_rows(rules: RuleSet, table: Table, progress: Progress = SILENT) -> Flags:
+    """The table needs the columns of the rules' conditions, but not those of their results."""
+    progress(0, _("Applying rules"))
+    conditions = _renumbered(rules.antecedents, rules.items)[0]
+    _check_columns(conditions, table)
+    order = np.lexsort((-rules.both, -rules.confidence))
+    rule = np.append(order, -1)[first_rules(rules.take(order), table, progress)]
+    is_incomplete = np.zeros(len(table), bool)
+    for name in {name for item in conditions for name in item.sources}:
+        is_incomplete |= table.get(name).missing()
+    return Flags(rules, rule, is_incomplete, _came_true(rules, rule, table))
+
+
+def first_rules(rules: RuleSet, table: Table, progress: Progress = SILENT) -> np.ndarray:
+    """For each row, the place of the first rule whose conditions it meets, or -1."""
+    conditions, numbered = _renumbered(rules.antecedents, rules.items)
+    bits, activity = bits_of(conditions, table), _("Applying rules")
+    return first_matches(bits, numbered, len(table), lambda share: progress(share, activity))
+
+
+def export_flags(flags: Flags, table: Table, path: Path, progress: Progress = SILENT) -> None:
+    """Write every row of the table, with its flag in front."""
+
+    def rows() -> Iterator[list[object]]:
+        said: dict[int, list[object]] = {}
+        confidence, fired = flags.rules.confidence, flags.rule.tolist()
+        for start in range(0, len(table), _ROWS_AT_A_TIME):
+            part = np.arange(start, min(start + _ROWS_AT_A_TIME, len(table)))
+            for row, cells in enumerate(table.cells(part), start):
+                if (rule := fired[row]) < 0:
+                    state = _("incomplete") if flags.is_incomplete[row] else _("not flagged")
+                    yield [state, None, None, None, *cells]
+                    continue
+                if rule not in said:
+                    because, result = flags.rules.words(rule)
+                    said[rule] = [_("at risk"), result, confidence[rule], because]
+                yield [*said[rule], *cells]
+
+    headers = [_("Flag"), _("Risk"), _("Confidence"), _("Because")]
+    write_sheet(path, headers + [s.heading for s in table.series], rows(), progress, len(table))
+
+
+def _renumbered(side: np.ndarray, items: list[Item]) -> tuple[list[Item], np.ndarray]:
+    """The items that this side uses, and the side by their places."""
+    used = np.unique(side[side >= 0])
+    return [items[number] for number in used], np.where(side < 0, -1, np.searchsorted(used, side))
+
+
+def _check_columns(items: list[Item], table: Table) -> None:
+    units = {name: item.unit for item in items for name in item.sources}
+    if missing := [name for name in units if table.find(name) is None]:
+        message = _("The rules need these columns, which are missing: {names}.")
+        raise UserError(message.format(names=listed(missing)))
+    for name, unit in units.items():
+        if unit and (own := table.get(name).unit) and name_key(own) != name_key(unit):
+            message = _('"{name}" is in {unit}, but the rules need {expected}.')
+            raise UserError(message.format(name=name, unit=own, expected=unit))
+
+
+def _came_true(rules: RuleSet, rule: np.ndarray, table: Table) -> np.ndarray | None:
+    results, numbered = _renumbered(rules.consequents, rules.items)
+    series = [table.find(name) for item in results for name in item.sources]
+    if any(own is None or own.missing().all() for own in series):
+        return None
+    bits, rows = bits_of(results, table), np.flatnonzero(rule >= 0)
+    sides = numbered[rule[rows]]
+    is_set = bits[sides, rows[:, None] >> 6] >> (rows[:, None] & 63).astype(np.uint64) & 1
+    came_true = np.zeros(len(table), bool)
+    came_true[rows] = ((is_set == 1) | (sides < 0)).all(axis=1)
+    return came_true

@@ -1,0 +1,189 @@
+"""Mined rules, as arrays that cross between processes cheaply. Words are made on demand."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.formats.sheets import write_sheet
+from analysis.methods.apriori_levels import unpack
+from analysis.quality.columns import Column
+from analysis.quality.items import Item, bits_of, matching
+from analysis.quality.settings import MiningSettings
+from analysis.quality.table import Table
+from analysis.rule_results import Measure, Rule, RuleTable
+from resources.messages import _
+from resources.progress import SILENT, Progress
+
+SIGNIFICANT_P = 0.05
+ARRAYS = ("antecedents", "consequents", "both", "x", "y", "log_p", "is_warning", "is_key")
+_RULES_AT_A_TIME = 4096
+
+
+def measures() -> list[Measure]:
+    """Each key names an array of a `RuleSet`."""
+    return [
+        Measure(
+            key="support",
+            title=_("Support"),
+            meaning=_("The share of all rows that have both the conditions and the result."),
+            is_share=True,
+        ),
+        Measure(
+            key="confidence",
+            title=_("Confidence"),
+            meaning=_("Of the rows that meet the conditions, the share with the result."),
+            is_share=True,
+        ),
+        Measure(
+            key="lift",
+            title=_("Lift"),
+            meaning=_("How many times commoner the result is under the conditions."),
+        ),
+        Measure(
+            key="both",
+            title=_("Rows"),
+            meaning=_("The rows that have both the conditions and the result."),
+            figure_format=".0f",
+        ),
+        Measure(
+            key="p",
+            title=_("Corrected p"),
+            meaning=_("Above 0.05, the rule may be chance, given how many rules were tried."),
+            figure_format=".2g",
+        ),
+    ]
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """Each array has a row for each rule. Either side lists places in `items`, then -1."""
+
+    items: list[Item]
+    antecedents: np.ndarray
+    consequents: np.ndarray
+    both: np.ndarray  # The counts of rows with both sides, with the left and with the right.
+    x: np.ndarray
+    y: np.ndarray
+    log_p: np.ndarray  # The natural logarithm of the corrected p.
+    is_warning: np.ndarray  # Whether its result is an outcome, or one that was asked for.
+    is_key: np.ndarray  # Whether it is one of the few warnings that between them explain it.
+    rows: int
+    settings: MiningSettings
+    columns: list[Column] = field(default_factory=list)
+    source: str = ""
+    simulated: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.both)
+
+    @property
+    def support(self) -> np.ndarray:
+        return self.both / self.rows
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.both / self.x
+
+    @property
+    def lift(self) -> np.ndarray:
+        return self.both * float(self.rows) / (self.x.astype(np.float64) * self.y)
+
+    @property
+    def p(self) -> np.ndarray:
+        # Excel takes anything smaller than 1e-307 for text.
+        return np.exp(np.maximum(self.log_p, math.log(1e-300)))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of conditions."""
+        return (self.antecedents >= 0).sum(axis=1)
+
+    @property
+    def is_significant(self) -> np.ndarray:
+        return self.log_p <= math.log(SIGNIFICANT_P)
+
+    def take(self, rules: np.ndarray | slice) -> "RuleSet":
+        """Those at these places, in this order, or those where a mask is true."""
+        return replace(self, **{name: getattr(self, name)[rules] for name in ARRAYS})
+
+    def fit_to_flag(self) -> "RuleSet":
+        """The key rules; failing those the warnings; failing those the significant; or all."""
+        masks = self.is_key, self.is_warning, self.is_significant
+        return next((self.take(mask) for mask in masks if mask.any()), self)
+
+    def with_antecedent(self, text: str) -> np.ndarray:
+        """A mask of the rules whose conditions have this column or these words."""
+        found = matching(text, self.items)
+        named = {self.items[number].column for number in found}
+        found += [n for n, item in enumerate(self.items) if named & set(item.difference or ())]
+        return np.asarray(np.isin(self.antecedents, found).any(axis=1))
+
+    def with_consequent(self, text: str) -> np.ndarray:
+        return np.asarray(np.isin(self.consequents, matching(text, self.items)).any(axis=1))
+
+    def sides(self, rule: int) -> tuple[list[Item], list[Item]]:
+        left, right = self.antecedents[rule].tolist(), self.consequents[rule].tolist()
+        return [self.items[n] for n in left if n >= 0], [self.items[n] for n in right if n >= 0]
+
+    def words(self, rule: int) -> tuple[str, str]:
+        """Its conditions, and its result."""
+        left, right = self.sides(rule)
+        return joined([item.text for item in left]), joined([item.text for item in right])
+
+    def records(self) -> Iterator[tuple[list[str], list[str], list[float]]]:
+        """Each rule's items on either side, and its figures in the order of `measures()`."""
+        texts, keys = [item.text for item in self.items], [m.key for m in measures()]
+        for start in range(0, len(self), _RULES_AT_A_TIME):
+            part = self.take(slice(start, start + _RULES_AT_A_TIME))
+            arrays = [part.antecedents, part.consequents, *(getattr(part, key) for key in keys)]
+            for left, right, *figures in zip(*(array.tolist() for array in arrays), strict=True):
+                yield (
+                    [texts[n] for n in left if n >= 0],
+                    [texts[n] for n in right if n >= 0],
+                    figures,
+                )
+
+    def rule_table(self, note: str) -> RuleTable:
+        """For a short list."""
+        keys = [measure.key for measure in measures()]
+        rules = [
+            Rule(
+                number=index + 1,
+                label=joined(right),
+                text=joined(left),
+                channels=[*dict.fromkeys(s for i in self.sides(index)[0] for s in i.sources)],
+                measures=dict(zip(keys, figures, strict=True)),
+                events=[[item.term() for item in self.sides(index)[0]]],
+            )
+            for index, (left, right, figures) in enumerate(self.records())
+        ]
+        return RuleTable(rules=rules, measures=measures(), note=note)
+
+
+def joined(texts: list[str]) -> str:
+    return _(" and ").join(texts)
+
+
+def rows_of(rules: RuleSet, rule: int, table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that meet a rule's conditions, and for each whether its result holds too."""
+    left, right = (
+        unpack(np.bitwise_and.reduce(bits_of(side, table)), len(table))
+        for side in rules.sides(rule)
+    )
+    return np.flatnonzero(left), right[left]
+
+
+def export_rules(rules: RuleSet, path: Path, progress: Progress = SILENT) -> None:
+    """Write every rule to a CSV or Excel file."""
+    headers = [_("Rule"), _("If"), _("Then"), *(m.title for m in measures()), _("Key rule")]
+    keys = [_("yes") if is_key else None for is_key in rules.is_key.tolist()]
+    origin = [_("simulated")] * rules.simulated
+    rows = (
+        [number, joined(left), joined(right), *figures, keys[number - 1], *origin]
+        for number, (left, right, figures) in enumerate(rules.records(), 1)
+    )
+    write_sheet(path, headers + [_("Data")] * rules.simulated, rows, progress, len(rules))
