@@ -1,17 +1,14 @@
 """Train, evaluate and diagnose: what the window and the command line both call."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analysis import model_store
-from analysis.cases import Selection, classes_of, expand, missing_tag
-from analysis.engines import engine_class, settings_class
-from analysis.evaluation import fit, held_out_score
-from analysis.folds import NoHeldOutScore
+from analysis.cases import expand
 from analysis.results import NO_DATA, Diagnosis, Evaluation, ModelCard
-from configs.settings import validate
+from analysis.review.queue import enqueue
+from analysis.study import Study
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
@@ -32,31 +29,8 @@ def train(
 ) -> ModelCard:
     """Score on held-out sessions, fit on all of them, and store the model at `out`."""
     model_store.check_destination(out)
-    study = _Study(engine, sessions, target, settings, hold_out, progress)
-    model = fit(study.engine, study.cases, target is not None, progress.part(_READING_SHARE, 0.48))
-    exhibits = model.exhibits(progress.part(0.48, 0.5))
-    notes = study.selection.notes + model.notes()
-    try:
-        evaluation = study.score(progress.part(0.5, 0.99))
-    except NoHeldOutScore as error:
-        evaluation = None
-        notes.append(str(error))
-    card = ModelCard(
-        format_version=model_store.FORMAT_VERSION,
-        engine=engine,
-        trained_at=datetime.now().astimezone(),
-        target=target,
-        classes=classes_of(study.cases),
-        channels=study.engine.channels,
-        sessions=[str(case.path) for case in study.cases],
-        simulated=any(case.metadata.simulated for case in study.cases),
-        settings=study.settings.model_dump(),
-        seed=study.settings.seed,
-        evaluation=evaluation,
-        rules=model.rule_table(),
-        exhibits=exhibits,
-        notes=notes,
-    )
+    study = Study(engine, sessions, target, settings, hold_out, progress.part(0, _READING_SHARE))
+    card, model = study.train(progress.part(_READING_SHARE, 0.99))
     progress(1, _("Storing the model"))
     model_store.save_model(out, card, model)
     return card
@@ -71,7 +45,7 @@ def evaluate(
     progress: Progress = SILENT,
 ) -> Evaluation:
     """Hold out each value of the tag `hold_out` in turn, or else whole sessions."""
-    study = _Study(engine, sessions, target, settings, hold_out, progress)
+    study = Study(engine, sessions, target, settings, hold_out, progress.part(0, _READING_SHARE))
     evaluation = study.score(progress.part(_READING_SHARE, 1))
     evaluation.notes[:0] = study.selection.notes
     return evaluation
@@ -82,10 +56,12 @@ def diagnose(
     paths: list[Path],
     options: "ImportOptions | None" = None,
     progress: Progress = SILENT,
+    review: bool = True,
 ) -> list[Diagnosis]:
     """Judge sessions, libraries or importable files.
 
     One that cannot be judged gets `no-data` and the reason. If none can, that is an error.
+    With `review`, singular and unknown stretches join the model's queue.
     """
     from acquisition.formats import open_recording
     from acquisition.formats.options import ImportOptions
@@ -112,32 +88,12 @@ def diagnose(
             )
     if len(problems) == len(paths):
         raise UserError(problems[0])
+    if review:
+        try:
+            enqueue(model, diagnoses, options.model_dump(exclude_defaults=True) if options else {})
+        except (UserError, OSError) as error:
+            # The verdicts stand even where the model lies on a read-only disk.
+            note = _("Nothing was queued for review. {reason}").format(reason=explain(error))
+            for diagnosis in diagnoses:
+                diagnosis.reason += " " + note
     return diagnoses
-
-
-class _Study:
-    """An engine with the sessions that it has read."""
-
-    def __init__(
-        self,
-        engine: str,
-        sessions: list[Path],
-        target: str | None,
-        settings: Mapping[str, Any] | None,
-        hold_out: str | None,
-        progress: Progress,
-    ) -> None:
-        self._tagged, self._hold_out = target is not None, hold_out
-        self.settings = validate(settings_class(engine), settings or {}, engine)
-        if hold_out is not None and hold_out == target:
-            message = _('"{tag}" cannot be both learnt and held out. Hold out another tag.')
-            raise UserError(message.format(tag=target))
-        self.selection = Selection(sessions, target, self.settings.channels, progress.part(0, 0.1))
-        described = [session.metadata for session in self.selection.sessions]
-        if hold_out is not None and not any(m.tags.get(hold_out, "").strip() for m in described):
-            raise missing_tag(hold_out, described)
-        self.engine = engine_class(engine)(self.settings, self.selection.channels, described)
-        self.cases = self.selection.read(self.engine, progress.part(0.1, _READING_SHARE))
-
-    def score(self, progress: Progress) -> Evaluation:
-        return held_out_score(self.engine, self.cases, self._tagged, self._hold_out, progress)

@@ -40,6 +40,24 @@ def classes_of(cases: list[Case]) -> list[str]:
     return mild_to_severe(name for case in cases for name in case.classes)
 
 
+def labels_of(metadata: Metadata, target: str | None) -> list[Label]:
+    """The classes that a session holds: its interval labels, or else the value of a tag."""
+    if target is None:
+        return joined([label for label in metadata.labels if is_class(label.label)])
+    value = metadata.tags.get(target, "").strip()
+    if not is_class(value):
+        return []
+    # The tag holds throughout, but for the stretches that the operator has struck out.
+    struck = [label for label in joined(metadata.labels) if label.label.lower() == "exclude"]
+    starts_s = [0.0, *(label.end_s for label in struck)]
+    ends_s = [*(label.start_s for label in struck), metadata.duration_s]
+    return [
+        Label(label=value, start_s=start_s, end_s=end_s)
+        for start_s, end_s in zip(starts_s, ends_s, strict=True)
+        if end_s > start_s
+    ]
+
+
 def expand(paths: Iterable[Path]) -> list[Path]:
     """Each path once, with a library replaced by its sessions."""
     found = []
@@ -102,21 +120,7 @@ class Selection:
         return cases
 
     def _labels(self, session: Session) -> list[Label]:
-        metadata = session.metadata
-        if self._target is None:
-            return joined([label for label in metadata.labels if is_class(label.label)])
-        value = metadata.tags.get(self._target, "").strip()
-        if not is_class(value):
-            return []
-        # The tag holds throughout, but for the stretches that the operator has struck out.
-        struck = [label for label in joined(metadata.labels) if label.label.lower() == "exclude"]
-        starts_s = [0.0, *(label.end_s for label in struck)]
-        ends_s = [*(label.start_s for label in struck), metadata.duration_s]
-        return [
-            Label(label=value, start_s=start_s, end_s=end_s)
-            for start_s, end_s in zip(starts_s, ends_s, strict=True)
-            if end_s > start_s
-        ]
+        return labels_of(session.metadata, self._target)
 
     def _keep_labelled(self) -> None:
         unlabelled = [session for session in self.sessions if not self._labels(session)]

@@ -80,6 +80,16 @@ class ExpectedChannel(BaseModel):
     rate_hz: float
 
 
+class Addition(BaseModel):
+    """A stretch that the operator approved for training. Its session is left as it was."""
+
+    session: str  # A path, which may be that of an importable file.
+    start_s: float
+    end_s: float
+    label: str
+    options: dict[str, Any] = Field(default_factory=dict)  # How such a file is read.
+
+
 class ModelCard(BaseModel):
     """What a stored model says about itself."""
 
@@ -90,6 +100,8 @@ class ModelCard(BaseModel):
     classes: list[str]
     channels: list[ExpectedChannel]
     sessions: list[str]
+    additions: list[Addition] = Field(default_factory=list)  # Learnt besides the sessions' labels.
+    hold_out: str | None = None  # The tag by which it was scored, if one was named.
     simulated: bool
     settings: dict[str, Any]
     seed: int

@@ -1,0 +1,140 @@
+"""A stored model tested on sessions whose truth is known, states it never learnt included."""
+
+from collections import Counter
+from collections.abc import Mapping
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.session import Session, is_session
+from analysis import actions, model_store
+from analysis.cases import Case, expand, labels_of
+from analysis.channels import listed
+from analysis.classes import mild_to_severe
+from analysis.engines import engine_class
+from analysis.engines.protocol import Example, Judgement
+from analysis.evaluation import _Tally
+from analysis.results import UNKNOWN, Diagnosis, Matrix, ModelCard
+from resources.messages import UserError, _
+from resources.progress import SILENT, Progress
+
+_UNTRAINED_TAG, _SINGULAR_TAG, _EXPERIMENT_TARGET = "untrained", "singular", "state"
+
+
+class StateRow(BaseModel):
+    """A line of the paper's Table 3. For a state never trained, the right answer is unknown."""
+
+    state: str
+    trained: bool
+    count: int
+    right_unguarded: int
+    right_guarded: int
+    singular: int  # How many are tagged as singular...
+    singular_found: int  # ...and how many of those were flagged so, and kept their class.
+    flagged: int  # How many of the others were flagged as singular.
+
+
+class Assessment(BaseModel):
+    model: str  # A path.
+    rows: list[StateRow]
+    unguarded: Matrix  # Untrained states have rows in both matrices.
+    guarded: Matrix
+    diagnoses: list[Diagnosis]  # Their windows' positions go on the model's boundary map.
+    simulated: bool
+    notes: list[str]
+
+    def share_right(self, trained: bool, guarded: bool = True) -> float | None:
+        rows = [row for row in self.rows if row.trained == trained]
+        right = sum(row.right_guarded if guarded else row.right_unguarded for row in rows)
+        return right / total if (total := sum(row.count for row in rows)) else None
+
+
+def run_experiment(
+    training: list[Path],
+    test: list[Path],
+    out: Path,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress = SILENT,
+) -> Assessment:
+    """The common-rail paper's experiment, on the two libraries from `simulate_experiment`."""
+    part = progress.part(0, 0.7)
+    actions.train("open-set", training, out, _EXPERIMENT_TARGET, settings, progress=part)
+    return assess(out, test, progress.part(0.7, 1), review=True)
+
+
+def assess(
+    model: Path, paths: list[Path], progress: Progress = SILENT, review: bool = False
+) -> Assessment:
+    """The truth is what the model learnt, labels or a tag, or else the tag `untrained`."""
+    card = model_store.read_card(model)
+    cases, notes = _cases(card, paths)
+    diagnoses = actions.diagnose(model, [case.path for case in cases], None, progress, review)
+    whole = card.target is not None and not engine_class(card.engine).scores_windows
+    nearest, told = _Tally(whole, attrgetter("best")), _Tally(whole, attrgetter("verdict"))
+    flags = _Tally(whole, lambda said: said.verdict if getattr(said, "singular", False) else "")
+    singular: Counter[tuple[str, str]] = Counter()
+    for case, diagnosis in zip(cases, diagnoses, strict=True):
+        judgement = Judgement(diagnosis.verdict, diagnosis.best, "", diagnosis.windows)
+        nearest.add(case, judgement)
+        told.add(case, judgement)
+        flagged = flags.add(case, judgement)
+        if case.metadata.tags.get(_SINGULAR_TAG, "").casefold() == "yes":
+            singular += flagged
+        if not diagnosis.windows:
+            notes.append(f"{case.path.name}: {diagnosis.reason}")
+    present = {truth for truth, _said in told.counts}
+    states = [*card.classes, *mild_to_severe(present - set(card.classes))]
+    ordinary = flags.counts - singular
+    rows = [
+        StateRow(
+            state=state,
+            trained=state in card.classes,
+            count=sum(n for (truth, _said), n in told.counts.items() if truth == state),
+            right_unguarded=nearest.counts[state, state],
+            right_guarded=told.counts[state, state if state in card.classes else UNKNOWN],
+            singular=sum(n for (truth, _said), n in singular.items() if truth == state),
+            singular_found=singular[state, state],
+            flagged=sum(n for (truth, said), n in ordinary.items() if truth == state and said),
+        )
+        for state in states
+        if state in present
+    ]
+    return Assessment(
+        model=str(model.absolute()),
+        rows=rows,
+        unguarded=nearest.matrix(states),
+        guarded=told.matrix(states),
+        diagnoses=diagnoses,
+        simulated=any(diagnosis.simulated for diagnosis in diagnoses),
+        notes=notes,
+    )
+
+
+def _cases(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[str]]:
+    """The sessions that state their truth, and that the model has not learnt."""
+    learnt = {
+        Path(path).resolve() for path in [*card.sessions, *(a.session for a in card.additions)]
+    }
+    cases, seen, untold = [], [], []
+    for path in expand(paths):
+        metadata: Metadata | None = Session(path).metadata if is_session(path) else None
+        labels = metadata and (
+            labels_of(metadata, card.target) or labels_of(metadata, _UNTRAINED_TAG)
+        )
+        if path.resolve() in learnt:
+            seen.append(path.name)
+        elif metadata and labels:
+            cases.append(Case(path.absolute(), metadata, Example(None, labels)))
+        else:
+            untold.append(path.name)
+    reasons = [
+        (seen, _("Left out, since the model learnt from them: {names}.")),
+        (untold, _("Left out, since no label or tag says what they hold: {names}.")),
+    ]
+    notes = [reason.format(names=listed(names, 3)) for names, reason in reasons if names]
+    if not cases:
+        raise UserError(" ".join([_("There is nothing to test the model on."), *notes]))
+    return cases, notes

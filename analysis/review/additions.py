@@ -1,0 +1,82 @@
+"""Learning approved stretches besides the labelled sessions, with any engine."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from acquisition.sessions.metadata import Label
+from analysis.cases import Case
+from analysis.classes import joined, mild_to_severe
+from analysis.engines.protocol import Engine, Example, FreshModel
+from analysis.results import Addition
+from configs.settings import validate
+from resources.messages import UserError, _, explain
+from resources.progress import Progress
+
+
+class ExtendedEngine:
+    """Stands for an engine, and adds the approved stretches to whatever that is fitted to.
+
+    They are never scored, and are held out with their run, so scores stay comparable and honest.
+    """
+
+    def __init__(
+        self, engine: Engine, cases: list[Case], additions: Sequence[Addition], progress: Progress
+    ) -> None:
+        self._engine, self._cases = engine, cases
+        self._amended: dict[int, Example] = {}
+        self.extras: list[Case] = []
+        by_session = defaultdict(list)
+        for addition in additions:
+            by_session[Path(addition.session).resolve()].append(addition)
+        examples = {case.path.resolve(): case.example for case in cases} if additions else {}
+        for path, own in by_session.items():
+            if example := examples.get(path):
+                self._amended[id(example)] = Example(example.signal, _over(example.labels, own))
+            else:
+                self.extras.append(self._read(path, own, progress))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._engine, name)
+
+    def fit(
+        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+    ) -> FreshModel:
+        given = set(map(id, examples))
+        held_out = {case.run for case in self._cases if id(case.example) not in given}
+        examples = [self._amended.get(id(example), example) for example in examples]
+        examples += [case.example for case in self.extras if case.run not in held_out]
+        classes = mild_to_severe(label.label for example in examples for label in example.labels)
+        return self._engine.fit(examples, classes, tagged, progress)
+
+    def _read(self, path: Path, additions: list[Addition], progress: Progress) -> Case:
+        from acquisition.formats import open_recording
+        from acquisition.formats.options import ImportOptions
+
+        try:
+            options = validate(ImportOptions, additions[0].options, path.name)
+            recording = open_recording(path, options, progress)
+            if recording.metadata.is_set_aside:
+                raise UserError(_("Tagged keep=no."))
+            signal = self._engine.read(recording, progress)
+        except (UserError, OSError) as error:
+            message = _("{name} cannot be learnt. {reason} Restore it, or reject its captures.")
+            raise UserError(message.format(name=path.name, reason=explain(error))) from None
+        return Case(path, recording.metadata, Example(signal, _over([], additions)))
+
+
+def _over(labels: list[Label], additions: list[Addition]) -> list[Label]:
+    """Where an addition and a label overlap, the addition holds."""
+    for added in additions:
+        labels = [
+            Label(label=label.label, start_s=start_s, end_s=end_s)
+            for label in labels
+            for start_s, end_s in [
+                (label.start_s, min(label.end_s, added.start_s)),
+                (max(label.start_s, added.end_s), label.end_s),
+            ]
+            if end_s > start_s
+        ]
+        labels.append(Label(label=added.label, start_s=added.start_s, end_s=added.end_s))
+    return joined(labels)

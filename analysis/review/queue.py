@@ -1,0 +1,168 @@
+"""Queueing singular and unknown captures, and the operator's decisions on them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from analysis.classes import is_class
+from analysis.results import UNKNOWN, Diagnosis, WindowVerdict
+from analysis.review.records import Item, Review, Status
+from analysis.review.store import editing, read_review
+from configs.settings import suggest
+from resources.messages import UserError, _
+
+MOST_FROM_A_SESSION = 20
+_LONGEST_NAME = 80
+
+
+def enqueue(
+    model: Path, diagnoses: Sequence[Diagnosis], options: Mapping[str, Any] | None = None
+) -> list[Item]:
+    """Queue what is doubtful, and return what is new. `options` are those for importable files.
+
+    A stretch that was decided stays so. One that waits follows its latest diagnosis.
+    """
+    guarded = [d for d in diagnoses if any(w.novelty is not None or _kind(w) for w in d.windows)]
+    found = [(diagnosis, _doubtful(diagnosis, dict(options or {}))) for diagnosis in guarded]
+    if not found or not (any(items for _d, items in found) or read_review(model).items):
+        return []
+    with editing(model) as review:
+        last = review.last_item
+        by_session: dict[str, list[Item]] = {}
+        for item in review.items:
+            by_session.setdefault(item.session, []).append(item)
+        for diagnosis, items in found:
+            own = by_session.setdefault(_session_of(diagnosis), [])
+            own[:] = _merged(review, own, items, diagnosis.windows)
+        merged = (item for own in by_session.values() for item in own)
+        review.items = sorted(merged, key=lambda item: item.number)
+    return [item for item in review.items if item.number > last]
+
+
+def accept(model: Path, numbers: Sequence[int]) -> Review:
+    """Approve each as the class that the model suggested."""
+    return _decide(model, numbers, "approved", lambda review, item: item.suggested)
+
+
+def relabel(model: Path, numbers: Sequence[int], label: str) -> Review:
+    """Approve them as a class that exists, so that a slip of the hand cannot make a new one."""
+
+    def existing(review: Review, _item: Item) -> str:
+        if found := _spelling(review, label):
+            return found
+        message = _('There is no state "{name}".').format(name=label)
+        raise UserError(f"{message} {suggest(label, review.states)}")
+
+    return _decide(model, numbers, "approved", existing)
+
+
+def name_state(model: Path, numbers: Sequence[int], name: str) -> Review:
+    """Approve them as a state that the model does not know yet."""
+    name = " ".join(name.split())
+    if not is_class(name) or len(name) > _LONGEST_NAME:
+        message = _('"{name}" cannot name a state. Give another name, of at most {most} letters.')
+        raise UserError(message.format(name=name[:_LONGEST_NAME], most=_LONGEST_NAME))
+
+    def new(review: Review, _item: Item) -> str:
+        found = _spelling(review, name) or name
+        if found in review.in_use.classes:
+            message = _('The model already knows "{name}". Relabel the captures instead.')
+            raise UserError(message.format(name=found))
+        return found
+
+    return _decide(model, numbers, "approved", new)
+
+
+def reject(model: Path, numbers: Sequence[int]) -> Review:
+    """They are not queued again, and the next version leaves them out, even if learnt."""
+    return _decide(model, numbers, "rejected", lambda review, item: item.suggested)
+
+
+def undo(model: Path, numbers: Sequence[int]) -> Review:
+    """They wait again."""
+    return _decide(model, numbers, "waiting", lambda review, item: item.suggested)
+
+
+def _decide(
+    model: Path, numbers: Sequence[int], status: Status, label_of: Callable[[Review, Item], str]
+) -> Review:
+    with editing(model) as review:
+        items = {item.number: item for item in review.items}
+        for number in numbers:
+            if number not in items:
+                raise UserError(_("The queue has no capture {number}.").format(number=number))
+            item = items[number]
+            item.label, item.status = label_of(review, item), status
+            if status == "approved" and item.addition() in review.in_use.learnt:
+                item.status = "learnt"
+    return review
+
+
+def _spelling(review: Review, name: str) -> str | None:
+    alike = [state for state in review.states if state.casefold() == name.strip().casefold()]
+    return max(alike, key=lambda state: state == name.strip(), default=None)
+
+
+def _kind(window: WindowVerdict) -> tuple[str, str] | None:
+    # An unknown state's nearest class may flicker, and that must not cut it into pieces.
+    if window.verdict == UNKNOWN:
+        return "unknown", ""
+    return ("singular", window.verdict) if window.singular else None
+
+
+def _session_of(diagnosis: Diagnosis) -> str:
+    return str(Path(diagnosis.session).resolve())
+
+
+def _doubtful(diagnosis: Diagnosis, options: dict[str, Any]) -> list[Item]:
+    items, session, now = [], _session_of(diagnosis), datetime.now().astimezone()
+    for kind, windows in _spells(diagnosis.windows):
+        worst = max(windows, key=lambda window: window.novelty or 0)
+        bests = [window.best for window in windows]
+        suggested = kind[1] or max(dict.fromkeys(bests), key=bests.count)
+        items.append(
+            Item(
+                number=0,
+                session=session,
+                start_s=windows[0].start_s,
+                end_s=windows[-1].end_s,
+                label=suggested,
+                options=options,
+                kind=kind[0],
+                suggested=suggested,
+                windows=len(windows),
+                novelty=worst.novelty,
+                position=worst.position,
+                reason=worst.reason,
+                simulated=diagnosis.simulated,
+                found_at=now,
+            )
+        )
+    return items
+
+
+def _spells(windows: list[WindowVerdict]) -> Iterator[tuple[tuple[str, str], list[WindowVerdict]]]:
+    return ((kind, list(spell)) for kind, spell in groupby(windows, _kind) if kind)
+
+
+def _merged(
+    review: Review, old: list[Item], new: list[Item], windows: list[WindowVerdict]
+) -> list[Item]:
+    """One session's items. A long run must not flood the queue, so only its weightiest wait."""
+    decided = [item for item in old if item.status != "waiting"]
+    waiting = [item for item in old if item.status == "waiting"]
+    known = {(item.start_s, item.end_s, item.kind, item.suggested): item for item in waiting}
+    candidates = [
+        *(i for i in waiting if i.end_s <= windows[0].start_s or i.start_s >= windows[-1].end_s),
+        *(item for item in new if not any(map(item.overlaps, decided))),
+    ]
+    candidates.sort(key=lambda i: (i.kind == "unknown", i.windows, i.novelty or 0), reverse=True)
+    kept = sorted(candidates[:MOST_FROM_A_SESSION], key=lambda item: item.start_s)
+    for item in kept:
+        if same := known.get((item.start_s, item.end_s, item.kind, item.suggested)):
+            item.number, item.found_at = same.number, same.found_at
+        else:
+            item.number = review.last_item = review.last_item + 1
+    return decided + kept

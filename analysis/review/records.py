@@ -1,0 +1,105 @@
+"""A model's review queue and its versions, as they are stored and as the views draw them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from analysis.open_set_results import Position
+from analysis.results import UNKNOWN, Addition, Matrix
+
+FORMAT_VERSION = 1
+Status = Literal["waiting", "approved", "rejected", "learnt"]
+
+
+class Item(Addition):
+    """Neighbouring windows that were doubtful in one way. Until decided, `label` is `suggested`."""
+
+    number: int
+    kind: Literal["singular", "unknown"]
+    suggested: str  # The class that it kept, or else the nearest.
+    windows: int
+    novelty: float | None  # This, `position` and `reason` are of its most novel window.
+    position: Position | None
+    reason: str
+    simulated: bool
+    found_at: datetime
+    status: Status = "waiting"  # "learnt" is by the version in use.
+
+    def addition(self) -> Addition:
+        return Addition(**self.model_dump(include=set(Addition.model_fields)))
+
+    def overlaps(self, other: Addition) -> bool:
+        shared_s = min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
+        return self.session == other.session and shared_s > 1e-6
+
+
+class Score(BaseModel):
+    """Counts of windows, by what the operator is told."""
+
+    right: int
+    wrong: int
+    unknown: int
+    total: int  # Those with no data make up the rest.
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Score":
+        right = sum(row[index] for index, row in enumerate(matrix.confusion))
+        named = sum(map(sum, matrix.confusion))
+        return cls(
+            right=right,
+            wrong=named - right,
+            unknown=sum(matrix.undecided.get(UNKNOWN, [])),
+            total=named + sum(map(sum, matrix.undecided.values())),
+        )
+
+
+class Comparison(BaseModel):
+    before: Score
+    after: Score
+    protocol: str  # In plain words: on what both were scored.
+    simulated: bool
+
+    @property
+    def is_worse(self) -> bool:
+        return self.after.wrong > self.before.wrong or self.after.right < self.before.right
+
+
+class Version(BaseModel):
+    number: int
+    file: str = Field(pattern=r"^[^/\\]+$")  # Its name, in the folder of the first version.
+    trained_at: datetime
+    classes: list[str]
+    parent: int | None = None  # None if it was trained afresh.
+    learnt: list[Addition] = Field(default_factory=list)  # All that it adds to its sessions.
+    comparisons: list[Comparison] = Field(default_factory=list)  # With its parent.
+    notes: list[str] = Field(default_factory=list)
+
+
+class Review(BaseModel):
+    format_version: int = FORMAT_VERSION
+    items: list[Item] = Field(default_factory=list)
+    last_item: int = 0  # Numbers are never used twice, so a decision cannot hit another capture.
+    versions: list[Version] = Field(default_factory=list)
+    current: int = 0  # The number of the version in use.
+
+    @property
+    def in_use(self) -> Version:
+        return next(version for version in self.versions if version.number == self.current)
+
+    @property
+    def states(self) -> list[str]:
+        """The classes in use, and then the new ones that approved captures have been given."""
+        return list(dict.fromkeys([*self.in_use.classes, *(i.label for i in self.of("approved"))]))
+
+    def of(self, *statuses: Status) -> list[Item]:
+        return [item for item in self.items if item.status in statuses]
+
+    def use(self, version: Version) -> None:
+        """What it has not learnt waits again, so that nothing comes back without approval."""
+        self.current = version.number
+        for item in self.of("learnt"):
+            item.status, item.label = "waiting", item.suggested
+        for item in self.items:
+            if learnt := next(filter(item.overlaps, version.learnt), None):
+                item.status, item.label = "learnt", learnt.label

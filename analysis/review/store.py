@@ -1,0 +1,82 @@
+"""The folder beside a model that holds its review. All the model's versions share it."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from acquisition.sessions.atomic import replace_file
+from analysis.model_store import SUFFIX, read_card
+from analysis.review.records import FORMAT_VERSION, Review, Version
+from resources.messages import UserError, _
+
+_VERSION_MARK = re.compile(r"\.v\d+$")
+_LOCK_WAIT_S = 10
+
+
+def read_review(model: Path) -> Review:
+    """Of any of the model's versions. Reading writes nothing."""
+    card, file = read_card(model), _folder(model) / "review.json"
+    review = _parse(file) if file.exists() else Review()
+    if not any((v.file, v.trained_at) == (model.name, card.trained_at) for v in review.versions):
+        # It has not been met before, or has been trained anew under an old name.
+        version = Version(
+            number=next_number(review),
+            file=model.name,
+            trained_at=card.trained_at,
+            classes=card.classes,
+            learnt=card.additions,
+        )
+        review.versions = [*(v for v in review.versions if v.file != model.name), version]
+        review.use(version)
+    return review
+
+
+@contextmanager
+def editing(model: Path) -> Iterator[Review]:
+    """The window, the command line and live diagnosis may all be writing at once."""
+    from filelock import FileLock
+
+    read_card(model)
+    folder = _folder(model)
+    folder.mkdir(exist_ok=True)
+    try:
+        lock = FileLock(folder / "review.lock").acquire(timeout=_LOCK_WAIT_S)
+    except TimeoutError:
+        raise UserError(_("Another Rigwatch is changing this review. Try again.")) from None
+    with lock:
+        review = read_review(model)
+        yield review
+        replace_file(folder / "review.json", review.model_dump_json(indent=1).encode())
+
+
+def next_number(review: Review) -> int:
+    return max((version.number for version in review.versions), default=0) + 1
+
+
+def version_path(model: Path, number: int) -> Path:
+    return model.with_name(f"{_family(model)}.v{number}{SUFFIX}")
+
+
+def _family(model: Path) -> str:
+    return _VERSION_MARK.sub("", model.name.removesuffix(SUFFIX))
+
+
+def _folder(model: Path) -> Path:
+    return model.with_name(_family(model) + ".review")
+
+
+def _parse(file: Path) -> Review:
+    try:
+        values = json.loads(file.read_bytes())
+        if values["format_version"] > FORMAT_VERSION:
+            message = _("{file} was stored by a newer Rigwatch. Update Rigwatch to open it.")
+            raise UserError(message.format(file=file))
+        review = Review.model_validate(values)
+        if review.current in (version.number for version in review.versions):
+            return review
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    message = _("{file} is damaged. Restore it, or move it away to start an empty queue.")
+    raise UserError(message.format(file=file))
