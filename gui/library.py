@@ -7,6 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from acquisition.sessions.library import Entry, list_sessions, read_entry
 from gui.background import Reader
 
+_READ_AT_ONCE = 100  # More would hold up the window.
+
 
 class Library(QObject):
     changed = Signal()
@@ -27,17 +29,21 @@ class Library(QObject):
         folder = self.folder
         self.reader.start(lambda progress: list_sessions(folder, progress))
 
-    def update(self, path: Path) -> None:
-        """Read one session again, after it was made or changed."""
-        if path.parent == self.folder:
-            self._set_entries([e for e in self.entries if e.path != path] + [read_entry(path)])
+    def update(self, *paths: Path) -> None:
+        """Read these sessions again, after they were made, changed or removed."""
+        changed = {path for path in paths if path.parent == self.folder}
+        if len(changed) > _READ_AT_ONCE:
+            self.refresh()
+        elif changed:
+            kept = [entry for entry in self.entries if entry.path not in changed]
+            self._set_entries(kept + [read_entry(path) for path in changed if path.exists()])
             if self.reader.is_busy:  # That listing may be older than this change.
                 self.refresh()
 
     def _set_entries(self, entries: list[Entry]) -> None:
         self.entries = sorted(
             entries,
-            key=lambda e: e.metadata.stored_at.timestamp() if e.metadata else 0,
+            key=lambda e: (e.metadata.stored_at.timestamp() if e.metadata else 0, e.path.name),
             reverse=True,
         )
         self.changed.emit()

@@ -1,8 +1,18 @@
 """A searchable list of the library's sessions."""
 
+from itertools import groupby
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QLineEdit,
@@ -22,25 +32,33 @@ from gui.theme import theme
 from resources.messages import _
 
 Index = QModelIndex | QPersistentModelIndex
+_Flag = QItemSelectionModel.SelectionFlag
 
 
 class SessionList(QWidget):
-    chosen = Signal(Path)
+    """Sessions that a search hides are no longer selected, so no action reaches one unseen."""
+
+    selection_changed = Signal()
 
     def __init__(self, library: Library) -> None:
         super().__init__()
         self._library = library
-        self.current: Path | None = None
+        self._paths: set[Path] = set()
+        self._is_filling = False
         self.query = search_field()
         self.count = widgets.label(role="caption")
         self._model = _Entries(self)
         self.view = QListView(uniformItemSizes=True)
+        self.view.setAccessibleName(_("Sessions"))
         self.view.setModel(self._model)
         self.view.setItemDelegate(_Row(self._model))
+        self.view.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(widgets.column(self.query, self.view, self.count, spacing=6))
-        self.view.selectionModel().currentChanged.connect(self._picked)
+        self.footer = widgets.row(widgets.grows(self.count))
+        self.setLayout(widgets.column(self.query, self.view, self.footer, spacing=6))
+        self.view.selectionModel().selectionChanged.connect(self._picked)
         self.query.textChanged.connect(self._fill)
+        self.query.returnPressed.connect(self.view.setFocus)
         library.changed.connect(self._fill)
         self._fill()
 
@@ -48,37 +66,62 @@ class SessionList(QWidget):
     def entries(self) -> list[Entry]:
         return self._model.entries
 
+    @property
+    def selected(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.path in self._paths]
+
+    def show_library(self, library: Library) -> None:
+        self._library.changed.disconnect(self._fill)
+        self._library = library
+        library.changed.connect(self._fill)
+        self.query.clear()
+        self._fill()
+
     def mark(self, path: Path) -> None:
-        """Highlight a session without announcing it."""
-        self.current = path
+        """Select one session without announcing it. It may still be on its way into the list."""
         if path not in (entry.path for entry in self.entries):
             self.query.clear()
+        self._paths = {path}
         self._highlight()
+        self.view.scrollTo(self.view.currentIndex())
 
     def _fill(self) -> None:
-        everything = self._library.entries
-        scrolled = self.view.verticalScrollBar().value()
+        before, scrolled = len(self.selected), self.view.verticalScrollBar().value()
         self._model.beginResetModel()
-        self._model.entries = search(everything, self.query.text())
+        self._model.entries = search(self._library.entries, self.query.text())
         self._model.endResetModel()
         self.view.doItemsLayout()
-        self.view.verticalScrollBar().setValue(scrolled)
         self._highlight()
-        text = wording.sessions(len(everything))
+        self.view.verticalScrollBar().setValue(scrolled)
+        if before > 1 and len(self.selected) != before:
+            self._paths = {entry.path for entry in self.selected}
+            self.selection_changed.emit()
+
+    def _highlight(self) -> None:
+        rows = [row for row, entry in enumerate(self.entries) if entry.path in self._paths]
+        selection, model = QItemSelection(), self.view.selectionModel()
+        for _offset, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            adjacent = [row for _number, row in run]
+            selection.select(self._model.index(adjacent[0]), self._model.index(adjacent[-1]))
+        self._is_filling = True
+        if rows:
+            model.setCurrentIndex(self._model.index(rows[0]), _Flag.NoUpdate)
+        model.select(selection, _Flag.ClearAndSelect)
+        self._is_filling = False
+        self._count()
+
+    def _picked(self) -> None:
+        if not self._is_filling:
+            indexes = self.view.selectionModel().selectedIndexes()
+            self._paths = {self.entries[index.row()].path for index in indexes}
+            self._count()
+            self.selection_changed.emit()
+
+    def _count(self) -> None:
+        text = wording.sessions(len(self._library.entries))
         if self.query.text().strip():
             text = _("{count:,} of {sessions}").format(count=len(self.entries), sessions=text)
         self.count.setText(text)
-
-    def _highlight(self) -> None:
-        for row, entry in enumerate(self.entries):
-            if entry.path == self.current:
-                self.view.setCurrentIndex(self._model.index(row))
-                return
-
-    def _picked(self, index: QModelIndex) -> None:
-        if index.isValid() and self.entries[index.row()].path != self.current:
-            self.current = self.entries[index.row()].path
-            self.chosen.emit(self.current)
 
 
 def search_field() -> QLineEdit:
@@ -122,6 +165,8 @@ class _Row(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, QColor(colours.selected))
         painter.fillRect(area.adjusted(0, area.height() - 1, 0, 0), QColor(colours.window))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(area.adjusted(0, 0, 3 - area.width(), 0), QColor(colours.accent))
         line = area.adjusted(10, 5, -10, 0)
         line.setHeight(18)
         write(painter, line, index.data(), 13, colours.text)
@@ -152,4 +197,10 @@ def _warning(entry: Entry) -> str:
         return _("recording")
     if not entry.metadata.closed:
         return _("recovered")
-    return _("simulated") if entry.metadata.simulated else ""
+    data = entry.metadata
+    states = (
+        (_("proposed"), data.proposals),
+        (_("corrected"), data.corrections),
+        (_("simulated"), data.simulated),
+    )
+    return ", ".join(word for word, holds in states if holds)

@@ -11,7 +11,8 @@ from pathvalidate import sanitize_filename
 
 from acquisition.sessions import lock
 from acquisition.sessions.atomic import rename
-from acquisition.sessions.metadata import Label, Metadata, save_metadata
+from acquisition.sessions.corrections import streams_under
+from acquisition.sessions.metadata import Correction, Label, Metadata, save_metadata
 from acquisition.sessions.session import Session, is_session, load_metadata
 from acquisition.sessions.streams import Block
 from acquisition.sessions.writer import SessionWriter
@@ -62,7 +63,7 @@ def make_library(library: Path) -> None:
 
 def new_session_folder(library: Path, name: str) -> Path:
     make_library(library)
-    for folder in _free_folders(library, name):
+    for folder in free_folders(library, name):
         try:
             folder.mkdir()
             break
@@ -84,7 +85,7 @@ def store_session(library: Path, metadata: Metadata, blocks: Iterable[Block]) ->
         for block in blocks:
             writer.append(block)
         writer.close()
-        for folder in _free_folders(library, metadata.name):
+        for folder in free_folders(library, metadata.name):
             try:
                 rename(draft, folder)
                 break
@@ -103,8 +104,10 @@ def edit_session(
     name: str | None = None,
     tags: dict[str, str] | None = None,
     labels: list[Label] | None = None,
+    proposals: list[Label] | None = None,
+    corrections: list[Correction] | None = None,
 ) -> None:
-    """Replace a session's name, tags or labels. Its samples are never touched."""
+    """Replace these parts of a session's description. Its samples are never touched."""
     if lock.is_held(path):
         raise UserError(_("This session is still being recorded. Stop the run first."))
     metadata = load_metadata(path)
@@ -116,10 +119,15 @@ def edit_session(
         metadata.tags = tags
     if labels is not None:
         metadata.labels, metadata.last_label_open = labels, False
+    if proposals is not None:
+        metadata.proposals = proposals
+    if corrections is not None:
+        metadata.streams = streams_under(metadata, corrections)
+        metadata.corrections = corrections
     save_metadata(path, metadata)
 
 
-def _free_folders(library: Path, name: str) -> Iterator[Path]:
+def free_folders(library: Path, name: str) -> Iterator[Path]:
     safe = sanitize_filename(name, "-", max_len=_MAX_NAME_BYTES).strip(". ") or "session"
     for number in itertools.count(1):
         folder = library / (safe if number == 1 else f"{safe} ({number})")

@@ -22,7 +22,20 @@ class Label(BaseModel):
     label: str
     start_s: float
     end_s: float
-    origin: str = "operator"  # Or "plan", where a simulated trial's plan set it.
+    # Or "plan" in a simulated trial, "feed rate", "markers", "column: NAME" or "model: NAME".
+    origin: str = "operator"
+
+
+class Correction(BaseModel):
+    """A channel's true value is its stored value times `scale`, plus `offset`."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    channel: str
+    scale: float = 1.0
+    offset: float = 0.0
+    unit: str = ""
+    stored_unit: str = ""
 
 
 class Gap(BaseModel):
@@ -64,6 +77,8 @@ class Metadata(BaseModel):
     tags: dict[str, str] = Field(default_factory=dict)
     labels: list[Label] = Field(default_factory=list)
     last_label_open: bool = False  # The last label runs to wherever the samples end.
+    proposals: list[Label] = Field(default_factory=list)  # They count only once they are labels.
+    corrections: list[Correction] = Field(default_factory=list)
     gaps: list[Gap] = Field(default_factory=list)
     markers: list[Marker] = Field(default_factory=list)
     alarms: list[AlarmEvent] = Field(default_factory=list)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from acquisition.sessions import lock
+from acquisition.sessions.corrections import corrected
 from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.metadata import FILE_NAME, Metadata, NewerFormat, parse_metadata
 from acquisition.sessions.recording import Recording
@@ -70,6 +72,14 @@ class Session(Recording):
     def blocks(
         self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
     ) -> Iterator[Block]:
+        # Every reader comes through here, so none can miss a correction.
+        for block in self.stored_blocks(start_s, end_s, stream):
+            yield replace(block, values=corrected(self.metadata, block.stream, block.values))
+
+    def stored_blocks(
+        self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
+    ) -> Iterator[Block]:
+        """As `blocks`, but without corrections of the calibration."""
         streams = self.metadata.streams
         places = self._places if stream is None else self._places[:, [stream]]
         wanted = (places[..., 1] > 0) & (places[..., 2] < end_s) & (places[..., 3] > start_s)

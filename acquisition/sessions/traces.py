@@ -27,6 +27,12 @@ class Trace:
     def is_thinned(self) -> bool:
         return self.high is not self.low
 
+    def extent(self) -> tuple[float, float] | None:
+        """The lowest and the highest value, if there is any."""
+        low = float(np.fmin.reduce(self.low, axis=None, initial=np.inf))
+        high = float(np.fmax.reduce(self.high, axis=None, initial=-np.inf))
+        return (low, high) if low <= high else None
+
     def part(self, points: slice, channels: slice = slice(None)) -> "Trace":
         low = self.low[channels, points]
         high = self.high[channels, points] if self.is_thinned else low

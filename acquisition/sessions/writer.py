@@ -10,6 +10,7 @@ import numpy as np
 from acquisition.sessions.gaps import GapFinder
 from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.metadata import Metadata, save_metadata
+from acquisition.sessions.overview_file import OverviewBuilder
 from acquisition.sessions.recording import BLOCK_VALUES
 from acquisition.sessions.segments import SegmentBuilder
 from acquisition.sessions.streams import Block, join, tidy
@@ -28,6 +29,7 @@ class SessionWriter:
         self._pending_values = 0
         self._next_index = [0] * len(metadata.streams)
         self._gaps = GapFinder(metadata.streams)
+        self._overview = OverviewBuilder(folder, metadata.streams)
         self._file: FileIO | None = None
         self._builder = SegmentBuilder(metadata)
 
@@ -71,6 +73,7 @@ class SessionWriter:
         self._pending = [[] for _stream in self._pending]
         for block in blocks:
             self._gaps.add(block)
+            self._overview.add(block)
             end_s = self.metadata.streams[block.stream].span_of(block)[1]
             self.metadata.duration_s = max(self.metadata.duration_s, end_s)
         self.samples_written += self._pending_values
@@ -101,9 +104,11 @@ class SessionWriter:
         metadata.labels = settled_labels(metadata)
         metadata.last_label_open, metadata.closed = False, True
         self.save()
+        self._overview.finish(metadata.files, metadata.gaps, recovered=False)
 
     def abandon(self) -> None:
         """Let go after an error. What was written stays, and opens as a recovered session."""
+        self._overview.abandon()
         with suppress(OSError):
             self._close_file()
 

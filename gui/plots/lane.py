@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
@@ -37,6 +36,7 @@ class Lane(TimeBox):
         super().__init__(view)
         self.channel, self.hue = Channel(name=""), 0
         self.trace: Trace | None = None
+        self.overlays: list[tuple[Trace, int]] = []  # Other runs' traces, each with its hue.
         self.gaps_s: Sequence[Range] = []
         self.values: Range | None = None
         self.axis = Axis("left", spacing_px=15)
@@ -48,14 +48,15 @@ class Lane(TimeBox):
 
     def show_channel(self, channel: Channel, hue: int) -> None:
         self.channel, self.hue = channel, hue
-        self.trace, self.values, self.gaps_s = None, None, []
+        self.trace, self.values, self.gaps_s, self.overlays = None, None, [], []
         self.readout.reading = Reading()
         self.readout.update()
 
     def show_trace(self, trace: Trace) -> None:
         self.trace = trace
-        if len(trace):
-            self._fit(float(np.fmin.reduce(trace.low[0])), float(np.fmax.reduce(trace.high[0])))
+        traces = [trace, *(other for other, _hue in self.overlays)]
+        if extents := [extent for each in traces if (extent := each.extent())]:
+            self._fit(min(low for low, _high in extents), max(high for _low, high in extents))
         self.update()
 
     def paint_content(self, painter: QPainter) -> None:
@@ -67,12 +68,15 @@ class Lane(TimeBox):
         if self.trace is not None and self.values is not None:
             times_s = view.start_s, view.end_s
             paint_trace(painter, self.rect(), self.trace, times_s, self.values, self.colour)
+            for trace, hue in self.overlays:
+                painter.setOpacity(0.65 if trace.is_thinned else 1)  # Lest it hide the rest.
+                colour = theme.colours.series[hue]
+                paint_trace(painter, self.rect(), trace, times_s, self.values, colour)
+            painter.setOpacity(1)
 
     def _fit(self, low: float, high: float) -> None:
         """Rescale only when the trace leaves the plot or shrinks far into it: it is costly, and a
         scale that keeps moving cannot be read."""
-        if math.isnan(low):
-            return
         span = (
             max(high - low, 1e-6 * max(abs(low), abs(high))) if high > low else abs(low) / 10 or 1
         )

@@ -10,47 +10,53 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from acquisition.sessions.overview import Overview, read_overview
+from acquisition.sessions.overview import Overview
 from acquisition.sessions.session import Session
-from acquisition.sessions.traces import Trace
 from gui import widgets
 from gui.background import Reader
 from gui.plots.lane import Reading
+from gui.plots.session_traces import SessionTraces
 from gui.plots.strip_chart import StripChart
 from resources.messages import _
-from resources.progress import Progress
 
-_OVERVIEW_POINTS = 16_384
 _FLICKER_S = 0.2  # A quicker load is not worth announcing.
 
 
 class RecordingChart(StripChart):
     loaded = Signal()
+    sharpened = Signal()  # Finer samples have been read, and with them perhaps damage.
 
     def __init__(self, bands: Mapping[str, str]) -> None:
         super().__init__(bands, readout_px=236)
         self.session: Session | None = None
-        self.overview: Overview | None = None
-        self._detail: Overview | None = None
-        self._wanted: tuple[float, float, float] | None = None  # The detail's stretch and width.
-        self._gaps_s: dict[str, list[tuple[float, float]]] = {}
+        self.traces: SessionTraces | None = None
+        self.hidden: set[str] = set()
+        self._gaps_s: dict[str, np.ndarray] = {}
         self._first_view_s: tuple[float, float] | None = None
-        self.loader, self._detail_loader = Reader(self), Reader(self)
+        self._last_path: Path | None = None
+        self.loader = Reader(self)
         self.loader.done.connect(self._show_session)
-        self._detail_loader.done.connect(self._show_detail)
-        self.outdated.connect(self._redraw)
+        self.outdated.connect(self.redraw)
+        self.sharpened.connect(self.redraw)
         self.cursor_moved.connect(self._show_readings)
 
-    def open(self, path: Path, stretch_s: tuple[float, float] | None = None) -> None:
-        def load(progress: Progress) -> tuple[Session, Overview]:
-            session = Session(path)
-            width_s = session.metadata.duration_s / _OVERVIEW_POINTS
-            return session, read_overview(session, width_s, progress=progress)
+    @property
+    def overview(self) -> Overview | None:
+        return self.traces.overview if self.traces else None
 
-        self.session = self.overview = self._detail = self._wanted = None
+    def open(
+        self, path: Path, stretch_s: tuple[float, float] | None = None, check: bool = False
+    ) -> None:
+        """Opening the same session again keeps the view."""
+        self.let_go()
         self._first_view_s = stretch_s
-        self._detail_loader.cancel()
-        self.loader.start(load)
+        self.loader.start(lambda progress: Overview(Session(path), check, progress))
+
+    def let_go(self) -> None:
+        self.loader.cancel()
+        if self.traces is not None:
+            self.traces.close()
+        self.session = self.traces = None
 
     def focus(self, stretch_s: tuple[float, float]) -> None:
         """Select a stretch, and show it with some of what surrounds it."""
@@ -58,55 +64,58 @@ class RecordingChart(StripChart):
         self.select(stretch_s)
         self.move_to(stretch_s[0] - margin_s, stretch_s[1] + margin_s)
 
-    def _show_session(self, loaded: tuple[Session, Overview]) -> None:
-        session, overview = loaded
-        self._gaps_s = defaultdict(list)
-        for gap in overview.gaps:
-            self._gaps_s[gap.channel].append((gap.start_s, gap.end_s))
-        self.limits_s = 0.0, session.metadata.duration_s or 1.0
-        self.set_streams(session.metadata.streams)
-        self.show_events(session.metadata.markers, session.metadata.alarms)
-        self.session, self.overview = loaded
-        self.show_all()
-        if self._first_view_s is not None:
-            self.focus(self._first_view_s)
-        self.loaded.emit()
+    def hide_channels(self, names: set[str]) -> None:
+        if self.session is not None:
+            selection_s, self.hidden = self.view.selection_s, names
+            self._list_channels(self.session)
+            self.select(selection_s)
 
-    def _show_detail(self, detail: Overview) -> None:
-        self._detail = detail
-        self._redraw()
-
-    def _redraw(self) -> None:
-        if self.overview is None:
+    def redraw(self) -> None:
+        traces, view = self.traces, self.view
+        if traces is None:
             return
-        self._ask_for_detail(self.overview)
-        self.draw(self._trace_of)
+        self.draw(lambda stream: traces.trace(stream, view.start_s, view.end_s, self.column_s))
         for lane, _stream, _row in self.shown():
-            lane.gaps_s = self._gaps_s.get(lane.channel.name, [])
+            lane.gaps_s = self._gaps_in_view(lane.channel.name)
         self._show_readings()
 
-    def _trace_of(self, stream: int) -> Trace:
-        assert self.overview is not None
-        view, best, detail = self.view, self.overview, self._detail
-        if detail and detail.start_s <= view.start_s and view.end_s <= detail.end_s:
-            best = detail
-        return best.traces[stream].between(view.start_s, view.end_s).thinned(self.column_s)
+    def _list_channels(self, session: Session) -> None:
+        is_any_left = any(c.name not in self.hidden for c in session.metadata.channels)
+        self.set_streams(session.metadata.streams, self.hidden if is_any_left else ())
 
-    def _ask_for_detail(self, overview: Overview) -> None:
-        view, session, column_s = self.view, self.session, self.column_s
-        if session is None or not any(
-            t.is_thinned and t.step_s > column_s for t in overview.traces
-        ):
-            return
-        if self._wanted is not None:
-            start_s, end_s, width_s = self._wanted
-            if start_s <= view.start_s and view.end_s <= end_s and width_s <= column_s:
-                return
-        slowest_s = max(stream.gap_limit_s for stream in session.metadata.streams)
-        margin_s = max((view.end_s - view.start_s) / 2, min(slowest_s, 2.0))
-        start_s, end_s, width_s = view.start_s - margin_s, view.end_s + margin_s, column_s / 2
-        self._wanted = start_s, end_s, width_s
-        self._detail_loader.start(lambda p: read_overview(session, width_s, start_s, end_s, p))
+    def _show_session(self, overview: Overview) -> None:
+        session, selection_s = overview.session, self.view.selection_s
+        spans_s = defaultdict(list)
+        for gap in overview.gaps:
+            spans_s[gap.channel].append((gap.start_s, gap.end_s))
+        self._gaps_s = {channel: np.array(spans) for channel, spans in spans_s.items()}
+        limits_s = 0.0, session.metadata.duration_s or 1.0
+        is_same = (session.path, limits_s) == (self._last_path, self.limits_s)
+        self._last_path, self.limits_s = session.path, limits_s
+        self._list_channels(session)
+        self.show_events(session.metadata.markers, session.metadata.alarms)
+        self.session, self.traces = session, SessionTraces(self, overview)
+        self.traces.sharpened.connect(self.sharpened)
+        if self._first_view_s is not None:
+            self.focus(self._first_view_s)
+        elif is_same:
+            self.select(selection_s)
+            self.move_to(self.view.start_s, self.view.end_s)
+        else:
+            self.show_all()
+        self.loaded.emit()
+
+    def _gaps_in_view(self, channel: str) -> list[tuple[float, float]]:
+        """Gaps that fall within a pixel of each other are made one."""
+        spans_s = self._gaps_s.get(channel)
+        if spans_s is None:
+            return []
+        spans_s = spans_s[(spans_s[:, 1] > self.view.start_s) & (spans_s[:, 0] < self.view.end_s)]
+        if not len(spans_s):
+            return []
+        apart = spans_s[1:, 0] - spans_s[:-1, 1] > self.column_s
+        starts_s, ends_s = spans_s[np.append(True, apart), 0], spans_s[np.append(apart, True), 1]
+        return list(zip(starts_s.tolist(), ends_s.tolist(), strict=True))
 
     def _show_readings(self) -> None:
         """The value under the mouse or, with the mouse elsewhere, the largest in view."""
@@ -127,9 +136,10 @@ class RecordingChart(StripChart):
 class ChartPanel(QStackedWidget):
     """A recording's chart or, in its place, how far loading has come or why it failed."""
 
-    def __init__(self, bands: Mapping[str, str]) -> None:
+    def __init__(self, bands: Mapping[str, str] | RecordingChart) -> None:
+        """Give it the titles and hints of a plain chart's bands, or a chart of another kind."""
         super().__init__()
-        self.chart = RecordingChart(bands)
+        self.chart = bands if isinstance(bands, RecordingChart) else RecordingChart(bands)
         self.message = widgets.label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.chart)
@@ -140,9 +150,11 @@ class ChartPanel(QStackedWidget):
         self.chart.loader.progressed.connect(self._show_progress)
         self._opened_at = 0.0
 
-    def open(self, path: Path, stretch_s: tuple[float, float] | None = None) -> None:
+    def open(
+        self, path: Path, stretch_s: tuple[float, float] | None = None, check: bool = False
+    ) -> None:
         self._opened_at = time.perf_counter()
-        self.chart.open(path, stretch_s)
+        self.chart.open(path, stretch_s, check)
 
     def _show_progress(self, share: float) -> None:
         if time.perf_counter() - self._opened_at > _FLICKER_S:

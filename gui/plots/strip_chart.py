@@ -36,6 +36,7 @@ class StripChart(QWidget):
     outdated = Signal()
     selection_changed = Signal()
     cursor_moved = Signal()
+    lane_clicked = Signal(float)
 
     def __init__(self, bands: Mapping[str, str], readout_px: int) -> None:
         """`bands` gives each band's title, and what it says while it is empty."""
@@ -44,7 +45,7 @@ class StripChart(QWidget):
         self.limits_s: tuple[float, float] | None = None  # The mouse works only within limits.
         self.lanes: list[Lane] = []
         self._all_lanes: list[Lane] = []
-        self.bands = [Band(self.view, hint) for hint in bands.values()]
+        self.bands = [self.make_band(row, hint) for row, hint in enumerate(bands.values())]
         self.events = EventBand(self.view)
         self._titles = [QGraphicsSimpleTextItem(title) for title in (*bands, _("Events"))]
         self._readout_px = readout_px
@@ -71,6 +72,20 @@ class StripChart(QWidget):
         """The time that one pixel column covers."""
         pixels = max(self._axis.geometry().width(), 200) * self.devicePixelRatioF()
         return (self.view.end_s - self.view.start_s) / round(pixels)
+
+    @property
+    def plot_px(self) -> tuple[int, int]:
+        """Where the plots begin, and their width."""
+        return _VALUE_AXIS_PX, round(self._axis.geometry().width())
+
+    def make_band(self, row: int, hint: str) -> Band:
+        return Band(self.view, hint)
+
+    def show_band(self, row: int, shown: bool) -> None:
+        if shown != self.bands[row].isVisible():
+            self.bands[row].setVisible(shown)
+            self._titles[row].setVisible(shown)
+            self._arrange()
 
     def set_streams(self, streams: list[Stream], hidden: Collection[str] = ()) -> None:
         self._streams = streams
@@ -129,6 +144,9 @@ class StripChart(QWidget):
         if self.limits_s is not None:
             self.move_to(*self.limits_s)
 
+    def scroll_pages(self, pages: int) -> None:
+        self._scroll.setValue(self._scroll.value() + pages * self._scroll.pageStep())
+
     def select(self, stretch_s: tuple[float, float] | None) -> None:
         self.view.selection_s = stretch_s
         self._repaint_plots()
@@ -143,7 +161,9 @@ class StripChart(QWidget):
         has_events = bool(self.view.markers or self.events.alarms)
         self.events.setVisible(has_events)
         self._titles[-1].setVisible(has_events)
-        top_px = (len(self.bands) + has_events) * (_BAND_PX + _SPACING_PX)
+        titled = zip((*self.bands, self.events), self._titles, strict=True)
+        bands = [(band, title) for band, title in titled if band.isVisible()]
+        top_px = len(bands) * (_BAND_PX + _SPACING_PX)
         room_px = self.height() - top_px - _AXIS_PX + _SPACING_PX
         count = min(len(self._places), max(room_px // (_LEAST_LANE_PX + _SPACING_PX), 1))
         self._scroll.setRange(0, len(self._places) - count)
@@ -155,9 +175,7 @@ class StripChart(QWidget):
         readout_px = round(self._readout_px * (1.4 if theme.is_large else 1))
         readout_x = self.canvas.width() - readout_px
         plot_px = readout_x - _VALUE_AXIS_PX - 6
-        for row, (band, title) in enumerate(
-            zip((*self.bands, self.events), self._titles, strict=True)
-        ):
+        for row, (band, title) in enumerate(bands):
             band.setGeometry(_VALUE_AXIS_PX, row * (_BAND_PX + _SPACING_PX), plot_px, _BAND_PX)
             title.setPos(readout_x + 11, band.y() + 3)
         changed = self._set_lane_count(count)
@@ -177,6 +195,7 @@ class StripChart(QWidget):
             self._all_lanes.append(lane := Lane(self.view))
             lane.axis.setWidth(_VALUE_AXIS_PX)
             self._connect(lane)
+            lane.clicked.connect(self.lane_clicked)
             for item in (lane, lane.axis, lane.readout):
                 self.canvas.addItem(item)
         for row, lane in enumerate(self._all_lanes):
@@ -195,19 +214,19 @@ class StripChart(QWidget):
         self.cursor_moved.emit()
 
     def _connect(self, box: TimeBox) -> None:
-        box.zoomed.connect(self._zoom)
-        box.panned.connect(self._pan)
+        box.zoomed.connect(self.zoom)
+        box.panned.connect(self.pan)
         box.selected.connect(self._drag_selection)
         box.double_clicked.connect(self.show_all)
         box.hovered.connect(self._move_cursor)
 
-    def _zoom(self, about_s: float, factor: float) -> None:
+    def zoom(self, about_s: float, factor: float) -> None:
         view = self.view
         self.move_to(
             *(about_s + (time_s - about_s) * factor for time_s in (view.start_s, view.end_s))
         )
 
-    def _pan(self, by_s: float) -> None:
+    def pan(self, by_s: float) -> None:
         self.move_to(self.view.start_s + by_s, self.view.end_s + by_s)
 
     def _drag_selection(self, start_s: float, end_s: float) -> None:

@@ -12,6 +12,8 @@ from acquisition.sessions.metadata import Marker
 from gui.plots.trace_painter import Range
 from gui.theme import theme, tint
 
+_GRAB_PX = 5
+
 
 @dataclass
 class TimeView:
@@ -22,7 +24,8 @@ class TimeView:
     grid_s: list[float] = field(default_factory=list)
     markers: Sequence[Marker] = ()
     selection_s: Range | None = None
-    cursor_s: float | None = None
+    cursor_s: float | None = None  # Under the mouse.
+    cursors_move: bool = False  # The selection's ends are the cursors A and B, and can be dragged.
 
 
 class TimeBox(pg.GraphicsWidget):
@@ -37,6 +40,19 @@ class TimeBox(pg.GraphicsWidget):
     def __init__(self, view: TimeView) -> None:
         super().__init__()
         self.view = view
+        self._anchor_s: float | None = None  # The end of the selection that a drag leaves be.
+
+    def nearest(self, times_s: Iterable[float], x: float) -> float | None:
+        """The one of these moments that the mouse would grab at `x`."""
+        time_s = min(times_s, key=lambda time_s: abs(self.x_at(time_s) - x), default=None)
+        return time_s if time_s is not None and abs(self.x_at(time_s) - x) <= _GRAB_PX else None
+
+    def pointer_at(self, x: float) -> Qt.CursorShape:
+        grabs = self._cursor_at(x) is not None
+        return Qt.CursorShape.SizeHorCursor if grabs else Qt.CursorShape.ArrowCursor
+
+    def _cursor_at(self, x: float) -> float | None:
+        return self.nearest(self.view.selection_s or (), x) if self.view.cursors_move else None
 
     def x_at(self, time_s: float) -> float:
         share = (time_s - self.view.start_s) / (self.view.end_s - self.view.start_s)
@@ -50,9 +66,10 @@ class TimeBox(pg.GraphicsWidget):
         return QRectF(left, 0, max(self.x_at(end_s) - left, 1), self.height())
 
     def paint_lines(self, painter: QPainter, times_s: Iterable[float], colour: str) -> None:
-        for time_s in times_s:
-            x = round(self.x_at(time_s))
-            painter.fillRect(QRectF(x, 0, 1, self.height()), QColor(colour))
+        start_s, end_s = self.view.start_s, self.view.end_s
+        scale, height, ink = self.width() / (end_s - start_s), self.height(), QColor(colour)
+        for x in {round((t - start_s) * scale) for t in times_s if start_s <= t <= end_s}:
+            painter.fillRect(QRectF(x, 0, 1, height), ink)
 
     def paint(self, painter: QPainter, *_details: object) -> None:
         painter.save()
@@ -81,9 +98,14 @@ class TimeBox(pg.GraphicsWidget):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         event.accept()
-        now_s = self.time_at(event.pos().x())
-        if self.drag_selects or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.selected.emit(*sorted([self.time_at(event.buttonDownPos().x()), now_s]))
+        now_s, pressed_x = self.time_at(event.pos().x()), event.buttonDownPos().x()
+        if event.isStart():
+            selects = self.drag_selects or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._anchor_s = self.time_at(pressed_x) if selects else None
+            if self.view.selection_s and (grabbed_s := self._cursor_at(pressed_x)) is not None:
+                self._anchor_s = self.view.selection_s[grabbed_s == self.view.selection_s[0]]
+        if self._anchor_s is not None:
+            self.selected.emit(*sorted([self._anchor_s, now_s]))
         else:
             self.panned.emit(self.time_at(event.lastPos().x()) - now_s)
 
@@ -95,4 +117,6 @@ class TimeBox(pg.GraphicsWidget):
             self.clicked.emit(self.time_at(event.pos().x()))
 
     def hoverEvent(self, event: Any) -> None:
+        if self.view.cursors_move and not event.isExit():
+            self.setCursor(self.pointer_at(event.pos().x()))
         self.hovered.emit(None if event.isExit() else self.time_at(event.pos().x()))

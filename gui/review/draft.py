@@ -1,68 +1,48 @@
-"""The name, tags and labels of the open session. Changes are saved at once, and can be undone."""
+"""The open session's description, as its editors see it."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from acquisition.sessions.labels import with_label
-from acquisition.sessions.library import edit_session
-from acquisition.sessions.metadata import Label, Metadata
-from gui.shell import Shell
-from resources.messages import UserError, _, explain
-
-_TOPIC = "edit"
+from acquisition.sessions.history import Fields
+from acquisition.sessions.library import read_entry
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.session import Session
+from gui.review.edits import Edits
 
 
 class Draft(QObject):
-    changed = Signal()  # Also after a refused change, so that editors show the truth again.
+    changed = Signal()
+    recalibrated = Signal()  # The samples must be read again.
 
-    def __init__(self, shell: Shell, parent: QObject) -> None:
+    def __init__(self, edits: Edits, parent: QObject) -> None:
         super().__init__(parent)
-        self._shell = shell
-        self._path = Path()
+        self.edits = edits
+        self.session: Session | None = None  # None while another is loading.
         self.metadata = Metadata(name="", origin="recorded", streams=[])
-        self._undo: list[dict[str, Any]] = []
+        edits.finished.connect(self._read)
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self._undo)
+    def paths(self) -> list[Path]:
+        return [self.session.path] if self.session else []
 
-    def open(self, path: Path, metadata: Metadata) -> None:
-        self._path, self.metadata, self._undo = path, metadata.model_copy(), []
-        self._shell.banners.clear(_TOPIC)
+    def open(self, session: Session) -> None:
+        self.session, self.metadata = session, session.metadata
+        if session.recovered:  # Its labels were fitted to what is left, but edits meet them whole.
+            self._read()
+        else:
+            self.changed.emit()
+
+    def change(self, change: Callable[[Metadata], Fields]) -> None:
+        self.edits.change(self.paths, lambda _path, metadata: change(metadata))
+
+    def _read(self) -> None:
+        if self.session is None or (stored := read_entry(self.session.path).metadata) is None:
+            return
+        if stored.corrections != self.metadata.corrections:
+            self.recalibrated.emit()
+            return
+        for name in ("name", "tags", "labels", "proposals"):
+            setattr(self.metadata, name, getattr(stored, name))
         self.changed.emit()
-
-    def change(self, field: str, value: Any) -> None:
-        before = getattr(self.metadata, field)
-        if value != before and self._save({field: value}):
-            self._undo.append({field: before})
-        self.changed.emit()
-
-    def put_label(self, new: Label, replacing: Label | None = None) -> None:
-        others = [label for label in self.metadata.labels if label != replacing]
-        try:
-            self.change("labels", with_label(others, new, self.metadata.duration_s))
-        except UserError as error:
-            self.refuse(str(error))
-
-    def undo(self) -> None:
-        if self._undo and self._save(self._undo[-1]):
-            self._undo.pop()
-        self.changed.emit()
-
-    def refuse(self, reason: str) -> None:
-        self._shell.banners.post(_TOPIC, reason, "warning")
-        self.changed.emit()
-
-    def _save(self, fields: dict[str, Any]) -> bool:
-        try:
-            edit_session(self._path, **fields)
-        except (UserError, OSError) as error:
-            text = _("The change was not saved. {cause}").format(cause=explain(error))
-            self._shell.banners.post(_TOPIC, text)
-            return False
-        self.metadata = self.metadata.model_copy(update=fields)
-        self._shell.banners.clear(_TOPIC)
-        self._shell.library.update(self._path)
-        return True

@@ -1,6 +1,6 @@
 """A small table of text whose rows can be edited in place and removed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -20,7 +20,8 @@ class EditableTable(QTableWidget):
         widgets.style_table(self, 0)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().setDefaultSectionSize(22)
-        self.setToolTip(_("Double-click a cell to change it."))
+        self.setTabKeyNavigation(False)
+        self.setToolTip(_("Double-click a cell, or press F2, to change it."))
         self.remove = widgets.icon_button("delete-outline", _("Remove the row"), self._remove)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self, self._remove)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
@@ -28,7 +29,8 @@ class EditableTable(QTableWidget):
         self.itemSelectionChanged.connect(self._enable_remove)
         self._enable_remove()
 
-    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+    def show_rows(self, rows: Sequence[Sequence[str]], fixed: Collection[int] = ()) -> None:
+        """The `fixed` columns cannot be edited."""
         self.blockSignals(True)
         self.clearSelection()
         self.setRowCount(len(rows))
@@ -37,7 +39,10 @@ class EditableTable(QTableWidget):
                 if item := self.item(row, column):
                     item.setText(text)
                 else:
-                    self.setItem(row, column, QTableWidgetItem(text))
+                    item = QTableWidgetItem(text)
+                    if column in fixed:
+                        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+                    self.setItem(row, column, item)
         self.blockSignals(False)
         self._enable_remove()
 

@@ -1,56 +1,76 @@
-"""Editing a session's tags."""
+"""Editing the tags of one session, or of many at once."""
 
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
+from acquisition.sessions.tags import renamed_tag, shared_tags, with_tag, without_tag
 from gui import widgets
 from gui.library import Library
-from gui.review.draft import Draft
 from gui.review.editable_table import EditableTable
+from gui.review.edits import Edits
 from resources.messages import _
+
+Tags = dict[str, str]
 
 
 class TagEditor(QWidget):
-    def __init__(self, draft: Draft, library: Library) -> None:
+    def __init__(self, edits: Edits, library: Library) -> None:
         super().__init__()
-        self._draft, self._library = draft, library
+        self._edits, self._library = edits, library
+        self._paths: list[Path] = []
+        self._rows: list[tuple[str, str]] = []
         self.table = EditableTable([_("Tag"), _("Value")])
-        self.key = QLineEdit(placeholderText=_("New tag"))
+        self.key = QLineEdit(placeholderText=_("Tag, such as plot"))
         self.value = QLineEdit(placeholderText=_("Value"))
-        self.add = widgets.button(_("Add"), self._add)
+        self.add = widgets.button(_("Set"), self._add)
+        # Offering the names in use keeps "Plot" and "plot" from becoming two tags.
+        self._used = QStringListModel(self)
+        completer = QCompleter(self._used, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.key.setCompleter(completer)
+        self.key.textEdited.connect(self._offer_names)
         self.key.returnPressed.connect(self.value.setFocus)
         self.value.returnPressed.connect(self._add)
         tools = widgets.row(self.key, self.value, self.add, self.table.remove, spacing=4)
         self.setLayout(widgets.column(self.table, tools, spacing=4))
         self.table.edited.connect(self._edit)
         self.table.removed.connect(self._remove)
-        draft.changed.connect(self._show)
 
-    def _show(self) -> None:
-        self.table.show_rows(list(self._draft.metadata.tags.items()))
-        # Offering the names in use keeps "Plot" and "plot" from becoming two tags.
-        used = {key for e in self._library.entries if e.metadata for key in e.metadata.tags}
-        self.key.setCompleter(QCompleter(sorted(used), self.key))
+    def show_tags(self, tags: dict[Path, Tags]) -> None:
+        self._paths = list(tags)
+        shared = shared_tags(list(tags.values()))
+        self._rows = [(key, _("(differs)") if v is None else v) for key, v in shared.items()]
+        self.table.show_rows(self._rows)
+
+    def _offer_names(self) -> None:
+        entries = self._library.entries
+        used = sorted({key for entry in entries if entry.metadata for key in entry.metadata.tags})
+        if used != self._used.stringList():
+            self._used.setStringList(used)
+
+    def _change(self, change: Callable[[Tags], Tags]) -> None:
+        self._edits.change(self._paths, lambda _path, data: {"tags": change(data.tags)})
 
     def _add(self) -> None:
-        key = self.key.text().strip()
-        if not key:
-            self._draft.refuse(_("A tag needs a name."))
+        key, value = self.key.text(), self.value.text()
+        if not key.strip():
+            self._edits.refuse(_("A tag needs a name."))
             return
-        self._draft.change("tags", self._draft.metadata.tags | {key: self.value.text().strip()})
+        self._change(lambda tags: with_tag(tags, key, value))
         self.key.clear()
         self.value.clear()
         self.key.setFocus()
 
     def _edit(self, row: int, texts: list[str]) -> None:
-        pairs = list(self._draft.metadata.tags.items())
-        pairs[row] = texts[0], texts[1]
-        if not texts[0]:
-            self._draft.refuse(_("A tag needs a name."))
-        elif len(dict(pairs)) < len(pairs):
-            self._draft.refuse(_('There is already a tag "{name}".').format(name=texts[0]))
+        (old, _shown), (key, value) = self._rows[row], texts
+        if key == old.strip():
+            self._change(lambda tags: with_tag(tags, old, value))
         else:
-            self._draft.change("tags", dict(pairs))
+            self._change(lambda tags: renamed_tag(tags, old, key))
 
     def _remove(self, row: int) -> None:
-        pairs = list(self._draft.metadata.tags.items())
-        self._draft.change("tags", dict(pairs[:row] + pairs[row + 1 :]))
+        key = self._rows[row][0]
+        self._change(lambda tags: without_tag(tags, key))

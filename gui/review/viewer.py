@@ -1,70 +1,90 @@
-"""One session: what it is, its traces, and its tags and labels."""
+"""One session: what it is, its traces, and the tools that work on it."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
+from acquisition.sessions.corrections import derived_from_corrected, describe_correction
 from gui import widgets, wording
+from gui.plots.overview_bar import OverviewBar
 from gui.plots.recording_chart import ChartPanel
+from gui.review.chart import ReviewChart
 from gui.review.draft import Draft
-from gui.review.label_editor import LabelEditor
-from gui.review.tag_editor import TagEditor
+from gui.review.edits import TOPIC, Edits
+from gui.review.tools import LOW_PX, Tools
+from gui.review.view_bar import ViewBar
 from gui.shell import Shell
-from resources.messages import _
-
-_EDITORS_PX = 152
+from resources.messages import _, ngettext
 
 
 class Viewer(QWidget):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, edits: Edits) -> None:
         super().__init__()
-        self.path = Path()
-        self.draft = Draft(shell, self)
-        self._panel = ChartPanel({_("Labels"): _("Drag here to select a stretch, then label it.")})
-        self.chart = self._panel.chart
-        self.name = QLineEdit()
+        self._shell = shell
+        self.path: Path | None = None
+        self.draft = Draft(edits, self)
+        self.chart = ReviewChart()
+        self._panel = ChartPanel(self.chart)
+        self.overview = OverviewBar(self.chart)
+        self.tools = Tools(shell, self.draft, self.chart)
+        self.view_bar = ViewBar(shell, self.chart, self.tools)
+        self.name = QLineEdit()  # The workspace places it, beside the actions.
         self.name.setObjectName("sessionName")
         self.name.setToolTip(_("Click to rename."))
-        self.facts = widgets.label(role="muted", wrap=True)
+        self.facts = widgets.label(role="muted")
+        self.facts.setMinimumWidth(1)
         self.simulated = widgets.label(_("SIMULATED"), "badge")
+        self.corrected = widgets.label(_("CORRECTED"), "badge")
         self.warning = widgets.label(wrap=True)
         widgets.set_tone(self.warning, "warning")
-        self.tags = TagEditor(self.draft, shell.library)
-        self.labels = LabelEditor(self.draft, self.chart, shell.library)
-        self.undo = widgets.icon_button("undo", _("Undo the last change (Ctrl+Z)"), self.draft.undo)
-        self.undo.setShortcut("Ctrl+Z")
-        self.replay = widgets.button(
-            _("Replay"), lambda: shell.replay_wanted.emit(self.path), "play"
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._splitter.addWidget(self._panel)
+        self._splitter.addWidget(self.tools)
+        self._splitter.setStretchFactor(0, 1)
+        self._splitter.setSizes([1000, LOW_PX])
+        whole = widgets.column(
+            widgets.row(4, self.simulated, self.corrected, widgets.grows(self.facts)),
+            self.warning,
+            widgets.row(widgets.grows(self.overview), self.view_bar, spacing=0),
+            self._splitter,
+            spacing=4,
         )
-        self.diagnose = widgets.button(
-            _("Diagnose"), lambda: shell.diagnosis_wanted.emit(self.path), "stethoscope"
-        )
-        folder = widgets.icon_button("folder-open-outline", _("Show its folder"), self._show_folder)
-        self._editors = widgets.panel(widgets.row(self.tags, self.labels))
-        self._editors.setFixedHeight(_EDITORS_PX)
-        self.setLayout(
-            widgets.column(
-                widgets.row(self.name, self.undo, folder, self.replay, self.diagnose, spacing=6),
-                widgets.row(4, self.simulated, widgets.grows(self.facts)),
-                self.warning,
-                self._panel,
-                self._editors,
-                spacing=4,
-            )
-        )
+        whole.setStretchFactor(self._splitter, 1)
+        self.setLayout(whole)
+        for widget in (self.simulated, self.corrected, self.warning):
+            widget.hide()
+        self._is_checking = False
         self.name.editingFinished.connect(self._rename)
         self.chart.loaded.connect(self._show_session)
+        self.chart.loader.failed.connect(lambda: self.tools.setEnabled(False))
+        self.chart.sharpened.connect(self._show_warnings)
+        self.tools.height_wanted.connect(self._make_room)
         self.draft.changed.connect(self._show_draft)
+        self.draft.recalibrated.connect(self.reload)
 
     def open(self, path: Path, stretch_s: tuple[float, float] | None = None) -> None:
-        self.name.clearFocus()  # A half-typed name belongs to the session that is being left.
-        self.path = path
-        self._allow_editing(False)  # Until it has loaded, the editors show another session.
-        self.name.setText(path.name)
-        self.facts.setText(" ")
+        if path != self.path:
+            self.let_go()
+            self.name.setText(path.name)
+            self.facts.setText(" ")
+            self._shell.banners.clear(TOPIC)
+        self.path, self.draft.session, self._is_checking = path, None, False
         self._panel.open(path, stretch_s)
+
+    def reload(self, check: bool = False) -> None:
+        if self.path is not None:
+            self.draft.session, self._is_checking = None, check
+            self._panel.open(self.path, check=check)
+
+    def let_go(self) -> None:
+        self._rename()  # A half-typed name belongs to the session that is being left.
+        self.tools.leave_session()
+        self.chart.let_go()
+        self.path = self.draft.session = None
+
+    def _make_room(self, tools_px: int) -> None:
+        self._splitter.setSizes([max(sum(self._splitter.sizes()) - tools_px, 1), tools_px])
 
     def _show_session(self) -> None:
         session, overview = self.chart.session, self.chart.overview
@@ -76,38 +96,46 @@ class Viewer(QWidget):
             "generated": _("Generated"),
             "imported": _("Imported"),
         }
+        alarms = ngettext("{count} alarm", "{count} alarms", len(data.alarms))
         facts = [
             origins[data.origin],
             f"{data.started_at:%Y-%m-%d %H:%M:%S}" if data.started_at else "",
             wording.duration(data.duration_s),
             wording.channels(data.streams),
             wording.gaps(len(overview.gaps)),
+            alarms.format(count=len(data.alarms)) if data.alarms else "",
+            _("every sample checked and sound") * (self._is_checking and not session.recovered),
         ]
         self.facts.setText("  ·  ".join(filter(None, facts)))
         self.simulated.setVisible(data.simulated)
-        warnings = list(data.notes)
+        self.corrected.setVisible(bool(data.corrections))
+        corrections = "\n".join(map(describe_correction, data.corrections))
+        self.corrected.setToolTip(widgets.tooltip(corrections))
+        self.name.setReadOnly(session.is_recording)
+        self.tools.setEnabled(True)
+        self._show_warnings()
+        self.draft.open(session)
+
+    def _show_warnings(self) -> None:
+        if (session := self.chart.session) is None:
+            return
+        warnings = list(session.metadata.notes)
         if session.is_recording:
             warnings.append(_("Still being recorded. It can be edited once the run has stopped."))
         if session.recovered:
             warnings.append(_("Recovered after a crash or damage. Only checked samples are shown."))
+        if stale := derived_from_corrected(session.metadata):
+            text = _("Calculated before the correction, and not changed by it: {names}.")
+            warnings.append(text.format(names=", ".join(stale)))
         self.warning.setText(" ".join(warnings))
         self.warning.setVisible(bool(warnings))
-        self._allow_editing(not session.is_recording)
-        self.draft.open(self.path, data)
-
-    def _allow_editing(self, allowed: bool) -> None:
-        self.name.setReadOnly(not allowed)
-        self._editors.setEnabled(allowed)
-        self.undo.setEnabled(False)
 
     def _show_draft(self) -> None:
         self.name.setText(self.draft.metadata.name)
         self.name.setCursorPosition(0)
-        self.undo.setEnabled(self.draft.can_undo)
+        self.overview.show_labels(self.draft.metadata.labels)
 
     def _rename(self) -> None:
-        if self.name.isModified() and not self.name.isReadOnly():
-            self.draft.change("name", self.name.text().strip())
-
-    def _show_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self.path))
+        if self.name.isModified():
+            self.name.setModified(False)
+            self.draft.change(lambda _data: {"name": self.name.text().strip()})
