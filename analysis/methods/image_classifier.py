@@ -6,12 +6,14 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from torch.optim.swa_utils import update_bn
 
 from analysis.methods.efficientnet import EfficientNet, Layout
 
 _BATCH = 32
 _PEAK_RATE, _WEIGHT_DECAY, _SMOOTHING = 4e-3, 0.02, 0.05
 _IMAGES_AT_ONCE = 32
+_SETTLING_BATCHES = 16
 
 
 class ImageClassifier:
@@ -42,18 +44,22 @@ class ImageClassifier:
         optimiser = torch.optim.AdamW(
             self._network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True
         )
+
+        def batches(count: int) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+            for chosen in rng.choice(len(labels), (count, _BATCH), p=chances / chances.sum()):
+                columns = rng.integers(tiles.shape[3], size=_BATCH)
+                truths = torch.as_tensor(labels[chosen], dtype=torch.long, device=self._device)
+                yield self._input(tiles[chosen, :, :, columns]), truths
+
         with self._repeatable():
             self._network.train()
             for epoch in range(epochs):
                 total_loss = right = 0.0
-                batches = rng.choice(len(labels), (steps, _BATCH), p=chances / chances.sum())
-                for step, chosen in enumerate(batches):
+                for step, (inputs, truths) in enumerate(batches(steps)):
                     share = (epoch * steps + step + 0.5) / (epochs * steps)
                     on_step(share)
                     optimiser.param_groups[0]["lr"] = _PEAK_RATE * _one_cycle(share)
-                    columns = rng.integers(tiles.shape[3], size=_BATCH)
-                    truths = torch.as_tensor(labels[chosen], dtype=torch.long, device=self._device)
-                    logits = self._network(self._input(tiles[chosen, :, :, columns]))
+                    logits = self._network(inputs)
                     loss = torch.nn.functional.cross_entropy(
                         logits, truths, label_smoothing=_SMOOTHING
                     )
@@ -63,6 +69,8 @@ class ImageClassifier:
                     total_loss += loss.item()
                     right += (logits.argmax(dim=1) == truths).float().mean().item()
                 on_epoch(total_loss / steps, right / steps)
+            # After few steps, the running statistics still hold those of the untrained weights.
+            update_bn(batches(min(steps, _SETTLING_BATCHES)), self._network)
             self._network.eval()
 
     def apply(self, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

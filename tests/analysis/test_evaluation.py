@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from acquisition.formats.importing import import_manifest
 from acquisition.sessions import lock
 from acquisition.sessions.library import edit_session
 from acquisition.sessions.metadata import Label
@@ -99,6 +100,32 @@ def test_sessions_that_cannot_teach_are_named_and_left_out(bench, out):
     ]:
         assert f"{name}. {why}" in notes
     assert "broken" in notes
+
+
+def test_wrong_channels_and_units_are_named(model, bench):
+    session = bench.store(bench.signal(), channels=[("drum torque", "lbf·ft"), ("fan", "rpm")])
+    with pytest.raises(UserError, match=r"missing: drum speed.*lbf·ft.*N·m.*has: .*fan \(rpm\)"):
+        diagnose(model, [session])
+
+
+def test_a_run_tagged_keep_no_is_left_out(bench):
+    sessions = bench.trials(3)
+    edit_session(sessions[0], tags={"keep": "no"})
+    result = evaluate(RULES, sessions)
+    assert [fold.held_out for fold in result.folds] == [path.name for path in sessions[1:]]
+    assert "keep=no" in result.notes[0]
+
+
+def test_pieces_of_one_recording_stay_on_one_side_unless_a_tag_parts_them(bench, tmp_path):
+    rows = ["file,rate_hz,start_s,end_s,state,half"]
+    for seed, level in enumerate(["normal", "severe"] * 2):
+        values = bench.signal([level], seed).T
+        np.savetxt(tmp_path / f"{seed}.csv", values, delimiter=",", header="a,b", comments="")
+        rows += [f"{seed}.csv,50,{5 * half},{5 * half + 5},{level},{half}" for half in (0, 1)]
+    (tmp_path / "manifest.csv").write_text("\n".join(rows))
+    import_manifest(tmp_path / "manifest.csv", bench.library)
+    assert [fold.cases for fold in evaluate(RULES, [bench.library], "state").folds] == [2] * 4
+    assert "may be too high" in evaluate(RULES, [bench.library], "state", "half").notes[0]
 
 
 def test_exclude_is_no_class(bench):

@@ -55,6 +55,10 @@ class TrainedModel(BearingModel):
         drawn = None
         if self.description.guarded:
             drawn = self.guard.boundary_map(self.housings, GuardSettings(seed=self.seed))
+            drawn.note = _(
+                "The map is a flat picture of how each housing rings. Impacts count as well: a "
+                "window far outside is named if its rhythm is plain, and one inside may be unknown."
+            )
         return Exhibits(
             boundary_map=drawn,
             search=self.search,
@@ -102,6 +106,8 @@ class BearingEngine(Engine):
         housings = guard_training(spectra, learnt.truths, learnt.groups, classes, origins)
         guard = Guard.fit(housings, GuardSettings())
         remarks = learnt.notes + self._notes(signatures, classes)
+        if settings.guard:
+            remarks += guard.description.calibration.notes()
         return TrainedModel(
             description=Description(
                 method=settings.method,
@@ -117,7 +123,7 @@ class BearingEngine(Engine):
             network=network,
             fingerprints=Fingerprints.fit(spectra, learnt.truths, learnt.groups),
             guard=guard,
-            remarks=remarks + guard.notes() if settings.guard else remarks,
+            remarks=remarks,
             housings=housings,
             learnt=learnt,
             search=searched,
