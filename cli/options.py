@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from resources.messages import UserError, _
+from configs.pairs import pairs as pairs
+from resources.messages import _
 
 if TYPE_CHECKING:
     from acquisition.formats.options import ImportOptions
@@ -43,18 +44,6 @@ def with_flag(message: str, needs: str | None) -> str:
     if needs not in _FLAGS:
         return message
     return message + " " + _("Give it with {flag}").format(flag=_FLAGS[needs])
-
-
-def pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
-    result = {}
-    for text in texts or []:
-        key, equals, value = text.partition("=")
-        if not (equals and key.strip()):
-            raise UserError(
-                _('{flag} takes NAME=VALUE, not "{text}".').format(flag=flag, text=text)
-            )
-        result[key.strip()] = value.strip()
-    return result
 
 
 def import_options(

@@ -1,18 +1,27 @@
 """Bringing sessions into the library: imported files, manifests and demo campaigns."""
 
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton
+from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from acquisition.formats import FORMATS
-from acquisition.formats.options import ImportOptions
+from acquisition.formats.options import NO_OPTIONS, ImportOptions, Item
 from analysis.jobs import Outcome
 from gui import widgets, wording
 from gui.icons import set_icon
+from gui.importing.drops import Drops
 from gui.shell import Shell
 from resources.messages import _
+
+if TYPE_CHECKING:
+    from acquisition.formats.importing import Imported
+    from gui.importing.dialog import ImportDialog
 
 _TOPIC = "import"
 _LISTED_PROBLEMS = 3
@@ -29,15 +38,18 @@ class Intake(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell = shell
+        self._job_numbers = itertools.count()
+        Drops(cast(QWidget, shell.parent()), self.offer)
 
     def import_button(self) -> QPushButton:
         button = QPushButton(_("Import…"))
         set_icon(button, "import")
         menu = QMenu(button)
         menu.addAction(_("Files, one session each…"), self._pick_files)
+        menu.addAction(_("A folder of files…"), self._pick_folder)
         menu.addAction(_("A manifest of files and tags…"), self._pick_manifest)
         button.setMenu(menu)
-        self._disable_during(_TOPIC, button)
+        button.setToolTip(_("Or drop files or folders anywhere on the window."))
         return button
 
     def demo_button(self, role: str = "") -> QPushButton:
@@ -69,69 +81,79 @@ class Intake(QObject):
         arguments = {"name": name, "library": shell.library.folder}
         shell.jobs.start("demo", _("Simulating trials"), function, arguments, ended)
 
-    def import_files(self, files: list[Path], options: ImportOptions | None = None) -> None:
-        self._import("import_files", {"files": files}, options or ImportOptions())
-
-    def import_manifest(self, manifest: Path, options: ImportOptions | None = None) -> None:
-        self._import("import_manifest", {"manifest": manifest}, options or ImportOptions())
-
-    def _pick_files(self) -> None:
-        mode = QFileDialog.FileMode.ExistingFiles
-        self._shell.pick(_("Import files"), self.import_files, data_files(), mode)
-
-    def _pick_manifest(self) -> None:
-        kinds = _("Manifests") + " (*.csv *.tsv *.txt)"
-        self._shell.pick(_("Import a manifest"), lambda p: self.import_manifest(p[0]), kinds)
-
-    def _import(self, function: str, what: dict[str, Any], options: ImportOptions) -> None:
+    def offer(self, paths: list[Path], options: ImportOptions = NO_OPTIONS) -> None:
+        """Preview files, folders and manifests, for the user to import."""
         shell = self._shell
 
         def ended(outcome: Outcome) -> None:
-            result = outcome.result
-            self._show_added(result.sessions if result else [])
+            if outcome.needs:
+                retry = partial(self.offer, paths)
+                shell.banners.ask_option(_TOPIC, outcome.problem, outcome.needs, options, retry)
+            elif outcome.problem:
+                shell.banners.post(_TOPIC, outcome.problem)
+            elif outcome.result and outcome.result.problems:
+                shell.banners.post(_TOPIC, _some(outcome.result.problems), "warning")
+            if outcome.result and outcome.result.items:
+                self.dialog.add(outcome.result.items)
+
+        shell.banners.clear(_TOPIC)
+        arguments = {"paths": paths, "options": options}
+        self._start(_("Looking for files"), "preview:find_items", arguments, ended)
+
+    def import_items(self, items: list[Item], tags: dict[str, str]) -> None:
+        shell = self._shell
+
+        def ended(outcome: Outcome) -> None:
+            self._show_added(outcome.result.sessions if outcome.result else [])
             if outcome.cancelled:
                 text = _("The import was cancelled. Sessions that were already made are kept.")
                 shell.banners.post(_TOPIC, text, "note")
-            elif outcome.needs:
-                self._ask(outcome.problem, outcome.needs, function, what, options)
             elif outcome.problem:
                 shell.banners.post(_TOPIC, outcome.problem)
             else:
-                self._report(result, function, what, options)
+                self._report(outcome.result, tags)
 
         shell.banners.clear(_TOPIC)
-        arguments = {**what, "library": shell.library.folder, "options": options}
-        target = f"acquisition.formats.importing:{function}"
-        shell.jobs.start(_TOPIC, _("Importing"), target, arguments, ended)
+        arguments = {"items": items, "library": shell.library.folder, "tags": tags}
+        self._start(_("Importing"), "importing:import_items", arguments, ended)
 
-    def _report(self, result: Any, function: str, what: dict, options: ImportOptions) -> None:
-        # A manifest can be tried again only as a whole, so only if none of it went in.
-        can_retry = "files" in what or not result.sessions
-        asking = [failure for failure in result.failures if failure.needs and can_retry]
-        failed = [failure for failure in result.failures if failure not in asking]
+    @cached_property
+    def dialog(self) -> "ImportDialog":
+        from gui.importing.dialog import ImportDialog
+
+        dialog = ImportDialog(self._shell)
+        dialog.import_wanted.connect(self.import_items)
+        Drops(dialog, self.offer)
+        return dialog
+
+    def _start(
+        self, title: str, function: str, arguments: dict[str, Any], ended: Callable[[Outcome], None]
+    ) -> None:
+        name = f"{_TOPIC} {next(self._job_numbers)}"  # A second drop must not cancel the first.
+        self._shell.jobs.start(name, title, f"acquisition.formats.{function}", arguments, ended)
+
+    def _pick_files(self) -> None:
+        mode = QFileDialog.FileMode.ExistingFiles
+        self._shell.pick(_("Import files"), self.offer, data_files(), mode)
+
+    def _pick_folder(self) -> None:
+        self._shell.pick(_("Import a folder"), self.offer, mode=QFileDialog.FileMode.Directory)
+
+    def _pick_manifest(self) -> None:
+        self._shell.pick(
+            _("Import a manifest"), self.offer, _("Manifests") + " (*.csv *.tsv *.txt)"
+        )
+
+    def _report(self, result: "Imported", tags: dict[str, str]) -> None:
+        # Files that were imported before their preview came may turn out to need an answer.
+        asking = [failure.item for failure in result.failures if failure.needs and failure.item]
         if asking:
-            question = asking[0].message
-            if len(asking) > 1:
-                question += " " + _("The answer is used for all {count} files that are waiting.")
-                question = question.replace("{count}", str(len(asking)))
-            rest = {"files": [failure.path for failure in asking]} if "files" in what else what
-            self._ask(question, asking[0].needs, function, rest, options)
-        lines = [*(failure.message for failure in failed), *result.notes]
-        if len(lines) > _LISTED_PROBLEMS:
-            more = _("And {count} more.").format(count=len(lines) - _LISTED_PROBLEMS)
-            lines = [*lines[:_LISTED_PROBLEMS], more]
-        if result.sessions:
-            lines.insert(
-                0, _("Imported {sessions}.").format(sessions=wording.sessions(len(result.sessions)))
-            )
-        if lines:
-            self._shell.banners.post(_TOPIC, "\n".join(lines), "error" if failed else "good")
-
-    def _ask(self, text: str, option: str, function: str, what: dict, given: ImportOptions) -> None:
-        def retry(options: ImportOptions) -> None:
-            self._import(function, what, options)
-
-        self._shell.banners.ask_option("import question", text, option, given, retry)
+            self.dialog.add([replace(item, tags=tags | item.tags) for item in asking])
+        failed = [failure.message for failure in result.failures if not failure.needs]
+        done = _("Imported {sessions}.").format(sessions=wording.sessions(len(result.sessions)))
+        text = "\n".join(filter(None, [done * bool(result.sessions), _some(failed + result.notes)]))
+        if text:
+            self._shell.banners.post(_TOPIC, text, "error" if failed else "good")
 
     def _show_added(self, sessions: list[Path]) -> None:
         self._shell.library.refresh()
@@ -141,3 +163,8 @@ class Intake(QObject):
     def _disable_during(self, job: str, button: QPushButton) -> None:
         jobs = self._shell.jobs
         jobs.changed.connect(lambda: button.setEnabled(not jobs.is_running(job)))
+
+
+def _some(lines: list[str]) -> str:
+    more = [_("And {count} more.").format(count=len(lines) - _LISTED_PROBLEMS)]
+    return "\n".join(lines[:_LISTED_PROBLEMS] + more * (len(lines) > _LISTED_PROBLEMS))

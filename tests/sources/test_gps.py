@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from acquisition.formats.nmea.fixes import FixAssembler
+from acquisition.formats.nmea.sentences import BadSentence, read_sentence
 from acquisition.sessions.streams import join
 from acquisition.sources.gps import GpsSource
-from acquisition.sources.gps.fixes import FixAssembler
-from acquisition.sources.gps.sentences import BadSentence, read_sentence
 from tests.sources.links import (
     Terminal,
     build,

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 
+from acquisition.formats.nmea.fixes import UNITS, FixAssembler
+from acquisition.formats.nmea.sentences import BadSentence, read_sentence
 from acquisition.sessions.streams import Block
 from acquisition.sources.decoding.instrument import Instrument
 from acquisition.sources.decoding.splitter import LineSplitter
 from acquisition.sources.device import Found
-from acquisition.sources.gps.fixes import FixAssembler
-from acquisition.sources.gps.sentences import BadSentence, read_sentence
-from acquisition.sources.gps.settings import UNITS, GpsSettings
+from acquisition.sources.gps.settings import GpsSettings
 from acquisition.sources.serial_link.finder import discover_ports
 from acquisition.sources.serial_link.port import Port
 from resources.messages import UserError

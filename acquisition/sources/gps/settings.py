@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
+from acquisition.formats.nmea.fixes import UNITS
 from acquisition.sources.serial_link.settings import PortSettings
 from configs.channels import ChannelSettings
 from resources.messages import _
@@ -11,17 +12,6 @@ from resources.messages import _
 Quantity = Literal[
     "speed", "latitude", "longitude", "course", "altitude", "satellites", "quality", "hdop", "utc"
 ]
-UNITS: dict[str, str] = {
-    "speed": "km/h",
-    "latitude": "°",
-    "longitude": "°",
-    "course": "°",
-    "altitude": "m",
-    "satellites": "",
-    "quality": "",
-    "hdop": "",
-    "utc": "s",
-}
 
 
 class GpsChannel(ChannelSettings):
