@@ -54,6 +54,12 @@ class Distances:
         """(points, classes)"""
         return np.column_stack([self._to(truth, features) for truth in range(len(self.centres))])
 
+    def likeliest(self, distances: np.ndarray) -> np.ndarray:
+        """Not simply the nearest, or a class that varies widely would swallow its neighbours."""
+        # The whiteners are triangular, so their diagonals give each class's volume.
+        narrowness = np.log(np.diagonal(self.whiteners, axis1=1, axis2=2)).mean(axis=1)
+        return (np.log(np.maximum(distances, 1e-9)) - narrowness).argmin(axis=1)
+
     def overlapping(self, training: TrainingFeatures) -> list[str]:
         """The classes most of which would pass for another, had they not been trained."""
         distances, truths = (
@@ -66,6 +72,8 @@ class Distances:
 
     def check(self, classes: int, size: int) -> None:
         check_shapes({"centres": (classes, size), "whiteners": (classes, size, size)}, self)
+        if np.diagonal(self.whiteners, axis1=1, axis2=2).min() <= 0:
+            raise ValueError("whiteners does not fit the guard")
 
     def _to(self, truth: int, features: np.ndarray) -> np.ndarray:
         return np.linalg.norm((features - self.centres[truth]) @ self.whiteners[truth], axis=1)

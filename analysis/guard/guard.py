@@ -26,7 +26,7 @@ class Findings:
 
     novelty: np.ndarray  # Above 1 is singular, and above `unknown_beyond` unknown.
     unknown_beyond: float
-    nearest: np.ndarray  # The index of a class. In the paper's guard, K-means gives it.
+    nearest: np.ndarray  # The index of the likeliest class. In the paper's guard, by K-means.
     places: np.ndarray  # x, y and the distance off the plane.
     by_class: np.ndarray | None  # The novelty against each class. The paper's guard has none.
 
@@ -81,7 +81,7 @@ class Guard:
     def fit(cls, training: TrainingFeatures, settings: GuardSettings) -> "Guard":
         training = _checked(training)
         paper = settings.method == "paper"
-        plane = Plane.fit(training, standardise=not paper)
+        plane = Plane.fit(training, discriminate=not paper)
         regions = distances = None
         overlapping = []
         if paper:
@@ -109,7 +109,8 @@ class Guard:
         else:
             assert self.distances
             by_class = self.distances.of(features)
-            novelty, nearest = by_class.min(axis=1), by_class.argmin(axis=1)
+            nearest = self.distances.likeliest(by_class)
+            novelty = by_class[np.arange(len(nearest)), nearest]
         return Findings(novelty, described.unknown_beyond, nearest, places, by_class)
 
     def notes(self) -> list[str]:

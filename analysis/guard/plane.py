@@ -1,4 +1,4 @@
-"""The first two principal components, on which the boundary map is drawn."""
+"""The two principal components on which the boundary map is drawn."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from analysis.guard.training import TrainingFeatures, check_shapes, class_means
+
+_WITHIN_WEIGHT = 0.2  # What varies within the classes gives two classes their second axis.
+_LEAST_SCALE_SHARE = 0.2  # Of a feature's whole spread, so that no one feature makes the map.
 
 
 @dataclass(frozen=True)
@@ -20,22 +23,27 @@ class Plane:
     ordinary: np.ndarray  # One number: few training points lie farther from every offset.
 
     @classmethod
-    def fit(cls, training: TrainingFeatures, standardise: bool) -> "Plane":
+    def fit(cls, training: TrainingFeatures, discriminate: bool) -> "Plane":
+        """Plain PCA; or, to `discriminate`, PCA that favours what tells the classes apart."""
         features, size = training.features, training.features.shape[1]
         mean, spreads = features.mean(axis=0), features.std(axis=0)
         varies = spreads > 1e-9 * np.abs(mean)
-        scales = np.where(varies, spreads, 1.0) if standardise else np.ones(size)
+        within = features - class_means(features, training.truths)[training.truths]
+        scales = np.ones(size)
+        if discriminate:
+            scales[varies] = np.hypot(within.std(axis=0), _LEAST_SCALE_SHARE * spreads)[varies]
         centred = (features - mean) / scales
-        variances, vectors = np.linalg.eigh(centred.T @ centred / len(centred))
-        axes, largest = np.zeros((size, 2)), np.zeros(2)
-        axes[:, :size], largest[:size] = vectors[:, :-3:-1], np.maximum(variances[:-3:-1], 0)
+        weighed = centred - (1 - _WITHIN_WEIGHT) * within / scales if discriminate else centred
+        axes = np.zeros((size, 2))
+        axes[:, :size] = np.linalg.eigh(weighed.T @ weighed)[1][:, :-3:-1]
+        largest = (centred @ axes).var(axis=0)
         # The sign is arbitrary. Fixing it keeps a model's next version from being mirrored.
         axes *= np.where(axes[np.abs(axes).argmax(axis=0), [0, 1]] < 0, -1, 1)
         unit = np.sqrt(largest[0]) if varies.any() else 1.0
         rest = (centred - centred @ axes @ axes.T) / unit
         offsets = class_means(rest, training.truths)
         ordinary = max(np.quantile(cdist(rest, offsets).min(axis=1), 0.95), 1e-6)
-        explained = largest / (variances.sum() or 1.0)
+        explained = largest / (centred.var(axis=0).sum() or 1.0)
         return cls(mean, scales * unit, axes, explained, offsets, np.array([ordinary]))
 
     def place(self, features: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from analysis.open_set_results import Boundaries, Point, SliderRanges
 UNKNOWN_BEYOND = 2.0  # The novelty at the SVM's edge. At the tight boundary it is 1.
 _LINKS_IN_RADIUS = 3.0
 _FUSION_SHARE = 0.25  # Of a typical state's spread.
-_DELTA_RANGE = (0.3, 2.0)
+_DELTA_RANGE = (0.25, 1.0)
 
 
 class Cluster(BaseModel):
@@ -110,9 +110,10 @@ def _delta(places: np.ndarray, truths: np.ndarray, folds: np.ndarray, radius: fl
         if len(kept):
             lines = shapely.shortest_line(tight_shape(kept, radius), shapely.points(held))
             feet = shapely.get_coordinates(lines)[::2]
-            reach = np.linalg.norm(feet - kept.mean(axis=0), axis=1) + 1e-12
+            # A thin shape's side lies near its centre, and would ask too much of its ends.
+            reach = np.maximum(np.linalg.norm(feet - kept.mean(axis=0), axis=1), spread(kept))
             needed += list(shapely.length(lines) / reach)
-    return float(np.clip(2 * np.quantile(needed or [0.0], 0.99), *_DELTA_RANGE))
+    return float(np.clip(2 * np.quantile(needed or [0.0], 0.98), *_DELTA_RANGE))
 
 
 def _clusters(places: np.ndarray, truths: np.ndarray, members: list[int]) -> list[Cluster]:

@@ -128,12 +128,12 @@ class OpenSetEngine(Engine):
         hz = float(np.quantile(strongest_hz, 0.5, method="lower"))
         samples = framing.channel.rate_hz / hz
         note = _(
-            "Windows last {seconds:.3g} s. The strongest rhythm, at {hz:.3g} Hz, has "
+            "Windows last {seconds:.3g} s. The strongest rhythm, at {hz:.4g} Hz, has "
             "{samples:.1f} samples a cycle."
         ).format(seconds=framing.window_s, hz=hz, samples=samples)
         if samples < _FEW_SAMPLES_A_CYCLE:
-            warning = _("That is too few to show its shape. If you can, sample at {rate:.0f} Hz.")
-            note += " " + warning.format(rate=float(f"{2 * _FEW_SAMPLES_A_CYCLE * hz:.1g}"))
+            warning = _("Fewer than {least} cannot show a cycle's shape. Sample faster if you can.")
+            note += " " + warning.format(least=_FEW_SAMPLES_A_CYCLE)
         if not self._unused:
             return [note]
         choice = _('The model reads "{name}" and not {others}. Set "channels" to choose another.')

@@ -33,7 +33,7 @@ class Description(BaseModel):
 class OpenSetModel:
     description: Description
     guard: Guard
-    svm: Svm | None  # The paper's. By default the guard's nearest class is the verdict.
+    svm: Svm | None  # The paper's. By default the guard's likeliest class is the verdict.
     remarks: list[str]
 
     @property
