@@ -9,6 +9,8 @@ import math
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -35,18 +37,25 @@ class TooManyItemsets(Exception):
 class FrequentItemsets:
     """Iterates as `(items, count)`, with the items in ascending order. Tuples are made lazily."""
 
-    def __init__(self, found: np.ndarray, items: list[int]) -> None:
+    def __init__(self, found: np.ndarray, items: np.ndarray) -> None:
         self._found, self._items = found, items
 
     def __len__(self) -> int:
         return len(self._found)
 
     def __iter__(self) -> Iterator[tuple[tuple[int, ...], int]]:
-        path: list[int] = []
+        return chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[Iterable[tuple[tuple[int, ...], int]]]:
+        longest = int(self._found[:, 0].max(initial=0)) + 1
+        paths, rows = (np.empty((n, longest), np.int64) for n in (longest, _ROWS_AT_A_TIME))
         for start in range(0, len(self), _ROWS_AT_A_TIME):
-            for depth, rank, count in self._found[start : start + _ROWS_AT_A_TIME].tolist():
-                path[depth:] = (self._items[rank],)
-                yield tuple(sorted(path)), count
+            found = self._found[start : start + _ROWS_AT_A_TIME]
+            kernels.spell_out(found, self._items, paths, rows)
+            for depth in range(longest):
+                own = np.flatnonzero(found[:, 0] == depth)
+                itemsets = zip(*rows[own, : depth + 1].T.tolist(), strict=True)
+                yield zip(itemsets, found[own, 2].tolist(), strict=True)
 
 
 def frequent_itemsets(
@@ -85,7 +94,9 @@ def _flattened(transactions: Iterable[Iterable[int]]) -> tuple[np.ndarray, np.nd
     """All items in one array, and where each transaction ends."""
     items = array("q")
     try:
-        rows = [row if type(row) is list else list(row) for row in transactions]
+        rows: list[Any] = transactions if isinstance(transactions, list) else list(transactions)
+        if set(map(type, rows)) != {list}:
+            rows = [list(row) for row in rows]
         deque(map(items.fromlist, rows), maxlen=0)
     except (TypeError, OverflowError):
         raise ValueError("transactions must be lists of 64-bit integers") from None
@@ -106,44 +117,39 @@ class _Index:
         frequent = frequent[np.argsort(counts[frequent], kind="stable")]
         ranks = np.full(len(names) + 1, -1, np.int32)
         ranks[frequent] = np.arange(len(frequent))
-        self.rows, self.items = len(ends), names[frequent].tolist()
-        self._counts = counts[frequent]
-        self._stops = self._counts.cumsum() - self._counts
-        size = int(self._counts.sum())
-        self._ranked, self._tails = np.empty(size, np.uint32), np.empty((size, 2), np.uint32)
+        self.rows, self.items = len(ends), names[frequent]
+        counts = counts[frequent]
+        self._stops, size = counts.cumsum() - counts, int(counts.sum())
+        self._ranked = np.empty(size + kernels.STRIDE, np.uint32)
+        self._tails = np.empty((size, 2), np.uint32)
         scratch = np.empty(size, np.uint32), np.empty_like(ends)
         kernels.index_rows(items, ends, ranks, self._stops, *scratch, self._ranked, self._tails)
 
     def mine(self, min_count: int, limit: int) -> np.ndarray | None:
         """Rows of depth, item and count, each after its prefix. None if they exceed `limit`."""
         # An itemset of d items has 2^d − 1 frequent subsets, which bounds the depth.
-        stack = np.empty((limit.bit_length() + 2, 2), np.int64)
-        tally = np.zeros(len(self.items), np.int32)
-        atoms = np.empty((len(self.items) * len(stack), 2), np.int32)
-        found, total = np.empty((min(_FIRST_CAPACITY, limit), 3), np.int32), 0
-        stretches = zip(self._counts.tolist(), self._stops.tolist(), strict=True)
-        for rank, (count, stop) in enumerate(stretches):
-            if count < min_count:
-                continue
-            given = self._ranked, self._tails[stop - count : stop], min_count
-            if (partners := kernels.find_partners(*given, tally, atoms)) > 1:
-                atoms[:partners] = atoms[np.argsort(atoms[:partners, 1], kind="stable")]
-            bits = np.empty((partners * len(stack) + 1, (count + 63) // 64), np.uint64)
-            while (
-                total == len(found)
-                or (
-                    added := partners
-                    and kernels.search(
-                        *given, tally, atoms, partners, bits, stack, found[total + 1 :]
-                    )
-                )
-                < 0
-            ):
-                if len(found) == limit:
-                    return None
+        depth, items = limit.bit_length() + 2, len(self.items)
+        space = kernels.Space(
+            followers=np.empty_like(self._ranked),
+            entries=np.empty_like(self._ranked),
+            tally=np.zeros(items, np.uint32),
+            met=np.empty(items + 1, np.uint32),
+            atoms=np.empty((items * depth, 2), np.uint32),
+            stack=np.empty((depth, 2), np.int64),
+            bits=np.empty(_FIRST_CAPACITY, np.uint64),
+        )
+        found, rank, total = np.empty((min(_FIRST_CAPACITY, limit), 3), np.int32), 0, 0
+        while True:
+            rank, total, words = kernels.search(
+                self._ranked, self._tails, self._stops, min_count, space, found, rank, total
+            )
+            if rank == items:
+                found.resize((total, 3), refcheck=False)
+                return found
+            if words:
+                space = space._replace(bits=np.empty(2 * words, np.uint64))
+            elif len(found) < limit:
                 kept, found = found[:total], np.empty((min(8 * len(found), limit), 3), np.int32)
                 found[:total] = kept
-            found[total] = 0, rank, count
-            total += 1 + added
-        found.resize((total, 3), refcheck=False)
-        return found
+            else:
+                return None

@@ -1,6 +1,6 @@
-"""The compiled counting of itemsets. A set of rows is a bit set, in 64-bit words."""
+"""The compiled depth-first search for itemsets. A set of rows is a bit set, in 64-bit words."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -8,8 +8,23 @@ from numba import njit
 from analysis.methods.cspade_kernels import popcount
 
 _kernel = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
+_inner = njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 
 _ONE = np.uint64(1)
+_INDEX = np.uint64  # Unsigned, an index needs no check for counting from the end.
+STRIDE = 8
+
+
+class Space(NamedTuple):
+    """Room to work. An atom is an item that extends the itemset in hand, with their count."""
+
+    followers: np.ndarray
+    entries: np.ndarray
+    tally: np.ndarray  # By item; all zero between uses.
+    met: np.ndarray
+    atoms: np.ndarray
+    stack: np.ndarray  # At each depth, the next atom and the end of its class.
+    bits: np.ndarray
 
 
 @_kernel
@@ -63,58 +78,63 @@ def index_rows(
         start = heads[rank]
 
 
-@_kernel
-def find_partners(
-    ranked: np.ndarray, tails: np.ndarray, min_count: int, tally: np.ndarray, atoms: np.ndarray
-) -> int:
-    """List in `atoms` the items that follow one item often enough, each with its count."""
-    met = 0
+@_inner
+def _gather(ranked: np.ndarray, tails: np.ndarray, space: Space) -> int:
+    """Line up what follows one item in its rows, each with the number of its row among them."""
+    size, followers, entries = _INDEX(0), space.followers, space.entries
     for entry in range(len(tails)):
-        for item in ranked[tails[entry, 0] : tails[entry, 1]]:
-            if tally[item] == 0:
-                atoms[met, 0] = item
-                met += 1
-            tally[item] += 1
-    kept = 0
-    for index in range(met):
-        item = atoms[index, 0]
+        start, length = _INDEX(tails[entry, 0]), _INDEX(tails[entry, 1] - tails[entry, 0])
+        # Whole strides, since a loop whose length is hard to foresee costs more than the excess.
+        for stride in range(_INDEX(0), length, _INDEX(STRIDE)):
+            for place in range(STRIDE):
+                followers[size + stride + _INDEX(place)] = ranked[start + stride + _INDEX(place)]
+            for place in range(STRIDE):
+                entries[size + stride + _INDEX(place)] = entry
+        size += length
+    return int(size)
+
+
+@_inner
+def _find_partners(size: int, min_count: int, space: Space) -> int:
+    """List as atoms the followers that are frequent, from rare to common."""
+    tally, atoms, met, count = space.tally, space.atoms, space.met, _INDEX(0)
+    for item in space.followers[:size]:
+        met[count] = item
+        count += _INDEX(tally[item] == 0)
+        tally[item] += 1
+    partners = 0
+    for item in met[:count]:
         if tally[item] >= min_count:
-            atoms[kept, 0], atoms[kept, 1] = item, tally[item]
-            kept += 1
+            place = partners
+            while place and atoms[place - 1, 1] > tally[item]:
+                atoms[place, 0], atoms[place, 1] = atoms[place - 1, 0], atoms[place - 1, 1]
+                place -= 1
+            atoms[place, 0], atoms[place, 1] = item, tally[item]
+            partners += 1
         tally[item] = 0
-    return kept
+    return partners
 
 
-@_kernel
-def search(
-    ranked: np.ndarray,
-    tails: np.ndarray,
-    min_count: int,
-    slots: np.ndarray,
-    atoms: np.ndarray,
-    partners: int,
-    bits: np.ndarray,
-    stack: np.ndarray,
-    found: np.ndarray,
-) -> int:
-    """List in `found`, in preorder, the frequent extensions of one item: depth, item and count.
-
-    Only itemsets that share all but their last item are joined, so none is tried twice. The bit
-    sets span that item's rows alone. Returns how many there are, or -1 if they do not fit.
-    """
-    words = bits.shape[1]
+@_inner
+def _set_bits(size: int, partners: int, words: int, space: Space) -> None:
+    """Bit set k + 1 is that of atom k. Bit set 0 takes the bits of all other followers."""
+    slots, bits = space.tally, space.bits
     for atom in range(partners):
-        slots[atoms[atom, 0]] = atom + 1
-    for atom in range(partners + 1):
-        for word in range(words):
-            bits[atom, word] = 0
-    for entry in range(len(tails)):
-        word, bit = entry >> 6, _ONE << np.uint64(entry & 63)
-        for item in ranked[tails[entry, 0] : tails[entry, 1]]:
-            bits[slots[item], word] |= bit  # Row 0 takes the bits of all other items.
+        slots[space.atoms[atom, 0]] = atom + 1
+    for place in range((partners + 1) * words):
+        bits[place] = 0
+    for place in range(size):
+        entry = _INDEX(space.entries[place])
+        word = _INDEX(slots[space.followers[place]] * words) + (entry >> _INDEX(6))
+        bits[word] |= _ONE << (entry & _INDEX(63))
     for atom in range(partners):
-        slots[atoms[atom, 0]] = 0
+        slots[space.atoms[atom, 0]] = 0
 
+
+@_inner
+def _extend(partners: int, words: int, min_count: int, space: Space, found: np.ndarray) -> int:
+    """List one item's frequent extensions. Returns how many, or -1 if they do not fit."""
+    atoms, bits, stack = space.atoms, space.bits, space.stack
     depth = total = 0
     stack[0, 0], stack[0, 1] = 0, partners
     while depth >= 0:
@@ -125,18 +145,15 @@ def search(
         if total == len(found) or depth + 1 == len(stack):
             return -1
         stack[depth, 0] += 1
-        found[total, 0], found[total, 1], found[total, 2] = (
-            depth + 1,
-            atoms[atom, 0],
-            atoms[atom, 1],
-        )
+        found[total, 0], found[total, 1] = depth + 1, atoms[atom, 0]
+        found[total, 2] = atoms[atom, 1]
         total += 1
-        top, own = stop, bits[atom + 1]
+        top, own = stop, _INDEX((atom + 1) * words)
         for other in range(atom + 1, stop):
-            theirs, joint, count = bits[other + 1], bits[top + 1], 0
-            for word in range(words):
-                both = own[word] & theirs[word]
-                joint[word] = both
+            theirs, joint, count = _INDEX((other + 1) * words), _INDEX((top + 1) * words), 0
+            for offset in range(_INDEX(words)):
+                both = bits[own + offset] & bits[theirs + offset]
+                bits[joint + offset] = both
                 count += popcount(both)
             if count >= min_count:
                 atoms[top, 0], atoms[top, 1] = atoms[other, 0], count
@@ -147,66 +164,46 @@ def search(
 
 
 @_kernel
-def add_counts(
-    bits: np.ndarray, itemsets: np.ndarray, prefix: np.ndarray, counts: np.ndarray
-) -> None:
-    """Add the rows that hold each itemset. Neighbours that share a prefix join it only once."""
-    last, words = itemsets.shape[1] - 1, bits.shape[1]
-    for index in range(len(itemsets)):
-        is_new = index == 0
-        for place in range(last):
-            is_new = is_new or itemsets[index, place] != itemsets[index - 1, place]
-        if is_new:
-            for word in range(words):
-                prefix[word] = ~np.uint64(0)
-            for place in range(last):
-                own = bits[itemsets[index, place]]
-                for word in range(words):
-                    prefix[word] &= own[word]
-        own, count = bits[itemsets[index, last]], 0
-        for word in range(words):
-            count += popcount(prefix[word] & own[word])
-        counts[index] += count
+def search(
+    ranked: np.ndarray,
+    tails: np.ndarray,
+    stops: np.ndarray,
+    min_count: int,
+    space: Space,
+    found: np.ndarray,
+    first_rank: int,
+    total: int,
+) -> tuple[int, int, int]:
+    """List itemsets in `found`, in preorder, as depth, last item and count.
 
-
-@_kernel
-def mark_first(bits: np.ndarray, itemsets: np.ndarray, first: np.ndarray) -> None:
-    """Give each row the place of the first itemset that it holds. Items of -1 are skipped."""
-    for word in range(bits.shape[1]):
-        unmarked = ~np.uint64(0)
-        for index in range(len(itemsets)):
-            rows = unmarked
-            for place in range(itemsets.shape[1]):
-                if itemsets[index, place] >= 0:
-                    rows &= bits[itemsets[index, place], word]
-            unmarked ^= rows
-            while rows:
-                first[64 * word + popcount(~rows & (rows - _ONE))] = index
-                rows &= rows - _ONE
-            if not unmarked:
-                break
-
-
-@_kernel
-def fisher_logs(
-    both: np.ndarray, x: np.ndarray, y: np.ndarray, total: np.ndarray, logs: np.ndarray
-) -> None:
-    for index in range(len(both)):
-        a, n = both[index], total[index]
-        b, c = x[index] - a, y[index] - a
-        d = n - a - b - c
-        if a * d <= b * c:
-            logs[index] = 0.0
+    Returns the item at which it ran out of room, the number found before it, and the words that
+    `space.bits` must have; or 0 words, if it is `found` that is full.
+    """
+    for rank in range(first_rank, len(stops)):
+        own = tails[stops[rank - 1] if rank else 0 : stops[rank]]
+        if len(own) < min_count:
             continue
-        first = -math.lgamma(n + 1)
-        for margin in (a + b, c + d, a + c, b + d):
-            first += math.lgamma(margin + 1)
-        for cell in (a, b, c, d):
-            first -= math.lgamma(cell + 1)
-        term = tail = 1.0
-        while term > 1e-12 * tail:
-            a, d = a + 1, d + 1
-            term *= b * c / (a * d)
-            b, c = b - 1, c - 1
-            tail += term
-        logs[index] = min(first + math.log(tail), 0.0)
+        size, words = _gather(ranked, own, space), (len(own) + 63) // 64
+        partners = _find_partners(size, min_count, space)
+        needed = (partners * min(partners, len(space.stack)) + 2) * words
+        if needed > len(space.bits):
+            return rank, total, needed
+        if partners > 1:
+            _set_bits(size, partners, words, space)
+        added = _extend(partners, words, min_count, space, found[total + 1 :])
+        if added < 0 or total == len(found):
+            return rank, total, 0
+        found[total, 0], found[total, 1], found[total, 2] = 0, rank, len(own)
+        total += 1 + added
+    return len(stops), total, 0
+
+
+@_kernel
+def spell_out(found: np.ndarray, items: np.ndarray, paths: np.ndarray, rows: np.ndarray) -> None:
+    """Give each itemset a row of its items, in order. `paths` keeps the latest of each depth."""
+    for index in range(len(found)):
+        depth, item = found[index, 0], items[found[index, 1]]
+        for place in range(depth + 1):
+            lower = max(paths[depth - 1, place - 1], item) if place else item
+            own = min(paths[depth - 1, place], lower) if place < depth else lower
+            rows[index, place] = paths[depth, place] = own

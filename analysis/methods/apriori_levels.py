@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from analysis.methods.apriori import TooManyItemsets
-from analysis.methods.apriori_kernels import add_counts, mark_first
+from analysis.methods.apriori_counting import add_counts, mark_first
 
 _JOINS_AT_A_TIME = 1 << 18
 _WORDS_AT_A_TIME = 256  # So that every item's share stays in the processor's cache.
@@ -80,7 +80,7 @@ class Levels:
             prefixes, last = np.divmod(keys, self._items)
             itemsets = np.column_stack([self.itemsets[-1][prefixes], last.astype(np.int32)])
             counts = count_rows(
-                bits, itemsets, lambda share, done=size - 1: checkpoint((done + share) / max_items)
+                bits, itemsets, lambda share: checkpoint((len(self.counts) - 1 + share) / max_items)
             )
             if not (frequent := counts >= min_count).any():
                 break

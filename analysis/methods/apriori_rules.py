@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.methods.apriori_kernels import fisher_logs
+from analysis.methods.apriori_counting import fisher_logs
 from analysis.methods.apriori_levels import Levels
 
 GAIN_P = 0.001  # A condition earns its place if chance gives its gain less often than this.

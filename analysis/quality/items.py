@@ -53,8 +53,7 @@ class Item(Settings):
                     return ~missing
                 message = _('"{name}" holds words, but cuts and limits need numbers.')
                 raise UserError(message.format(name=series.name))
-            words, codes = series.categories
-            return np.array([*(word.lower() == self.word.lower() for word in words), False])[codes]
+            return series.rows_with(self.word)
         if self.low is None and self.high is None:
             # Codes such as 07 or 3 read as numbers where no other word stands beside them.
             is_code = self.word is not None and self.word.isdecimal()

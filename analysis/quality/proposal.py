@@ -60,9 +60,9 @@ def states_in_use(table: Table, columns: Sequence[Column]) -> list[Item]:
 
 
 def targets_of(table: Table, columns: Sequence[Column], settings: MiningSettings) -> list[Item]:
-    """The results that were asked for, or else the outcomes'."""
+    """The results that were asked for, or else the outcomes and the indicators' bad states."""
     if not settings.consequents:
-        outcomes = [column for column in columns if column.role == "outcome"]
+        outcomes = [column for column in columns if column.role == "outcome" or column.limits]
         return [item for item in states_in_use(table, outcomes) if not item.is_usual]
     items, targets = states_in_use(table, columns), []
     for text in settings.consequents:

@@ -117,7 +117,7 @@ def _read(
 
 def _tests(rows: Rows, layout: Layout, path: Path, notes: list[str]) -> np.ndarray:
     """Which rows are tests, and not empty, a remark, a total or the names again."""
-    filled = sum(column.is_valid().to_numpy(zero_copy_only=False) * 1 for column in rows.columns)
+    filled = np.sum([c.is_valid().to_numpy(zero_copy_only=False) for c in rows.columns], axis=0)
     keep = filled > 0
     if len(bare := np.flatnonzero(keep)) and all(c.type == pa.string() for c in rows.columns):
         joined = pc.binary_join_element_wise(*(c.fill_null("") for c in rows.columns), "")

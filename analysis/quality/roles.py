@@ -20,6 +20,8 @@ _IDENTIFIER = re.compile(
     r"(?:.*\b)?(?:id|uid|udi|uuid|no|nr|num|number|serial|sn|code|batch|lot|timestamp)\.?"
     r"|index|row|#|unnamed: \d+|.*(?:编号|序号|批次)"
 )
+_DATE = re.compile(r"\b(?:date|datum|datetime|timestamp)\b|日期")
+_EARLIEST_DATE = 20_000  # As a spreadsheet counts days.
 _OUTCOME = re.compile(
     r"\b(?:fail(?:s|ed|ures?)?|fault[sy]?|defect(?:s|ive)?|reject(?:ed)?|scrap(?:ped)?|anomaly"
     r"|breakdown|pass(?:ed)?|outcome|result|verdict|label|target)\b|故障|失效|结果|合格"
@@ -76,6 +78,8 @@ def _reason_to_ignore(series: Series) -> str:
     else:
         values = np.unique(known := series.numbers[~series.missing()])
         rows, distinct = len(known), len(values)
+        if _DATE.search(_spaced(series.name)) and rows and values[0] > _EARLIEST_DATE:
+            return _("dates or times")
         is_whole = not series.unit and bool((values == np.round(values)).all())
         is_count = is_whole and distinct == rows > 4 and np.median(np.diff(values)) == 1
         is_count = is_count and (values[-1] - values[0] < 1.1 * rows)

@@ -111,8 +111,10 @@ class RuleSet:
         return replace(self, **{name: getattr(self, name)[rules] for name in ARRAYS})
 
     def fit_to_flag(self) -> "RuleSet":
-        """The key rules; failing those the warnings; failing those the significant; or all."""
-        masks = self.is_key, self.is_warning, self.is_significant
+        """The key rules; or else the warnings; or else those that say more than "normal"."""
+        is_news = np.array([*(not item.is_usual for item in self.items), False])
+        has_news = np.asarray(is_news[self.consequents].any(axis=1))
+        masks = self.is_key, self.is_warning, has_news & self.is_significant, has_news
         return next((self.take(mask) for mask in masks if mask.any()), self)
 
     def with_antecedent(self, text: str) -> np.ndarray:

@@ -32,13 +32,21 @@ class Series:
         """Each word as first spelled, whatever its letter case; and each row's, or -1."""
         assert self.words is not None
         spelled = self.words.dictionary_encode()
-        folded = pc.utf8_lower(spelled.dictionary).dictionary_encode().indices.to_numpy()
+        folded = _folded(spelled.dictionary).dictionary_encode().indices.to_numpy()
         firsts = np.unique(folded, return_index=True)[1]
         codes = np.append(folded, -1).astype(np.int32)[spelled.indices.fill_null(-1).to_numpy()]
         return spelled.dictionary.take(firsts).to_pylist(), codes
 
     def missing(self) -> np.ndarray:
-        return self.categories[1] < 0 if self.numbers is None else np.isnan(self.numbers)
+        if self.numbers is None:
+            assert self.words is not None
+            return self.words.is_null().to_numpy(zero_copy_only=False)
+        return np.isnan(self.numbers)
+
+    def rows_with(self, word: str) -> np.ndarray:
+        words, codes = self.categories
+        keys = _folded(pa.array([word, *words])).to_numpy(zero_copy_only=False)
+        return np.append(keys[1:] == keys[0], False)[codes]
 
     def cells(self, rows: np.ndarray) -> list[str | float | None]:
         if self.numbers is None:
@@ -75,6 +83,11 @@ class Table:
     def cells(self, rows: np.ndarray) -> list[tuple[str | float | None, ...]]:
         """These rows, for showing or writing."""
         return list(zip(*(series.cells(rows) for series in self.series), strict=True))
+
+
+def _folded(words: pa.Array) -> pa.Array:
+    """One spelling for "Pass", "PASS." and "ｐａｓｓ"."""
+    return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(words, "NFKC")), ".\0")
 
 
 def _plain(number: float) -> float | None:

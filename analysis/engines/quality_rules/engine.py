@@ -143,7 +143,8 @@ class QualityEngine(Engine):
         # The last bit set holds the rows still open. It also stands in for the padding.
         bits = np.vstack([bits_of(rules.items, table), pack(truths >= 0)])
         left = np.column_stack([rules.antecedents[pool], np.full(len(pool), -1)]) % len(bits)
-        whole, chosen = np.column_stack([left, rules.consequents[pool, 0]]), []
+        whole = np.column_stack([left, rules.consequents[pool, 0]])
+        chosen: list[int] = []
         while len(pool) and len(chosen) < self._settings.max_rules:
             both, x = count_rows(bits, whole), count_rows(bits, left)
             useful = both >= np.maximum(rules.settings.min_confidence * x, min(rules.both.min(), 2))
