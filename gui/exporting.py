@@ -56,6 +56,7 @@ class ExportDialog(QDialog):
         self.only_stretch.setChecked(stretch_s is not None)
         self.only_stretch.hide()
         self.channels = QListWidget()
+        self.channels.setSpacing(3)
         self.problem = widgets.label(wrap=True)
         widgets.set_tone(self.problem, "error")
         self.go = widgets.button(_("Export…"), self._pick, "export", "primary")
@@ -66,7 +67,7 @@ class ExportDialog(QDialog):
         found = [(listed.get(path) or read_entry(path)).metadata for path in sessions]
         streams = [stream for data in found if data for stream in data.streams]
         shown = {
-            channel.name: "   ".join(
+            channel.name: "  ·  ".join(
                 filter(None, [channel.name, channel.unit, f"{stream.rate_hz:g} Hz"])
             )
             for stream in streams

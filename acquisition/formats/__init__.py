@@ -9,15 +9,26 @@ from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
 
 if TYPE_CHECKING:
-    from acquisition.sessions.recording import LoadedRecording, Recording
+    from acquisition.formats.opened import OpenedFile
+    from acquisition.sessions.recording import Recording
 
-_TABLE = "acquisition.formats.tables.reader:read_table"
+_TEXT = "acquisition.formats.text:read_text_file"
+_EXCEL = "acquisition.formats.excel:read_excel"
 # Each reader takes the arguments of `read_file`, and returns what `assemble` makes.
 FORMATS = {
-    ".csv": _TABLE,
-    ".tsv": _TABLE,
-    ".txt": _TABLE,
+    ".csv": _TEXT,
+    ".tsv": _TEXT,
+    ".txt": _TEXT,
+    ".lvm": _TEXT,
+    ".nmea": _TEXT,
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], _EXCEL),
+    ".tdms": "acquisition.formats.tdms:read_tdms",
     ".mat": "acquisition.formats.mat:read_mat",
+    ".wav": "acquisition.formats.wav:read_wav",
+    **dict.fromkeys([".uff", ".unv", ".uff58"], "acquisition.formats.uff:read_uff"),
+    ".parquet": "acquisition.formats.parquet:read_parquet",
+    **dict.fromkeys([".mf4", ".mdf"], "acquisition.formats.mdf:read_mdf"),
+    **dict.fromkeys([".dxd", ".dxz", ".d7d", ".d7z"], "acquisition.formats.dewesoft:read_dewesoft"),
 }
 MAX_FILE_BYTES = 8_000_000_000
 MAX_CHANNELS = 4096
@@ -37,7 +48,7 @@ def open_recording(
     return cut(read_file(path, options, progress), options.start_s, options.end_s)
 
 
-def read_file(path: Path, options: ImportOptions, progress: Progress) -> "LoadedRecording":
+def read_file(path: Path, options: ImportOptions, progress: Progress) -> "OpenedFile":
     """The chosen channels of an importable file, from its first sample to its last."""
     reader = FORMATS.get(path.suffix.lower())
     if not path.is_file():

@@ -1,5 +1,6 @@
 """From the times that a file prints to the clock that took its samples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ _MAX_DROPPED_SHARE = 0.2  # Beyond this share of long steps, the steps are simpl
 _MAX_SKIPPED_SECONDS_SHARE = 0.01
 _MAX_EMPTY_SAMPLES = 10_000_000
 _FITTED_POINTS = 2000
+_BUNCH = 512
+PIECE_TIMES = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,9 @@ class Clock:
 
 def fit_clock(printed: np.ndarray, unit_s: float = 1.0, wall_clock: bool = False) -> Clock:
     """`printed` never decreases, and ends later than it begins."""
-    noise_s = 2 * float(np.spacing(max(abs(printed[0]), abs(printed[-1])))) * unit_s
+    if clock := fit_long_even_clock(lambda a, b: printed[a:b], len(printed), unit_s):
+        return clock
+    noise_s = _noise(printed) * unit_s
     times_s = (printed.astype(np.float64, copy=False) - float(printed[0])) * unit_s
     steps_s = np.diff(times_s)
     usual_s = _median(steps_s)
@@ -47,6 +52,40 @@ def fit_clock(printed: np.ndarray, unit_s: float = 1.0, wall_clock: bool = False
         steps_s = np.diff(times_s)
     rate_hz = _rounded(1 / _median(steps_s[steps_s > 0]), 4)
     return Clock(rate_hz, times_s=times_s, spread=bool(spread))
+
+
+def fit_long_even_clock(
+    read: Callable[[int, int], np.ndarray], count: int, unit_s: float
+) -> Clock | None:
+    """The clock of very many times, in bounded memory, if it is even and no row is dropped.
+
+    Of each few hundred times, only the earliest and the latest for their places can decide that.
+    """
+    if count <= PIECE_TIMES:
+        return None
+    head, tail = read(0, _BUNCH), read(count - _BUNCH, count)
+    period_s = (float(tail[-1]) - float(head[0])) * unit_s / (count - 1)
+    if not 0 < period_s < np.inf:
+        return None
+    rows, times_s = [], []
+    for start in [*range(0, count - PIECE_TIMES, PIECE_TIMES), count - PIECE_TIMES]:
+        piece_s = (read(start, start + PIECE_TIMES).astype(np.float64) - float(head[0])) * unit_s
+        late_s = (piece_s - np.arange(start, start + PIECE_TIMES) * period_s).reshape(-1, _BUNCH)
+        if not np.abs(late_s).max() < period_s / 2:
+            return None
+        extremes = np.sort([late_s.argmin(axis=1), late_s.argmax(axis=1)], axis=0).T
+        places = (extremes + np.arange(0, PIECE_TIMES, _BUNCH)[:, None]).ravel()
+        rows.append(start + places)
+        times_s.append(piece_s[places])
+    ends = np.concatenate([head, tail])
+    digit_s = min(_last_digit(ends) * unit_s, period_s / 4)
+    found = np.concatenate(rows), np.concatenate(times_s)
+    rate_hz = _clean_rate(*found, digit_s, _noise(ends) * unit_s)
+    return Clock(rate_hz) if rate_hz else None
+
+
+def _noise(printed: np.ndarray) -> float:
+    return 2 * float(np.spacing(max(abs(printed[0]), abs(printed[-1]))))
 
 
 def _with_drops(

@@ -1,17 +1,19 @@
 """Storing importable files in a library, one session each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from acquisition.formats import read_file
 from acquisition.formats.cutting import cut
+from acquisition.formats.opened import OpenedFile
 from acquisition.formats.options import NO_OPTIONS, ImportOptions, Item, NeedsOption
 from acquisition.sessions.library import make_library, store_session
-from acquisition.sessions.recording import LoadedRecording
+from acquisition.sessions.streams import Block
 from resources.messages import _, explain
 from resources.progress import SILENT, Cancelled, Progress
 
-_READING_SHARE = 0.8
+_READING_SHARE = 0.7
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Failure:
     path: Path
     message: str
     needs: str | None = None  # The option that would settle it.
+    item: Item | None = None
 
 
 @dataclass
@@ -36,7 +39,7 @@ def import_files(
     progress: Progress = SILENT,
 ) -> Imported:
     """One session for each file. A file that fails does not stop the rest."""
-    return _import([Item(path, options, {}) for path in files], library, tags or {}, progress)
+    return import_items([Item(path, options, {}) for path in files], library, tags, progress)
 
 
 def import_manifest(
@@ -49,30 +52,35 @@ def import_manifest(
     """One session for each row. What a row says goes before `options` and `tags`."""
     from acquisition.formats.manifest import read_manifest  # Arrow is slow to import.
 
-    return _import(read_manifest(manifest, options), library, tags or {}, progress)
+    return import_items(read_manifest(manifest, options), library, tags, progress)
 
 
-def _import(items: list[Item], library: Path, tags: dict[str, str], progress: Progress) -> Imported:
+def import_items(
+    items: list[Item],
+    library: Path,
+    tags: dict[str, str] | None = None,
+    progress: Progress = SILENT,
+) -> Imported:
     make_library(library)
     imported = Imported()
     noted: dict[str, list[str]] = {}
-    last_read: dict[str, LoadedRecording] = {}  # A manifest may cut one long file many times.
+    last_read: dict[str, OpenedFile] = {}  # A manifest may cut one long file many times.
     for number, item in enumerate(items):
         step = progress.part(number / len(items), (number + 1) / len(items))
         step(0.0, _("Importing {file}").format(file=item.path.name))
         try:
-            key = f"{item.path} {item.options.rate_hz} {item.options.channels}"
+            key = f"{item.path} {item.options.model_dump(exclude={'start_s', 'end_s'})}"
             if key not in last_read:
                 last_read.clear()
                 last_read[key] = read_file(item.path, item.options, step.part(0, _READING_SHARE))
             session, notes = _store(
-                last_read[key], item, library, tags, step.part(_READING_SHARE, 1)
+                last_read[key], item, library, tags or {}, step.part(_READING_SHARE, 1)
             )
         except Cancelled:
             raise
         except Exception as error:
             needs = error.option if isinstance(error, NeedsOption) else None
-            imported.failures.append(Failure(item.path, explain(error), needs))
+            imported.failures.append(Failure(item.path, explain(error), needs, item))
             continue
         imported.sessions.append(session)
         for note in notes:
@@ -84,14 +92,22 @@ def _import(items: list[Item], library: Path, tags: dict[str, str], progress: Pr
 
 
 def _store(
-    whole: LoadedRecording, item: Item, library: Path, tags: dict[str, str], progress: Progress
+    whole: OpenedFile, item: Item, library: Path, tags: dict[str, str], progress: Progress
 ) -> tuple[Path, list[str]]:
     start_s, end_s = item.options.start_s, item.options.end_s
     recording = cut(whole, start_s, end_s)
     metadata = recording.metadata
-    metadata.tags = tags | item.tags
+    metadata.tags = metadata.tags | tags | item.tags
     if start_s or end_s:
         metadata.name += f" {start_s or 0:g}-{end_s or whole.metadata.duration_s:g} s"
     activity = _("Storing {file}").format(file=item.path.name)
-    blocks = progress.each(list(recording.blocks()), activity)
-    return store_session(library, metadata, blocks), metadata.notes
+    total = sum(group.samples.count * len(group.channels) for group in recording.groups)
+
+    def blocks() -> Iterator[Block]:
+        done = 0
+        for block in recording.blocks():
+            progress(min(done / total, 1.0), activity)
+            done += block.values.size
+            yield block
+
+    return store_session(library, metadata, blocks()), metadata.notes

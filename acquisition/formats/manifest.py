@@ -2,8 +2,10 @@
 
 import io
 import math
+from contextlib import suppress
 from pathlib import Path
 
+from acquisition.formats import FORMATS
 from acquisition.formats.options import ImportOptions, Item
 from acquisition.formats.tables.cells import SEPARATORS, place_in, split_rows
 from acquisition.formats.tables.numbers import read_numbers
@@ -14,6 +16,7 @@ from resources.messages import UserError, _
 MAX_MANIFEST_BYTES = 50_000_000
 _NUMBERS = ("rate_hz", "start_s", "end_s")
 _OWN_COLUMNS = {name.replace("_", ""): name for name in ("file", "channels", *_NUMBERS)}
+_HEAD_BYTES = 4096
 _MAX_TITLE_LINES = 100
 _MAX_LISTED_PROBLEMS = 10
 
@@ -50,6 +53,21 @@ def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
     if not items:
         raise UserError(_("{file} lists no files.").format(file=manifest.name))
     return items
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether a table lists importable files, rather than holding samples itself."""
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        return False
+    with suppress(UserError, OSError, ValueError), path.open("rb") as file:
+        if b"file" in file.read(_HEAD_BYTES).replace(b"\0", b"").lower():
+            (_line, names), *rows = _read_rows(path, None)[1]
+            place = [_column_name(name) for name in names].index("file")
+            listed = {"".join(cells[place : place + 1]) for _line, cells in rows}
+            # A logger may note its own file's name in every row.
+            names_itself = len(listed) == 1 and Path(min(listed)).name == path.name
+            return not names_itself and any(Path(n).suffix.lower() in FORMATS for n in listed)
+    return False
 
 
 def _read_rows(manifest: Path, encoding: str | None) -> tuple[str, list[tuple[int, list[str]]]]:

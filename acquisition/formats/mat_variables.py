@@ -9,11 +9,19 @@ from typing import Any
 import numpy as np
 from scipy.io import matlab
 
+from acquisition.formats import check_channel_count
+from acquisition.formats.libraries import reading
+from acquisition.formats.names import time_unit
+from acquisition.formats.samples import Samples, Spool, Tape
+from acquisition.sessions.streams import Channel
 from resources.messages import UserError, _
-from resources.progress import Cancelled, Progress
+from resources.progress import Progress
 
 Name = tuple[str, ...]  # A variable, then the fields that lead into it.
 
+Value = np.ndarray | str | Samples  # The last for a long array of version 7.3.
+
+LONG_VALUES = 1 << 20
 MAX_VALUES = 1_000_000_000  # Compression lets a small file hold any number.
 _MAX_DEPTH = 16
 _HDF5_VERSION = 2
@@ -22,33 +30,26 @@ _HDF5_NUMBERS = {"double", "single", "logical"} | {
 }
 
 
-def read_variables(
-    path: Path, progress: Progress
-) -> tuple[dict[Name, np.ndarray | str], list[str]]:
+def read_variables(path: Path, progress: Progress) -> tuple[dict[Name, Value], list[str]]:
     """The texts and real arrays of up to two dimensions, and the names of all the rest."""
-    variables: dict[Name, np.ndarray | str] = {}
+    variables: dict[Name, Value] = {}
     unusable = []
     activity = _("Reading {file}").format(file=path.name)
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        try:
-            is_hdf5 = matlab.matfile_version(file)[0] == _HDF5_VERSION
-            for name, value in _read_hdf5(file, path) if is_hdf5 else _read_classic(file, path):
-                progress(file.tell() / path.stat().st_size / 2, activity)
-                if isinstance(value, str):
-                    variables[name] = value
-                elif value is not None and value.dtype.kind in "biuf" and value.squeeze().ndim <= 2:
-                    if value.size:
-                        variables[name] = value.squeeze()
-                else:
-                    unusable.append(".".join(name))
-        except (UserError, Cancelled, MemoryError):
-            raise
-        except Exception as error:  # Damage surfaces as almost any kind of error.
-            raise UserError(
-                _("{file} is not a MAT file, or is damaged or cut short ({error}).").format(
-                    file=path.name, error=error
-                )
-            ) from None
+    with (
+        path.open("rb") as file,
+        warnings.catch_warnings(action="ignore"),
+        reading(path, _("a MAT file")),
+    ):
+        is_hdf5 = matlab.matfile_version(file)[0] == _HDF5_VERSION
+        for name, value in _read_hdf5(file, path) if is_hdf5 else _read_classic(file, path):
+            progress(file.tell() / path.stat().st_size / 2, activity)
+            if isinstance(value, str | Samples):
+                variables[name] = value
+            elif value is not None and value.dtype.kind in "biuf" and value.squeeze().ndim <= 2:
+                if value.size:
+                    variables[name] = value.squeeze()
+            else:
+                unusable.append(".".join(name))
     return variables, unusable
 
 
@@ -79,7 +80,7 @@ def _flatten_classic(name: Name, value: Any) -> Iterator[tuple[Name, Any]]:
 def _read_hdf5(file: Any, path: Path) -> Iterator[tuple[Name, Any]]:
     import h5py
 
-    total = 0
+    total, spool = 0, Spool()
 
     def flatten(name: Name, node: Any, depth: int) -> Iterator[tuple[Name, Any]]:
         nonlocal total
@@ -97,6 +98,10 @@ def _read_hdf5(file: Any, path: Path) -> Iterator[tuple[Name, Any]]:
             yield name, None
         elif not node.attrs.get("MATLAB_empty"):
             _check_size(total := total + node.size, path)
+            is_series = node.ndim == 2 and node.dtype.kind in "biuf" and kind in _HDF5_NUMBERS
+            if is_series and node.size > LONG_VALUES and time_unit(Channel(name=name[-1])) is None:
+                yield name, _spooled(node, spool, path)
+                return
             value = np.asarray(node[()])
             if h5py.check_ref_dtype(node.dtype):
                 for number, reference in enumerate(value.ravel(), start=1):
@@ -112,6 +117,15 @@ def _read_hdf5(file: Any, path: Path) -> Iterator[tuple[Name, Any]]:
 
     with h5py.File(file, "r") as root:
         yield from flatten((), root, 0)
+
+
+def _spooled(node: Any, spool: Spool, path: Path) -> Samples:
+    check_channel_count(min(node.shape), path)
+    tape, step = Tape(spool), LONG_VALUES // min(node.shape)
+    for start in range(0, max(node.shape), step):
+        some = slice(start, start + step)
+        tape.append(node[:, some] if node.shape[0] <= node.shape[1] else node[some].T)
+    return tape.samples()
 
 
 def _element(name: Name, number: int, count: int) -> Name:

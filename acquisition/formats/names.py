@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 from acquisition.sessions.streams import Channel
 
@@ -105,7 +106,16 @@ def as_channel(column: Channel) -> Channel:
     return column
 
 
-def repeats_time(column: Channel, first: Channel) -> bool:
-    """Whether a column is a further stream's time: "time (s)" again, or "time 2 (s)"."""
-    pattern = rf"{re.escape(first.name)}(?:[ ._]?\d+)?"
-    return column.unit == first.unit and bool(re.fullmatch(pattern, column.name))
+def side_by_side(columns: list[Channel]) -> list[range]:
+    """The columns of each stream, where "time (s)" comes again, or as "time 2 (s)"."""
+    first, starts = columns[0], [0]
+    if time_unit(first) is not None:
+        pattern = re.compile(rf"{re.escape(first.name)}(?:[ ._]?\d+)?")
+        for place, column in enumerate(columns[:-1]):
+            if (
+                place > starts[-1] + 1
+                and column.unit == first.unit
+                and pattern.fullmatch(column.name)
+            ):
+                starts.append(place)
+    return [range(*ends) for ends in pairwise([*starts, len(columns)])]

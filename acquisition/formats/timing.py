@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 import numpy as np
 
 from acquisition.formats.clock import Clock, fit_clock
 from acquisition.formats.names import SECONDS_IN
+from acquisition.formats.opened import Signals
 from acquisition.formats.options import NeedsOption
+from acquisition.formats.samples import Samples
+from acquisition.sessions.streams import Channel
 from resources.messages import UserError, _
 
 _EPOCH_RANGE_S = (6e8, 4.2e9)  # The years 1989 to 2103.
@@ -86,11 +89,7 @@ def clock_from_times(
                 _("The file's times are coarse or have no unit, so the rate given was used.")
             )
             return Clock(given_hz)
-        notes.append(
-            _(
-                "The file's own times give {own:g} Hz, so the {given:g} Hz given was not used."
-            ).format(own=clock.rate_hz, given=given_hz)
-        )
+        notes.append(_not_used(clock.rate_hz, given_hz))
     if clock.spread:
         notes.append(_("Rows that share one time were spaced evenly up to the next."))
     return clock
@@ -113,6 +112,60 @@ def clock_from_rate(
             )
         )
     return Clock(rate_hz)
+
+
+def own_clock(rate_hz: float, given_hz: float | None, notes: list[str]) -> Clock:
+    """An instrument's own rate stands, so that one given for a whole batch cannot spoil it."""
+    if given_hz and _differ(given_hz, rate_hz):
+        notes.append(_not_used(rate_hz, given_hz))
+    return Clock(rate_hz)
+
+
+def rate_of_step(step_s: float, digits: int) -> float:
+    """The simplest rate whose step was printed so, to this many digits: 1.52588e-5 is 65,536 Hz."""
+    allowed_s = 0.51 * 10.0 ** (math.floor(math.log10(step_s)) + 1 - digits)
+    for fewer in range(1, digits + 1):
+        for rate_hz in (float(f"{1 / step_s:.{fewer}g}"), 1 / float(f"{step_s:.{fewer}g}")):
+            if abs(1 / rate_hz - step_s) <= allowed_s:
+                return rate_hz
+    return 1 / step_s
+
+
+def dated_times(moments: np.ndarray, zone: tzinfo | None) -> Times:
+    """From datetime64 values."""
+    known = moments[~np.isnat(moments)]
+    first = known[0].astype("datetime64[us]") if len(known) else np.datetime64(0, "us")
+    seconds = (moments - first) / np.timedelta64(1, "s")
+    return Times(seconds, 1.0, first.item().replace(tzinfo=zone), wall_clock=True)
+
+
+def signals_at(
+    times: Times,
+    channels: list[Channel],
+    samples: Samples,
+    given_hz: float | None,
+    where: str,
+    notes: list[str],
+) -> list[Signals]:
+    """The samples that have a time, on their clock. Nothing, if none has."""
+    is_timed = np.isfinite(times.values)
+    if not channels or not is_timed.any():
+        return []
+    if not is_timed.all():
+        times = replace(times, values=times.values[is_timed])
+    if len(times.values) == 1:  # One sample has a time, but no rate.
+        clock = Clock(given_hz or 1.0, times_s=np.zeros(1))
+    else:
+        place = _("{where}, sample {number}")
+        clock = clock_from_times(
+            times, given_hz, lambda row: place.format(where=where, number=row + 1), notes
+        )
+    return [Signals(channels, samples.where(is_timed), clock, times.first_s, times.origin)]
+
+
+def _not_used(own_hz: float, given_hz: float) -> str:
+    text = _("The file's own times give {own:g} Hz, so the {given:g} Hz given was not used.")
+    return text.format(own=own_hz, given=given_hz)
 
 
 def _differ(one_hz: float, other_hz: float) -> bool:

@@ -70,8 +70,8 @@ def write_mat(excerpt: Excerpt, path: Path, progress: Progress) -> None:
     with h5py.File(path, "w", userblock_size=512, track_order=True) as root:
         _store(root, variables)
         fill([[_vector(root[s], *one, p.count) for one in v.items()] for s, p, v in wanted])
-    with path.open("r+b") as file:
-        file.write(_HEADER)
+    with path.open("r+b") as written:
+        written.write(_HEADER)
 
 
 def _identifiers(names: list[str], taken: list[str]) -> list[str]:

@@ -54,4 +54,6 @@ def _properties(excerpt: Excerpt, number: int, unit: str, count: int) -> dict[st
         "wf_start_offset": part.first_s,
         "wf_start_time": start,
         "wf_samples": count,
+        "wf_xname": "Time",
+        "wf_xunit_string": "s",
     }

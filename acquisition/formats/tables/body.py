@@ -1,6 +1,8 @@
 """Gathering a table's rows: numbers for every column, and text only for dates and clock times."""
 
 import re
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from acquisition.formats.names import TEXT_UNIT
+from acquisition.formats.samples import Tape
 from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.layout import Layout
 from acquisition.formats.tables.numbers import decimal_marks, mask, to_numbers
@@ -25,8 +29,9 @@ class Body:
     layout: Layout
     stamp_columns: list[int]
     decimal: str | None
-    values: list[np.ndarray] = field(default_factory=list)  # Each (columns, rows).
-    lines: list[np.ndarray] = field(default_factory=list)
+    values: Tape  # A channel for each column.
+    lines: list[Sequence[int]] = field(default_factory=list)  # Each chunk's rows in the file.
+    numeric: set[int] = field(default_factory=set)  # The columns that hold a number.
     stamps: list[pa.Array] = field(default_factory=list)
     first_words: dict[int, int] = field(default_factory=dict)  # A line, by column.
     left_out_lines: list[int] = field(default_factory=list)
@@ -38,7 +43,7 @@ class Body:
         values = np.empty((len(columns), len(rows.lines)))
         words = {}
         for place, column in enumerate(columns):
-            if place in self.stamp_columns:
+            if place in self.stamp_columns or self.layout.columns[place].unit == TEXT_UNIT:
                 values[place] = np.nan
                 continue
             mark = self._marks[place] if self._marks else self.decimal or "."
@@ -51,24 +56,25 @@ class Body:
                 self.first_words.setdefault(place, int(rows.lines[found.argmax()]))
         if not keep.any():
             return
-        self.values.append(values if keep.all() else values[:, keep])
-        self.lines.append(rows.lines[keep])
+        values, lines = (values, rows.lines) if keep.all() else (values[:, keep], rows.lines[keep])
+        self.values.append(values)
+        if len(self.numeric) < len(values):
+            self.numeric.update(np.flatnonzero(~np.isnan(values).all(axis=1)).tolist())
+        is_unbroken = lines[-1] - lines[0] == len(lines) - 1
+        self.lines.append(range(lines[0], lines[-1] + 1) if is_unbroken else array("q", lines))
         if self.stamp_columns:
             parts = [pc.utf8_trim_whitespace(columns[place]) for place in self.stamp_columns]
             self.stamps.append(pc.binary_join_element_wise(*parts, " ").filter(keep))
 
-    def take(self, places: list[int], rows: np.ndarray) -> np.ndarray:
-        """These columns in one array. The pieces are let go as it fills, to halve the memory."""
-        whole = np.empty((len(places), np.count_nonzero(rows)))
-        read = written = 0
-        while self.values:
-            piece = self.values.pop(0)[places]
-            wanted = rows[read : read + piece.shape[1]]
-            read += len(wanted)
-            piece = piece if wanted.all() else piece[:, wanted]
-            whole[:, written : written + piece.shape[1]] = piece
-            written += piece.shape[1]
-        return whole
+    def column(self, place: int) -> np.ndarray:
+        return self.values.samples().pick([place]).read()[0]
+
+    def line_of(self, row: int) -> int:
+        for lines in self.lines:
+            if row < len(lines):
+                break
+            row -= len(lines)
+        return lines[row]
 
     def _split(self, chunk: Chunk, notes: list[str]) -> Rows:
         layout, path = self.layout, self.path

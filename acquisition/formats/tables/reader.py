@@ -3,20 +3,29 @@
 import csv
 import io
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
-from acquisition.formats.assembly import Signals, assemble, choose_channels, listed
-from acquisition.formats.names import made_unique
+from acquisition.formats.assembly import assemble, left_out
+from acquisition.formats.clock import Clock
+from acquisition.formats.names import TEXT_UNIT, as_channel, made_unique, side_by_side, time_unit
+from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions, NeedsOption
+from acquisition.formats.samples import Spool, Tape
 from acquisition.formats.tables.body import Body
 from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.layout import find_layout
 from acquisition.formats.tables.rows import read_chunks
-from acquisition.formats.tables.time_columns import find_times, stamp_columns
+from acquisition.formats.tables.time_columns import find_times, long_even_time, stamp_columns
 from acquisition.formats.tables.title import stated_rate_hz, stated_start
-from acquisition.formats.timing import clock_from_rate, clock_from_times
-from acquisition.sessions.recording import LoadedRecording
+from acquisition.formats.timing import (
+    Times,
+    clock_from_rate,
+    clock_from_times,
+    counted_times,
+    signals_at,
+)
 from acquisition.sessions.streams import Channel
 from configs.text import encoding_of
 from resources.messages import UserError, _
@@ -28,40 +37,88 @@ _MIN_HEAD_LINES = 20
 _MAX_HEAD_LINES = 2000
 
 
-def read_table(path: Path, options: ImportOptions, progress: Progress) -> LoadedRecording:
+def read_table(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     notes: list[str] = []
-    body = _read_body(path, options, progress.part(0, 0.9), notes)
-    layout, lines = body.layout, np.concatenate(body.lines)
-    times, rows, not_channels = find_times(body, lines, options, progress.part(0.9, 1), notes)
-    if len(left_out := sorted([*body.left_out_lines, *lines[~rows]])):
-        notes.append(
-            _("Rows that are not timed samples were left out: {count}, from line {line}.").format(
-                count=len(left_out), line=left_out[0]
-            )
-        )
+    with path.open("rb") as raw:
+        groups = table_signals(raw, path, options, Spool(), progress, notes)
+    return assemble(path, groups, options.channels, notes)
+
+
+def table_signals(
+    raw: BinaryIO,
+    path: Path,
+    options: ImportOptions,
+    spool: Spool,
+    progress: Progress,
+    notes: list[str],
+) -> list[Signals]:
+    """`path` serves only to name the table in messages."""
+    body = _read_body(raw, path, options, spool, progress.part(0, 0.9), notes)
+    layout, samples = body.layout, body.values.samples()
     channels = made_unique(
-        column if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
+        as_channel(column) if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
         for place, column in enumerate(layout.columns)
     )
-    places = _channel_places(body, channels, not_channels, options, notes)
-    if times is None:
-        clock = clock_from_rate(stated_rate_hz(layout.title, options), options.rate_hz, path, notes)
+    if len(streams := side_by_side(layout.columns)) > 1 and not body.stamps:
+        places = _channel_places(body, channels, [own.start for own in streams], options, notes)
+        groups = []
+        for own in streams:
+            time, kept = layout.columns[own.start], [place for place in places if place in own]
+            counted = counted_times(body.column(own.start), time.name, time_unit(time) or "")
+            named = [channels[place] for place in kept]
+            groups += signals_at(
+                counted, named, samples.pick(kept), options.rate_hz, path.name, notes
+            )
+        return groups
+
+    if not options.rate_hz and not body.left_out_lines and (even := long_even_time(body)):
+        times: Times | None = even[0]
+        clock, places = even[1], _channel_places(body, channels, [0], options, notes)
     else:
-        clock = clock_from_times(
-            times, options.rate_hz, lambda row: place_in(path, lines[rows][row]), notes
-        )
-    signals = Signals([channels[place] for place in places], body.take(places, rows), clock)
+        times, rows, taken = find_times(body, options, progress.part(0.9, 1), notes)
+        _note_rows_left_out(body, rows, notes)
+        places = _channel_places(body, channels, taken, options, notes)
+        samples, clock = samples.where(rows), _clock(body, times, rows, options, notes)
     started_at = (times and times.started_at) or stated_start(layout.title, options)
-    return assemble(path, [signals], started_at, notes)
+    start_s = times.first_s if times and not started_at else 0.0
+    named = [channels[place] for place in places]
+    return [Signals(named, samples.pick(places), clock, start_s, started_at)]
 
 
-def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: list[str]) -> Body:
-    activity, size = _("Reading {file}").format(file=path.name), path.stat().st_size
-    with path.open("rb") as raw:
-        encoding = options.encoding or encoding_of(raw.read(min(size, _HEAD_SIZE)), path)
-        raw.seek(0)
-        # A stray byte among the values spoils one cell. Names are checked below.
-        file = io.TextIOWrapper(raw, encoding, errors="replace")
+def _note_rows_left_out(body: Body, rows: np.ndarray, notes: list[str]) -> None:
+    untimed = len(rows) - np.count_nonzero(rows)
+    if count := untimed + len(body.left_out_lines):
+        lines = body.left_out_lines[:1] + [body.line_of(int(rows.argmin()))] * bool(untimed)
+        text = _("Rows that are not timed samples were left out: {count}, from line {line}.")
+        notes.append(text.format(count=count, line=min(lines)))
+
+
+def _clock(
+    body: Body, times: Times | None, rows: np.ndarray, options: ImportOptions, notes: list[str]
+) -> Clock:
+    def where(row: int) -> str:
+        return place_in(body.path, body.line_of(np.flatnonzero(rows)[row]))
+
+    if times is not None:
+        return clock_from_times(times, options.rate_hz, where, notes)
+    stated_hz = stated_rate_hz(body.layout.title, options)
+    return clock_from_rate(stated_hz, options.rate_hz, body.path, notes)
+
+
+def _read_body(
+    raw: BinaryIO,
+    path: Path,
+    options: ImportOptions,
+    spool: Spool,
+    progress: Progress,
+    notes: list[str],
+) -> Body:
+    activity, size = _("Reading {file}").format(file=path.name), raw.seek(0, io.SEEK_END)
+    raw.seek(0)
+    encoding = options.encoding or encoding_of(raw.read(min(size, _HEAD_SIZE)), path)
+    raw.seek(0)
+    # A stray byte among the values spoils one cell. Names are checked below.
+    with io.TextIOWrapper(raw, encoding, errors="replace") as file:
         try:
             head = file.read(_HEAD_SIZE).removeprefix("\ufeff") + file.readline(_MAX_LINE_CHARS)
             for _line in range(_MIN_HEAD_LINES - head.count("\n")):
@@ -77,11 +134,11 @@ def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: li
                 ),
                 "encoding",
             )
-        body = Body(path, layout, stamp_columns(layout), options.decimal)
+        body = Body(path, layout, stamp_columns(layout), options.decimal, Tape(spool))
         for chunk in read_chunks("\n".join(lines[layout.skipped_lines :]), file, layout, notes):
             progress(min(raw.tell() / size, 1.0), activity)
             body.add(chunk, notes)
-    if not body.values:
+    if not body.values.count:
         raise UserError(_("{file} holds no whole row of numbers.").format(file=path.name))
     return body
 
@@ -89,28 +146,31 @@ def _read_body(path: Path, options: ImportOptions, progress: Progress, notes: li
 def _channel_places(
     body: Body, channels: list[Channel], taken: list[int], options: ImportOptions, notes: list[str]
 ) -> list[int]:
-    numeric = np.any([~np.isnan(piece).all(axis=1) for piece in body.values], axis=0)
+    numeric = set(body.numeric)
     others = [place for place in range(len(channels)) if place not in taken]
     # A dead sensor stays a channel, so that the runs of one rig all have the same channels.
     for place in others:
         column, example = body.layout.columns[place], body.layout.examples[place]
         is_sensor = column.unit or example or column.name in options.channels
-        numeric[place] |= bool(column.name and is_sensor and place not in body.first_words)
-    usable = [place for place in others if numeric[place]]
-    chosen = choose_channels([channels[place] for place in usable], options.channels, body.path)
-    places = [usable[number] for number in chosen]
+        if column.name and is_sensor and place not in body.first_words and column.unit != TEXT_UNIT:
+            numeric.add(place)
+    if not (places := [place for place in others if place in numeric]):
+        raise UserError(
+            _("{file} holds no series of numbers to import.").format(file=body.path.name)
+        )
     bare = [
         channels[place].name
         for place in others
-        if not numeric[place] and (body.layout.columns[place].name or place in body.first_words)
+        if place not in numeric and (body.layout.columns[place].name or place in body.first_words)
     ]
-    if bare and not options.channels:
-        notes.append(_("Left out, since they hold no numbers: {names}.").format(names=listed(bare)))
+    if not options.channels:
+        notes += left_out({_("they hold no numbers"): bare})
     notes += [
         _(
             '"{name}" has cells that are not numbers, from line {line}. They are missing values.'
         ).format(name=channels[place].name, line=body.first_words[place])
         for place in places
         if place in body.first_words
+        and channels[place].name in (options.channels or [channels[place].name])
     ]
     return places

@@ -7,8 +7,8 @@ from datetime import timedelta
 import numpy as np
 
 from acquisition.formats.assembly import listed
-from acquisition.formats.clock import fit_clock
-from acquisition.formats.names import SECONDS_IN, time_unit
+from acquisition.formats.clock import PIECE_TIMES, Clock, fit_clock, fit_long_even_clock
+from acquisition.formats.names import SECONDS_IN, TEXT_UNIT, time_unit
 from acquisition.formats.options import ImportOptions
 from acquisition.formats.tables.body import Body
 from acquisition.formats.tables.cells import is_stamp, place_in
@@ -29,7 +29,7 @@ def stamp_columns(layout: Layout) -> list[int]:
     dates, clocks, both = [], [], []
     for place, (column, example) in enumerate(zip(layout.columns, layout.examples, strict=True)):
         compact = _COMPACT.fullmatch(example) and time_unit(column) is not None
-        if not compact and not is_stamp(example):
+        if (not compact and not is_stamp(example)) or column.unit == TEXT_UNIT:
             continue
         if re.match(r"\D{0,3}\d+:[^/]*$", example) and not re.search(r" \d{4}", example):
             clocks.append(place)
@@ -41,12 +41,12 @@ def stamp_columns(layout: Layout) -> list[int]:
 
 
 def find_times(
-    body: Body, lines: np.ndarray, options: ImportOptions, progress: Progress, notes: list[str]
+    body: Body, options: ImportOptions, progress: Progress, notes: list[str]
 ) -> tuple[Times | None, np.ndarray, list[int]]:
     """The times, the rows that have one, and the columns that tell time or count rows."""
 
     def where(row: int) -> str:
-        return place_in(body.path, lines[row])
+        return place_in(body.path, body.line_of(row))
 
     counted, used = _counted_columns(body)
     sources = [values for values, _name, _unit in counted[:1]]
@@ -55,12 +55,12 @@ def find_times(
         stamped = read_stamps(body.stamps, options.date_order, where, progress)
         sources.append(stamped.values)
     if not sources:
-        return None, np.ones(len(lines), bool), used
+        return None, np.ones(body.values.count, bool), used
     rows = np.isfinite(sources[0])
     if np.count_nonzero(rows) < len(rows) / 2:
         if options.rate_hz:
             notes.append(_("The file's times cannot be read, so the rate given was used."))
-            return None, np.ones(len(lines), bool), used
+            return None, np.ones(body.values.count, bool), used
         raise UserError(
             _(
                 "{where}: the time cannot be read. "
@@ -78,8 +78,27 @@ def find_times(
                 name=name, names=listed(others)
             )
         )
-    times = counted_times(values[rows], name, unit)
+    times = counted_times(values if rows.all() else values[rows], name, unit)
     return _combined(times, stamped) if stamped else times, rows, used
+
+
+def long_even_time(body: Body) -> tuple[Times, Clock] | None:
+    """The first time and the clock of a long table with one plain, even column of times.
+
+    That is the usual case, and it needs no memory for the column.
+    """
+    units = [time_unit(column) for column in body.layout.columns]
+    if body.values.count <= PIECE_TIMES or body.stamps or units[0] is None:
+        return None
+    column = body.values.samples().pick([0])
+    head = column.read(0, PIECE_TIMES)[0]
+    times = counted_times(head, body.layout.columns[0].name, units[0])
+    if times.values is not head or any(unit is not None for unit in units[1:]):
+        return None
+    clock = fit_long_even_clock(
+        lambda *ends: column.read(*ends)[0], column.count, times.unit_s or 1
+    )
+    return (times, clock) if clock else None
 
 
 def _counted_columns(body: Body) -> tuple[list[tuple[np.ndarray, str, str]], list[int]]:
@@ -89,7 +108,7 @@ def _counted_columns(body: Body) -> tuple[list[tuple[np.ndarray, str, str]], lis
         unit = time_unit(column)
         if place in used or (place and unit is None and column.name != "T"):
             continue
-        values = np.concatenate([piece[place] for piece in body.values])
+        values = body.column(place)
         if _is_time(column, unit, values):
             # Words in place of every time are an error, unless dates stand beside them.
             if not np.isnan(values).all() or (place in body.first_words and not body.stamps):

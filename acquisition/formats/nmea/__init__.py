@@ -1,0 +1,1 @@
+"""NMEA 0183: what receivers send, and the logs that hold it."""

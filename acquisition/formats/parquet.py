@@ -1,0 +1,103 @@
+"""Parquet tables: columns of numbers, beside a column of times."""
+
+from datetime import UTC
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from acquisition.formats import check_channel_count
+from acquisition.formats.assembly import assemble, left_out
+from acquisition.formats.description import KEY, restore
+from acquisition.formats.libraries import reading
+from acquisition.formats.names import as_channel, side_by_side, split_unit, time_unit
+from acquisition.formats.opened import OpenedFile, Signals
+from acquisition.formats.options import ImportOptions
+from acquisition.formats.samples import Spool, Tape, stacked
+from acquisition.formats.timing import (
+    Times,
+    clock_from_rate,
+    counted_times,
+    dated_times,
+    signals_at,
+    wanders,
+)
+from acquisition.sessions.streams import Channel
+from resources.messages import _
+from resources.progress import Progress
+
+_BATCH_VALUES = 1 << 20
+_ROW_NUMBERS = "__index_level_"  # As pandas stores them.
+
+
+def read_parquet(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
+    notes, spool, activity = list[str](), Spool(), _("Reading {file}").format(file=path.name)
+    with reading(path, _("a Parquet file")), path.open("rb") as raw:
+        file = pq.ParquetFile(raw, pre_buffer=False)
+        schema = file.schema_arrow
+        check_channel_count(len(schema) // 3, path)
+        columns = [split_unit(name) for name in schema.names]
+        tapes = {
+            place: Tape(spool)
+            for place, field in enumerate(schema)
+            if _is_number(field.type) and not field.name.startswith(_ROW_NUMBERS)
+        }
+        moments: dict[int, list[pa.Array]] = {
+            place: [] for place, field in enumerate(schema) if _is_moment(field.type)
+        }
+        done = 0
+        for batch in file.iter_batches(max(_BATCH_VALUES // len(schema), 1024)):
+            progress((done := done + len(batch)) / file.metadata.num_rows, activity)
+            for place, tape in tapes.items():
+                kind = pa.float32() if schema[place].type == pa.float32() else pa.float64()
+                tape.append(batch[place].cast(kind, safe=False).to_numpy(zero_copy_only=False))
+            for place, pieces in moments.items():
+                pieces.append(batch[place])
+
+    def find_time(places: range) -> tuple[int, Times] | None:
+        for place in places:
+            if place in moments:
+                return place, _times_of(pa.chunked_array(moments[place]))
+            named = columns[0 if place == places.start else place]  # "time 2" is as "time".
+            if place in tapes and (unit := time_unit(named)) is not None:
+                values = tapes[place].samples().read()[0].astype(float, copy=False)
+                if not wanders(columns[place].name, values):
+                    return place, counted_times(values, columns[place].name, unit)
+        return None
+
+    groups: list[Signals] = []
+    unused: list[Channel] = []
+    for places in side_by_side(columns) if done else ():
+        time, times = find_time(places) or (None, None)
+        kept = [place for place in places if place in tapes and place != time]
+        unused += [columns[place] for place in places if place not in tapes and place != time]
+        if not kept:
+            continue
+        own = [as_channel(columns[p]) for p in kept], stacked([tapes[p].samples() for p in kept])
+        if times is None:
+            groups.append(Signals(*own, clock_from_rate(None, options.rate_hz, path, notes)))
+        else:
+            groups += signals_at(times, *own, options.rate_hz, path.name, notes)
+    description = (schema.metadata or {}).get(KEY.encode())
+    if not description:
+        names = [column.name for column in unused if not column.name.startswith(_ROW_NUMBERS)]
+        notes += left_out({_("they hold no numbers"): names})
+    recording = assemble(path, groups, options.channels, notes)
+    restore(recording.metadata, description)
+    return recording
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    tests = pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal
+    return any(test(kind) for test in tests)
+
+
+def _is_moment(kind: pa.DataType) -> bool:
+    return pa.types.is_timestamp(kind) or pa.types.is_duration(kind)
+
+
+def _times_of(column: pa.ChunkedArray) -> Times:
+    if pa.types.is_duration(column.type):
+        return Times(column.to_numpy() / np.timedelta64(1, "s"), 1.0)
+    return dated_times(column.to_numpy(), UTC if column.type.tz else None)

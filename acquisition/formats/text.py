@@ -1,0 +1,23 @@
+"""Files of text. What they hold decides how they are read, since their suffixes tell little."""
+
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+from acquisition.formats.opened import OpenedFile
+from acquisition.formats.options import ImportOptions
+from resources.progress import Progress
+
+_HEAD_BYTES = 4096
+_READERS = {
+    rb"\A\W*LabVIEW Measurement": "acquisition.formats.lvm:read_lvm",
+    rb"\$G[A-Z](?:RMC|GGA|GSV),": "acquisition.formats.nmea.log:read_nmea",
+    b"": "acquisition.formats.tables.reader:read_table",
+}
+
+
+def read_text_file(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES).replace(b"\0", b"")
+    reader = next(name for sign, name in _READERS.items() if re.search(sign, head))
+    return resolve_name(reader)(path, options, progress)

@@ -1,0 +1,1 @@
+"""Previewing and importing files that people already have."""
