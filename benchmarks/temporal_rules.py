@@ -6,6 +6,7 @@ The public data sets are read from RIGWATCH_SHARED, or from a folder `shared` be
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -31,11 +32,13 @@ from analysis.engines.temporal_rules.training_set import TrainingSet
 from analysis.folds import split
 from analysis.metrics import share_right
 from analysis.model_store import load_model
-from analysis.results import Evaluation
+from analysis.results import NO_DATA, Evaluation
 from resources.progress import SILENT
 
 SHARED = Path(os.environ.get("RIGWATCH_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 SETTLE_S = 2.0
+VERDICT_DELAY_S = 1.24  # The combine's window, and 12 samples at 50 Hz.
+STALLING_CHANNEL = "cylinder speed"
 COMBINE_SEEDS = (0, 1, 2)
 Row = dict[str, float]
 
@@ -60,6 +63,12 @@ def compare(
             "conditions": max((sum(map(len, rule.pattern)) for rule in model.rules), default=0),
             "seconds": seconds,
         }
+        if warnings_s := stall_warnings_s(card.evaluation):
+            rows[method] |= {
+                "stalls": len(warnings_s),
+                "median warning": float(np.median(warnings_s)),
+                "least warning": min(warnings_s),
+            }
         if method == "default":
             rows["forest"] = forest(library, model, target, hold_out)
     return rows
@@ -73,8 +82,37 @@ def settled_seconds(evaluation: Evaluation) -> Counter[tuple[str, str]]:
     for stretch in evaluation.stretches:
         changes_s = [x.start_s for x in labels[stretch.session] if 0 < x.start_s <= stretch.start_s]
         start_s = max([stretch.start_s, *(change_s + SETTLE_S for change_s in changes_s)])
-        seconds[stretch.truth, stretch.verdict] += max(stretch.end_s - start_s, 0)
+        seconds[stretch.truth, stretch.verdict] += round(max(stretch.end_s - start_s, 0))
     return seconds
+
+
+def stall_warnings_s(evaluation: Evaluation) -> list[float]:
+    """For each held-out stall: how long before it the verdicts had last turned to severe.
+
+    A verdict is known once its window and look-ahead have passed. No-data ends no warning.
+    """
+    warnings_s = []
+    for path in sorted({stretch.session for stretch in evaluation.stretches}):
+        if (stall_s := stall_time_s(Session(Path(path)))) is None:
+            continue
+        since_s: float | None = None
+        for stretch in (s for s in evaluation.stretches if s.session == path):
+            known_s = stretch.start_s + VERDICT_DELAY_S
+            if known_s > stall_s or stretch.verdict == NO_DATA:
+                continue
+            since_s = (since_s or known_s) if stretch.verdict == "severe" else None
+        warnings_s.append(stall_s - (since_s or stall_s))
+    return warnings_s
+
+
+def stall_time_s(session: Session) -> float | None:
+    for number, stream in enumerate(session.metadata.streams):
+        names = [channel.name for channel in stream.channels]
+        if STALLING_CHANNEL in names:
+            block = session.read(number)
+            stopped = np.flatnonzero(block.values[names.index(STALLING_CHANNEL)] == 0)
+            return float(stream.times_of(block)[stopped[0]]) if len(stopped) else None
+    return None
 
 
 def forest(library: Path, model: RuleModel, target: str | None, hold_out: str | None) -> Row:
@@ -145,19 +183,24 @@ def main() -> None:
         parser.error(f"the public data sets are not in {SHARED}; set RIGWATCH_SHARED")
     print(f"settled: accuracy without the {SETTLE_S:g} s after each change of label")
     print("severe missed: settled seconds of severe that were called slight or normal")
+    print("warning: seconds of unbroken severe verdicts before the cylinder stands still")
     print("seconds: reading, held-out scoring, fitting and storing\n")
+    figures = {}
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
             results = []
             for title, rows in sets[name](Path(folder)):
                 show(title, rows)
                 results.append(rows)
-        if len(results) > 1:
-            means = {
-                method: {key: np.mean([r[method][key] for r in results]) for key in row}
-                for method, row in results[0].items()
+        figures[name] = {
+            method: {
+                key: round(float(np.mean([r[method][key] for r in results])), 4) for key in row
             }
-            show("mean of the above", means)
+            for method, row in results[0].items()
+        }
+        if len(results) > 1:
+            show("mean of the above", figures[name])
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -53,8 +53,10 @@ class RuleGraph(Drawing):
                 RIGHT,
             )
             area = area.adjusted(0, 12, 0, 0)
+        node_px = max(26, 12 + 7 * len(str(rules.numbers[self._rows].max())))
+        tiers = 1 if node_px < pitch else 2  # Crowded nodes stand in a zigzag.
         self.nodes = {
-            row: QPointF(area.left() + (k + 0.5) * pitch, area.center().y() + 14)
+            row: QPointF(area.left() + (k + 0.5) * pitch, area.center().y() + 14 - k % tiers * 30)
             for k, row in enumerate(self._rows)
         }
         subjects = {
@@ -81,8 +83,7 @@ class RuleGraph(Drawing):
             box(painter, place, theme.label_colour(name), name, 0.35)
         for row, centre in self.nodes.items():
             number, is_chosen = str(rules.numbers[row]), row == self.chosen
-            width = min(max(26, 12 + 7 * len(number)), pitch - 2)
-            node = QRectF(centre.x() - width / 2, centre.y() - 13, width, 26)
+            node = QRectF(centre.x() - node_px / 2, centre.y() - 13, node_px, 26)
             painter.setPen(QPen(QColor(theme.label_colour(outcomes[row][0])), 1.5 + is_chosen))
             painter.setBrush(QColor(colours.selected if is_chosen else colours.panel))
             painter.drawRoundedRect(node, 13, 13, Qt.SizeMode.AbsoluteSize)

@@ -13,6 +13,7 @@ from acquisition.sources.simulators.campaigns import simulate
 from analysis.actions import diagnose, evaluate, train
 from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Band, Item, Reading, matches
+from analysis.engines.temporal_rules.variants import jittered, spliced
 from analysis.engines.temporal_rules.wording import Wording
 from analysis.model_store import load_model, read_card
 
@@ -181,3 +182,36 @@ def test_real_stamped_runs_are_learnt_from_interval_labels(real_data, tmp_path, 
     card = train(RULES, sessions, out)
     assert "anomaly" not in [channel.name for channel in card.channels]
     assert card.evaluation.accuracy > 0.8
+
+
+def test_two_sensors_of_one_unit_are_added_where_their_errors_cancel(bench, out):
+    rng, channels = np.random.default_rng(0), [("left load", "kN"), ("right load", "kN")]
+    for _run in range(4):
+        sway = np.repeat(rng.normal(0, 30, 6), 500)
+        values = rng.normal(100, 1, (2, 3000)) + [sway, -sway] + 5 * (np.arange(3000) >= 1500)
+        labels = [
+            Label(label=name, start_s=30 * k, end_s=30 * k + 30)
+            for k, name in enumerate(["normal", "severe"])
+        ]
+        edit_session(bench.store(values, channels=channels), labels=labels)
+    card = train(RULES, [bench.library], out)
+    assert card.evaluation.accuracy > 0.97
+    assert card.rules.rules[0].text.startswith("left load + right load averages above 20")
+    assert card.rules.rules[0].channels == ["left load", "right load"]
+
+
+def test_spliced_windows_keep_their_present_and_get_another_class_as_their_past():
+    truths = np.array([0, 0, 1, 2, 3])
+    frames = np.repeat(truths, 6).reshape(5, 1, 6)
+    before = np.array([4, 0, 0, 0, 0]), np.array([1, 1, 2, 3, -1])
+    variants, their_truths = spliced(frames, truths, *before, 100, np.random.default_rng(0))
+    assert set(their_truths) == {0}
+    assert {tuple(frame[0]) for frame in variants} <= {(2, 2, 2, 2, 0, 0), (3, 3, 3, 3, 0, 0)}
+
+
+def test_jitter_is_the_scatter_of_like_cycles_and_not_the_distance_between_classes():
+    rng, truths = np.random.default_rng(0), np.append(np.arange(60) % 2, 2)
+    frames = rng.normal(0, 1, (61, 2, 20)) + 100 * truths[:, None, None]
+    variants, their_truths = jittered(frames, truths, 200, rng)
+    assert len(variants) == 200
+    assert 1.3 < (variants - 100 * their_truths[:, None, None]).std() < 2

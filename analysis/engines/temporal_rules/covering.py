@@ -12,14 +12,18 @@ from resources.progress import Progress
 
 _FALSE_ALARM_COST = 2.0  # In windows. A false alarm is final; a later rule can make up a miss.
 _CONDITION_COST = 0.01  # As a share of the class: what one more condition must gain.
+_JITTERED_CONDITION_COST = 0.003  # Jitter already weeds out the conditions that fit by luck.
 _LEAST_CONDITION_COST = 2.1  # In windows: shutting out a single false alarm is not enough.
 
 
 class Covering:
-    def __init__(self, miner: Miner, truths: np.ndarray, settings: RuleSettings) -> None:
+    def __init__(
+        self, miner: Miner, truths: np.ndarray, settings: RuleSettings, jittered: bool = False
+    ) -> None:
         """`truths` gives each window's class as its place in the order of testing."""
         self._miner, self._truths, self._settings = miner, truths, settings
         self._paper = settings.method == "paper"
+        self._condition_cost = _JITTERED_CONDITION_COST if jittered else _CONDITION_COST
         self._open = np.ones(len(truths), bool)
         self._min_re_support, self._min_confidence = (0.12, 0.95) if self._paper else (0.01, 0.6)
         if settings.min_re_support is not None:
@@ -68,7 +72,9 @@ class Covering:
             found = self._miner.candidates(wanted, unwanted, self._least(members), rest)
             hits, false_alarms, confidence = self._tally(found, wanted, unwanted)
             worth = hits - _FALSE_ALARM_COST * false_alarms
-            worth -= max(_CONDITION_COST * members.sum(), _LEAST_CONDITION_COST) * _sizes(found)
+            worth -= max(self._condition_cost * members.sum(), _LEAST_CONDITION_COST) * _sizes(
+                found
+            )
             strong = np.flatnonzero((confidence > 0) & (confidence >= self._min_confidence))
             if not len(strong):
                 break

@@ -10,11 +10,12 @@ from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Pattern, matches
 from analysis.engines.temporal_rules.layout import choose_framing, choose_step_s
 from analysis.engines.temporal_rules.liveness import Liveness
-from analysis.engines.temporal_rules.mining import BreakpointMiner, LetterMiner, Miner
+from analysis.engines.temporal_rules.mining import BreakpointMiner, LetterMiner
 from analysis.engines.temporal_rules.model import LevelRule, RuleModel
 from analysis.engines.temporal_rules.settings import RuleSettings
 from analysis.engines.temporal_rules.steps import SPIKE_SAMPLES, Cleaning, Steps
 from analysis.engines.temporal_rules.training_set import TrainingSet
+from analysis.engines.temporal_rules.variants import Variants, jittered, spliced
 from analysis.engines.temporal_rules.vocabulary import Readings, letter_breakpoints
 from analysis.methods.rule_measures import rule_measures
 from analysis.results import ExpectedChannel
@@ -24,7 +25,7 @@ from resources.progress import Progress
 
 # More windows than these limits allow are sampled.
 _MAX_WINDOWS = {"default": 20_000, "paper": 3000}
-_MAX_FEATURE_VALUES = 30_000_000
+_MAX_FEATURE_VALUES = 45_000_000
 _MAX_FRAME_VALUES = 5_000_000
 
 
@@ -74,12 +75,16 @@ class RuleEngine(Engine):
         chosen = windows.sample(np.asarray(alive), self._most_windows(framing), settings.seed)
         frames, truths = windows.frames(examples, framing, chosen), windows.truths[chosen]
         progress(0.1, _("Preparing windows"))
-        miner: Miner = (
-            LetterMiner(frames, framing, settings)
-            if self._paper
-            else BreakpointMiner(frames, len(examples), framing, settings)
-        )
-        rules = Covering(miner, truths, settings).rules(len(levels), progress.part(0.3, 1))
+        if self._paper:
+            covering = Covering(LetterMiner(frames, framing, settings), truths, settings)
+        else:
+            variants, their_truths = self._variants(frames, framing, windows, chosen)
+            varied = Frames(np.concatenate([frames.values, variants]))
+            miner = BreakpointMiner(
+                varied, len(examples), self._readings(framing), framing, settings
+            )
+            covering = Covering(miner, np.append(truths, their_truths), settings, framing.cycles)
+        rules = covering.rules(len(levels), progress.part(0.3, 1))
         return RuleModel(
             cleaning=self._cleaning,
             framing=framing,
@@ -94,30 +99,47 @@ class RuleEngine(Engine):
     def restore(state: State) -> RuleModel:
         return RuleModel.model_validate(state.values)
 
+    def _readings(self, framing: Framing) -> Readings:
+        return Readings([channel.unit for channel in self._cleaning.channels], framing)
+
+    def _variants(
+        self, frames: Frames, framing: Framing, windows: TrainingSet, chosen: np.ndarray
+    ) -> Variants:
+        room = max(self._most_windows(framing) - frames.count, 0)
+        random, truths = np.random.default_rng(self._settings.seed), windows.truths[chosen]
+        if framing.cycles:
+            return jittered(frames.values, truths, room, random)
+        before = windows.steps_before[chosen], windows.truths_before[chosen]
+        return spliced(frames.values, truths, *before, max(room, frames.count // 4), random)
+
     def _most_windows(self, framing: Framing) -> int:
         channels = len(self._cleaning.channels)
         return min(
             _MAX_WINDOWS[self._settings.method],
-            _MAX_FEATURE_VALUES // len(Readings(channels, framing)),
+            _MAX_FEATURE_VALUES // len(self._readings(framing)),
             _MAX_FRAME_VALUES // (channels * framing.span),
         )
 
     def _measured(
         self, rules: list[tuple[int, Pattern]], frames: Frames, framing: Framing, truths: np.ndarray
     ) -> list[LevelRule]:
-        """Each rule with its measures, over the windows that it was chosen on."""
+        """Each rule with its measures, over the real windows that it was chosen on."""
         measured, still_open = [], np.ones(frames.count, bool)
         found = matches([pattern for _level, pattern in rules], frames, framing)
         for (level, pattern), matched in zip(rules, found, strict=True):
             among = (truths >= level) & (self._paper | still_open)
             x, y = matched & among, (truths == level) & among
-            figures = rule_measures((x & y).sum(), x.sum(), y.sum(), among.sum())
+            with np.errstate(all="ignore"):  # It may have been chosen for variants alone.
+                figures = rule_measures((x & y).sum(), x.sum(), y.sum(), among.sum())
             measures = {"windows": x.sum(), **figures}
             measured.append(
                 LevelRule(
                     level=level,
                     pattern=pattern,
-                    measures={key: float(value) for key, value in measures.items()},
+                    measures={
+                        key: float(value) if np.isfinite(value) else None
+                        for key, value in measures.items()
+                    },
                 )
             )
             still_open &= ~matched

@@ -29,6 +29,7 @@ class Reading(Settings):
     """A channel's mean over `length` steps that end at any step from `first` to `last`."""
 
     channel: int = Field(ge=0)
+    plus: int | None = Field(None, ge=0)  # Another channel, of the same unit, that is added to it.
     first: _Step
     last: _Step
     length: _Length = 1
@@ -36,13 +37,21 @@ class Reading(Settings):
     base_length: _Length | None = None
     base_lag: int = Field(0, ge=-MAX_FRAME_STEPS, le=MAX_FRAME_STEPS)
 
+    @property
+    def channels(self) -> list[int]:
+        return [self.channel] if self.plus is None else [self.channel, self.plus]
+
     def values(self, frames: Frames, lag: int = 0) -> np.ndarray:
         """(steps from first to last, frames)."""
         steps = np.arange(self.first, self.last + 1) - lag
-        means = frames.means(self.channel, steps, self.length)
+        means = self._means(frames, steps, self.length)
         if self.base_length is None:
             return means
-        return means - frames.means(self.channel, steps - self.base_lag, self.base_length)
+        return means - self._means(frames, steps - self.base_lag, self.base_length)
+
+    def _means(self, frames: Frames, steps: np.ndarray, length: int) -> np.ndarray:
+        means = frames.means(self.channel, steps, length)
+        return means if self.plus is None else means + frames.means(self.plus, steps, length)
 
 
 class Item(Settings):

@@ -53,10 +53,15 @@ class BreakpointMiner:
     """The default: for each rule, a few breakpoints fitted to the windows that are still open."""
 
     def __init__(
-        self, frames: Frames, n_sessions: int, framing: Framing, settings: RuleSettings
+        self,
+        frames: Frames,
+        n_sessions: int,
+        readings: Readings,
+        framing: Framing,
+        settings: RuleSettings,
     ) -> None:
         self._frames, self._framing, self._settings = frames, framing, settings
-        self._readings = Readings(frames.channels, framing)
+        self._readings = readings
         table, sides = self._readings.table(frames), self._readings.sides()
         self._weights = self._readings.preferences()
         self._first_weights = self._weights * self._readings.at_one_moment()

@@ -51,7 +51,7 @@ class RuleModel(Settings):
         readings = [i.reading for rule in self.rules for event in rule.pattern for i in event]
         if (
             any(rule.level >= len(self.levels) for rule in self.rules)
-            or any(r.channel >= channels for r in readings)
+            or any(max(r.channels) >= channels for r in readings)
             or any(not r.first <= r.last < self.framing.span for r in readings)
             or len(self.breakpoints) != channels
             or len(zero_limits) != len(self.levels)
@@ -95,7 +95,9 @@ class RuleModel(Settings):
                 label=self.levels[rule.level],
                 text=text,
                 channels=[
-                    *dict.fromkeys(names[i.reading.channel] for e in rule.pattern for i in e)
+                    *dict.fromkeys(
+                        names[c] for e in rule.pattern for i in e for c in i.reading.channels
+                    )
                 ],
                 measures=rule.measures,
                 events=wording.events(rule.pattern),

@@ -18,6 +18,10 @@ class TrainingSet:
     settled: np.ndarray  # Whether the machine had had time to follow the label.
     sessions: np.ndarray
     windows: np.ndarray  # Each window's number within its session.
+    steps_before: (
+        np.ndarray
+    )  # How much of each frame is older than the machine's answer to its label.
+    truths_before: np.ndarray  # The class of the label before, or -1.
 
     @classmethod
     def of(
@@ -38,9 +42,23 @@ class TrainingSet:
             truths = np.array([levels.index(label.label) for label in example.labels])
             changes_s = np.array([label.start_s for label in example.labels])[found[windows]]
             settled = (changes_s == 0) | (starts_s[windows] >= changes_s + settle_s - 1e-6)
-            parts.append([truths[found[windows]], settled, np.full(len(windows), session), windows])
+            answered = np.round((changes_s + settle_s / 2) / step_s).astype(int)
+            older = np.where(
+                changes_s > 0, answered - (windows + 1) * framing.window + framing.span, 0
+            )
+            before = covering_labels(example.labels, changes_s - window_s, changes_s)
+            parts.append(
+                [
+                    truths[found[windows]],
+                    settled,
+                    np.full(len(windows), session),
+                    windows,
+                    older.clip(0, framing.span - framing.window),
+                    np.append(truths, -1)[before],
+                ]
+            )
             stills.append(still[windows])
-        truths, settled, sessions, windows = map(np.concatenate, zip(*parts, strict=True))
+        truths, *columns = map(np.concatenate, zip(*parts, strict=True))
         if len(np.unique(truths)) < 2:
             message = _(
                 "Fewer than two classes have a whole window of {seconds:g} s with samples on every "
@@ -48,7 +66,7 @@ class TrainingSet:
                 "channels."
             )
             raise UserError(message.format(seconds=window_s))
-        return cls(truths, Stillness.join(stills), settled, sessions, windows)
+        return cls(truths, Stillness.join(stills), *columns)
 
     def sample(self, alive: np.ndarray, most: int, seed: int) -> np.ndarray:
         """At most about `most` live, settled windows. Small classes are the last to be thinned."""

@@ -12,6 +12,7 @@ from analysis.methods.sax import gaussian_breakpoints, letters
 
 _MAX_PLACES = 64  # A longer cycle is searched in coarser pieces.
 _PER_DOUBLING = 0.99  # A mean twice as long answers twice as late.
+_SUMMED = 0.99
 _INDIRECT = 0.9  # Changes and earlier events offer many more ways to fit noise.
 
 
@@ -40,31 +41,36 @@ def letter_pairs(frames: Frames, framing: Framing, n_letters: int) -> list[Item]
 class Readings:
     """Every reading that the default method may put a breakpoint on, as one table of features."""
 
-    def __init__(self, channels: int, framing: Framing) -> None:
+    def __init__(self, units: list[str], framing: Framing) -> None:
+        """`units` has each channel's unit."""
         shapes = _in_a_cycle(framing.span) if framing.cycles else _up_to_now(framing)
-        self._shapes, self._channels, self._framing = shapes, channels, framing
+        self._framing = framing
+        self._features: list[tuple[int, int | None, Reading, np.ufunc]] = [
+            (c, None, *shape) for c in range(len(units)) for shape in shapes
+        ]
+        if not framing.cycles:
+            levels = [(s, e) for s, e in shapes if s.first == s.last and s.base_length is None]
+            self._features += [
+                (*pair, *level) for pair in _like_channels(units) for level in levels
+            ]
 
     def __len__(self) -> int:
-        return self._channels * len(self._shapes)
+        return len(self._features)
 
     def __getitem__(self, feature: int) -> Reading:
-        channel, shape = divmod(feature, len(self._shapes))
-        return self._shapes[shape][0].model_copy(update={"channel": channel})
+        channel, plus, shape, _extreme = self._features[feature]
+        return shape.model_copy(update={"channel": channel, "plus": plus})
 
     def table(self, frames: Frames) -> np.ndarray:
         """(features, frames). A reading that may end at several steps gives its extreme."""
-        table = np.empty((self._channels, len(self._shapes), frames.count), np.float32)
-        for channel in range(self._channels):
-            for row, (shape, extreme) in enumerate(self._shapes):
-                values = shape.model_copy(update={"channel": channel}).values(frames)
-                table[channel, row] = extreme.reduce(values)
-        return table.reshape(len(self), frames.count)
+        table = np.empty((len(self), frames.count), np.float32)
+        for feature, (*_reading, extreme) in enumerate(self._features):
+            table[feature] = extreme.reduce(self[feature].values(frames))
+        return table
 
     def at_one_moment(self) -> np.ndarray:
         """For each feature, whether it has a set time, and not just any before the window."""
-        return np.tile(
-            [shape.first == shape.last for shape, _extreme in self._shapes], self._channels
-        )
+        return np.array([shape.first == shape.last for *_channels, shape, _e in self._features])
 
     def preferences(self) -> np.ndarray:
         """For each feature, a weight that settles near ties in favour of the prompt and plain."""
@@ -73,17 +79,27 @@ class Readings:
         weights = [
             _PER_DOUBLING ** math.log2(shape.length / self._framing.window)
             * (1.0 if shape.base_length is None and shape.first == shape.last else _INDIRECT)
-            for shape, _extreme in self._shapes
+            * (1.0 if plus is None else _SUMMED)
+            for _channel, plus, shape, _extreme in self._features
         ]
-        return np.tile(weights, self._channels)
+        return np.array(weights)
 
     def sides(self) -> np.ndarray:
         """For each feature, whether a cut may select its low side, and its high side."""
         allowed = [
             (True, True) if shape.first == shape.last else (extreme is np.fmin, extreme is np.fmax)
-            for shape, extreme in self._shapes
+            for *_channels, shape, extreme in self._features
         ]
-        return np.tile(allowed, (self._channels, 1))
+        return np.array(allowed)
+
+
+def _like_channels(units: list[str]) -> list[tuple[int, int]]:
+    """Each channel with the next of its unit. In a sum, their sensors' errors partly cancel."""
+    return [
+        pair
+        for unit in dict.fromkeys(filter(None, units))
+        for pair in pairwise(channel for channel, own in enumerate(units) if own == unit)
+    ]
 
 
 _Shape = tuple[Reading, np.ufunc]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.engines.temporal_rules.frames import Framing
-from analysis.engines.temporal_rules.items import Band, Item, Pattern
+from analysis.engines.temporal_rules.items import Band, Item, Pattern, Reading
 from analysis.engines.temporal_rules.steps import Cleaning
 from analysis.rule_results import Measure, Span, Term
 from analysis.rule_set import in_words
@@ -28,13 +28,16 @@ class Wording:
             is_high = _floor(band) > _floor(item.before)
         base = self._span_s(reading.last - reading.base_lag, reading.base_length or 1)
         return Term(
-            subject=self._channels[reading.channel].name,
+            subject=self._name(reading),
             text=self._item(item),
             sense="" if band == item.before else "high" if is_high else "low",
             limits=() if is_relative else tuple(x for x in (band.low, band.high) if x is not None),
             span_s=self._span_s(reading.last, reading.length) if is_timed else None,
             base_span_s=base if is_timed and is_relative else None,
         )
+
+    def _name(self, reading: Reading) -> str:
+        return " + ".join(self._channels[channel].name for channel in reading.channels)
 
     def _span_s(self, last: int, length: int) -> Span:
         end = last + 1 - (0 if self._framing.cycles else self._framing.span)
@@ -54,7 +57,7 @@ class Wording:
         else:
             phrase = _phrase_up_to_now(above, threshold > 0, relative, reading.length)
         return phrase.format(
-            channel=channel.name,
+            channel=self._name(reading),
             value=value,
             length=_quantity(reading.length * self._step_s, _("s")),
             time=self._stretch(reading.last, reading.length),
