@@ -1,6 +1,6 @@
-"""Importing many small files and reading one large one, each beside its baseline.
+"""Importing many small files and reading large ones, each beside its baseline.
 
-python benchmarks/importing.py [--megabytes 300]
+python benchmarks/importing.py [--megabytes 200]
 """
 
 import argparse
@@ -11,11 +11,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import psutil
+from nptdms import ChannelObject, TdmsFile, TdmsWriter
 
 from acquisition.formats import open_recording
 from acquisition.formats.importing import import_manifest
@@ -34,6 +37,19 @@ def best_s(**runs: Callable[[], object]) -> dict[str, float]:
             run()
             best[name] = min(best[name], round(time.perf_counter() - began, 3))
     return best
+
+
+def peak_megabytes(*arguments: object) -> int:
+    """The most memory that a `rigwatch` command holds."""
+    command = [sys.executable, "-m", "main", *map(str, arguments)]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    assert process.returncode == 0, command
+    return round(peak / 1e6)
 
 
 def many_small_files(folder: Path) -> dict[str, float]:
@@ -58,7 +74,7 @@ def many_small_files(folder: Path) -> dict[str, float]:
     return {"files": len(files), **times, "times_baseline": round(ratio, 2)}
 
 
-def one_large_file(folder: Path, megabytes: float) -> dict[str, float]:
+def large_table(folder: Path, megabytes: float) -> dict[str, float]:
     path = folder / "large.csv"
     noise = np.random.default_rng(0).normal(size=(10_000, CHANNELS))
     cells = [",".join(f"{value:.6f}" for value in row) for row in noise]
@@ -76,16 +92,43 @@ def one_large_file(folder: Path, megabytes: float) -> dict[str, float]:
     times = best_s(**baselines, rigwatch_s=partial(open_recording, path))
     assert np.allclose(open_recording(path).read(0).values[:, -len(noise) :], noise.T, atol=1e-6)
     speedup = min(times[name] for name in baselines) / times["rigwatch_s"]
-    return {"megabytes": megabytes, **times, "speedup": round(speedup, 2)}
+    peak = peak_megabytes("import", path, "--out", folder / "library")
+    return {"megabytes": megabytes, **times, "speedup": round(speedup, 2), "peak_mb": peak}
+
+
+def large_tdms(folder: Path, megabytes: float) -> dict[str, float]:
+    """Rigwatch reads through npTDMS, so the figures show what its bounded memory costs."""
+    path, noise = folder / "large.tdms", np.random.default_rng(0).normal(size=(CHANNELS, 12_800))
+    channels = [
+        ChannelObject("card", f"a{n}", row, {"wf_increment": 1 / 12_800})
+        for n, row in enumerate(noise)
+    ]
+    with TdmsWriter(path) as writer:
+        for _second in range(round(megabytes * 1e6 / noise.nbytes)):
+            writer.write_segment(channels)
+    times = best_s(nptdms_s=partial(TdmsFile.read, path), rigwatch_s=partial(open_recording, path))
+    peak = peak_megabytes("import", path, "--out", folder / "library")
+    return {"megabytes": megabytes, **times, "peak_mb": peak}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=300)
+    parser.add_argument("--megabytes", type=float, default=200)
     megabytes = parser.parse_args().megabytes
-    with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(many_small_files(Path(folder))))
-        print(json.dumps(one_large_file(Path(folder), megabytes)))
+    runs: dict[str, Callable[[Path], dict[str, float]]] = {
+        "small_files": many_small_files,
+        "table": partial(large_table, megabytes=megabytes),
+        "tdms": partial(large_tdms, megabytes=3 * megabytes),
+    }
+    if not SHARED.is_dir():
+        print(f"The small files are left out, since the public data is not in {SHARED}.")
+        del runs["small_files"]
+    results = {}
+    for name, run in runs.items():
+        with tempfile.TemporaryDirectory() as folder:
+            results[name] = run(Path(folder))
+        print(name, results[name], flush=True)
+    print(json.dumps(results))
 
 
 if __name__ == "__main__":

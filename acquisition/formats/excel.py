@@ -31,7 +31,10 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
         raise UserError(text.format(file=path.name, limit=MAX_WORKBOOK_BYTES / 1e6))
     groups, problems, notes, spool = [], [], list[str](), Spool()
     options, description = options.model_copy(update={"encoding": "utf-8"}), ""
-    with reading(path, _("a workbook")), CalamineWorkbook.from_path(path) as book:
+    with (
+        reading(path, _("a workbook")),
+        CalamineWorkbook.from_path(path, load_merged_cells=False) as book,
+    ):
         names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if KEY in names:
             description = "".join(str(row[0]) for row in book.get_sheet_by_name(KEY).to_python())

@@ -57,6 +57,12 @@ def read_tdms(path: Path, options: ImportOptions, progress: Progress) -> OpenedF
             _("they are not real numbers"): [c.name for c in every if len(c) and not _is_real(c)],
         }
         groups = _timed(usable, times, tapes, path, options, reasons, notes)
+        order = [group.name for group in file.groups()]
+    groups.sort(key=lambda group: order.index(group.group))
+    if any(key.startswith("rigwatch") for key in file.properties):
+        # In our own files, a channel of times counts from the same moment as the waveforms.
+        origin = next((group.origin for group in groups if group.origin), None)
+        groups = [replace(group, origin=origin) for group in groups]
     if not options.channels:
         notes += left_out(reasons)
     recording = assemble(path, groups, options.channels, notes)

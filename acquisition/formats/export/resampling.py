@@ -56,10 +56,8 @@ def _filter(source: np.ndarray, place: float, ratio: float, count: int) -> np.nd
 def _table(cutoff: float) -> np.ndarray:
     """Half of a windowed sinc."""
     periods = np.arange(_HALF_PERIODS * TABLE_STEPS + 1) / TABLE_STEPS
-    table = (
-        np.sinc(2 * cutoff * periods)
-        * np.kaiser(2 * len(periods) - 1, _KAISER_BETA)[len(periods) - 1 :]
-    )
+    window = np.kaiser(2 * len(periods) - 1, _KAISER_BETA)[len(periods) - 1 :]
+    table = np.sinc(2 * cutoff * periods) * (window - window[-1])  # It must end at zero.
     return np.where(np.abs(table) < 1e-15, 0.0, table)
 
 

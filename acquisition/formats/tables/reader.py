@@ -56,7 +56,7 @@ def table_signals(
     body = _read_body(raw, path, options, spool, progress.part(0, 0.9), notes)
     layout, samples = body.layout, body.values.samples()
     channels = made_unique(
-        as_channel(column) if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
+        column if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
         for place, column in enumerate(layout.columns)
     )
     if len(streams := side_by_side(layout.columns)) > 1 and not body.stamps:
@@ -65,7 +65,7 @@ def table_signals(
         for own in streams:
             time, kept = layout.columns[own.start], [place for place in places if place in own]
             counted = counted_times(body.column(own.start), time.name, time_unit(time) or "")
-            named = [channels[place] for place in kept]
+            named = [as_channel(channels[place]) for place in kept]
             groups += signals_at(
                 counted, named, samples.pick(kept), options.rate_hz, path.name, notes
             )
@@ -81,7 +81,7 @@ def table_signals(
         samples, clock = samples.where(rows), _clock(body, times, rows, options, notes)
     started_at = (times and times.started_at) or stated_start(layout.title, options)
     start_s = times.first_s if times and not started_at else 0.0
-    named = [channels[place] for place in places]
+    named = [as_channel(channels[place]) for place in places]
     return [Signals(named, samples.pick(places), clock, start_s, started_at)]
 
 
