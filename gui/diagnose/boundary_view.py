@@ -30,7 +30,7 @@ class BoundaryView(QWidget):
         self.captures, self.preview = CapturePicker(shell), Preview(shell)
         self.note = widgets.label(role="caption", wrap=True)
         self.note.setFixedHeight(44)  # The map must not change size under a moving slider.
-        self.point = widgets.label(wrap=True)
+        self.point = widgets.label(role="muted", wrap=True)
         self.outside = QCheckBox(_("Outside points"))
         self.outside.setToolTip(_("The FSCS-ART points from which each SVM learnt what is outside"))
         self.keep = widgets.button(
@@ -70,25 +70,21 @@ class BoundaryView(QWidget):
         self.keep.setVisible(drawn.decides and not is_own)
 
     def _show_captures(self, captures: list[Capture]) -> None:
-        was_chosen, trained = self.plot.selected, len(self.plot.marks) - len(self.plot.captures)
         self.plot.show_captures(captures)
-        if was_chosen is not None and was_chosen < trained:
-            self.plot.selected = was_chosen
-        elif captures:  # The strangest is what there is most to learn from.
-            novelties = [capture.window.novelty or 0.0 for capture in captures]
-            self.plot.choose(trained + novelties.index(max(novelties)))
-        else:
-            self.point.clear()
-            self.preview.clear(_("Click a point on the map to see its signal."))
+        trained = len(self.plot.marks) - len(captures)
+        # The strangest is what there is most to learn from.
+        novelties = [capture.window.novelty or 0.0 for capture in captures]
+        self.plot.choose(trained + novelties.index(max(novelties)) if captures else 0)
 
     def _show_point(self, index: int) -> None:
         assert self.plot.map is not None
         points = self.plot.map.points
         if index < len(points):
-            point = points[index]
-            self.point.setText(_("Trained as “{label}”.").format(label=point.label))
+            point, text = points[index], _("The ringed point was trained as “{label}”.")
+            self.point.setText(text.format(label=point.label))
             self.preview.show_stretch(point.session, point.start_s, point.end_s)
         else:
             session, window = self.plot.captures[index - len(points)]
-            self.point.setText(window.reason or _("Known: “{label}”.").format(label=window.verdict))
+            text = _("The ringed point is “{verdict}”. {reason}")
+            self.point.setText(text.format(verdict=window.verdict, reason=window.reason))
             self.preview.show_stretch(session, window.start_s, window.end_s)

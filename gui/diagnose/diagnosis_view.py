@@ -31,12 +31,16 @@ class DiagnosisView(QWidget):
         self.session = widgets.ComboBox(24)
         self.run = widgets.button(_("Diagnose"), self.start, "stethoscope")
         self.verdict = widgets.label(role="figure")
+        self.verdict.setMaximumWidth(300)
         self.reason = widgets.label(wrap=True)
         self._panel = ChartPanel({_("Verdicts"): "", _("Labels"): _("No labels")})
         self.chart = self._panel.chart
         self.table = Table()
+        self.why = widgets.label(role="muted", wrap=True)
+        self.why.hide()
+        verdicts = widgets.column(self.table, self.why, spacing=4)
         self.evidence = EvidenceTool(shell)
-        self._below = widgets.panel(widgets.row(self.table, self.evidence))
+        self._below = widgets.panel(widgets.row(verdicts, self.evidence))
         self.evidence.setFixedWidth(470)
         self._waiting = widgets.empty_view(
             _("Choose a session"), _("Then press Diagnose, to see this model's verdict and why.")
@@ -82,6 +86,7 @@ class DiagnosisView(QWidget):
         self.diagnosis = None
         self.verdict.clear()
         self.reason.clear()
+        self.why.hide()
         self._pages.setCurrentWidget(self._waiting)
 
     def _ended(self, outcome: Outcome) -> None:
@@ -124,6 +129,8 @@ class DiagnosisView(QWidget):
 
     def _select_in_chart(self, run: WindowVerdict) -> None:
         self.chart.select((run.start_s, run.end_s))
+        self.why.setText(run.reason)
+        self.why.setVisible(self.evidence.isVisible())  # Beside it, the table cuts reasons short.
         if self.diagnosis is not None:
             self.evidence.show_stretch(Path(self.diagnosis.session), run.start_s, run.end_s)
 

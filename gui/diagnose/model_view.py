@@ -4,12 +4,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from analysis.results import ModelCard
 from gui import widgets
+from gui.diagnose.shares import shares
 from gui.diagnose.views import VIEWS
+from gui.inspect.tabs import Tabs
 from gui.shell import Shell
 from resources.messages import _
 
@@ -25,13 +27,12 @@ class ModelView(QWidget):
         self._views: dict[str, Any] = {}
         self._up_to_date: set[str] = set()
         self.accuracy = widgets.label(role="figure")
-        self.meaning = widgets.label(role="muted")
+        self.meaning = widgets.label(role="caption")
         self.simulated = widgets.label(_("SIMULATED"), "badge")
         self.simulated.setToolTip(
             _("This shows that the software works, not that the method does.")
         )
-        self.tabs = QTabWidget(usesScrollButtons=True, elideMode=Qt.TextElideMode.ElideRight)
-        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 7px 12px; }")
+        self.tabs = Tabs(7, 12)
         self._pages = {name: widgets.column() for name in VIEWS}
         for name, view in VIEWS.items():
             self.tabs.addTab(widgets.panel(self._pages[name]), view.title)
@@ -52,14 +53,16 @@ class ModelView(QWidget):
         self.accuracy.setText(
             f"{(evaluation.guarded or evaluation).accuracy:.1%}" if evaluation else ""
         )
-        self.meaning.setText(
-            _("right on held-out sessions") if evaluation else _("No held-out score; see About.")
-        )
+        meaning = _("right on held-out sessions")
+        if evaluation and evaluation.guarded:
+            rest = _("{wrong:.1%} wrong, {unknown:.1%} unknown")
+            meaning += "\n" + rest.format(**shares(evaluation.guarded))
+        self.meaning.setText(meaning if evaluation else _("No held-out score; see About."))
         self.simulated.setVisible(card.simulated)
         offered = self.offered
         self.tabs.blockSignals(True)  # Hiding a tab opens its neighbour, which may have nothing.
         for index, name in enumerate(VIEWS):
-            self.tabs.setTabVisible(index, name in offered)
+            self.tabs.offer(index, name in offered)
         self.tabs.blockSignals(False)
         self.open(was_open if was_open in offered else offered[0])
 
@@ -69,6 +72,7 @@ class ModelView(QWidget):
         if name not in self._views:
             self._views[name] = resolve_name(VIEWS[name].widget)(self._shell)
             self._pages[name].addWidget(self._views[name])
+            self._views[name].show()
             if hasattr(self._views[name], "settings_wanted"):
                 self._views[name].settings_wanted.connect(self.settings_wanted)
         if name not in self._up_to_date and name in self.offered:

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from analysis.engines.bearing.units import motion_of
 from analysis.results import ModelCard
 from gui import widgets, wording
 from gui.inspect.decomposition import DecompositionTool
 from gui.inspect.evidence import EvidenceTool
+from gui.inspect.tabs import Tabs
 from gui.inspect.waveform import WaveformTool
 from gui.shell import Shell
 from resources.messages import _
@@ -35,8 +36,7 @@ class Preview(QWidget):
         self._tools = self.waveform, self.evidence, self.modes
         self.caption = widgets.label(role="caption", wrap=True)
         self.review = widgets.icon_button("open-in-new", _("Open in Review"), self._open, "flat")
-        self.tabs = QTabWidget()
-        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 6px 10px; }")
+        self.tabs = Tabs(6, 10)
         self.tabs.setCornerWidget(self.review)
         for tool, title in zip(self._tools, (_("Waveform"), _("Evidence"), ""), strict=True):
             tool.setContentsMargins(0, 4, 0, 0)
@@ -50,7 +50,7 @@ class Preview(QWidget):
             settings |= search.best.model_dump()
         self.modes.use("eemd" if has_imfs else "vmd", settings)
         self.tabs.setTabText(2, _("IMFs") if has_imfs else _("Modes"))
-        self.tabs.setTabVisible(1, is_about_vibration(card))
+        self.tabs.offer(1, is_about_vibration(card))
         adopt_model(self.evidence, card)
         for tool in (self.waveform, self.modes):
             tool.prefer_channel(card.channels[0].name)

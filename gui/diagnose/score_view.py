@@ -8,6 +8,7 @@ from analysis.results import UNKNOWN, Evaluation, Matrix, ModelCard, Stretch
 from gui import widgets
 from gui.diagnose.confusion_matrix import ConfusionMatrix
 from gui.diagnose.preview import Preview
+from gui.diagnose.shares import shares
 from gui.diagnose.stretch_list import StretchList
 from gui.shell import Shell
 from resources.messages import _
@@ -65,7 +66,10 @@ class ScoreView(QWidget):
             shown = self._evaluation.guarded
             shown = shown.model_copy(update={"undecided": none | shown.undecided})
         self.matrix.show_matrix(shown)
-        self.shares.setText(_shares(shown))
+        text = _("{right:.1%} right, {wrong:.1%} wrong")
+        if UNKNOWN in shown.undecided:
+            text = _("{right:.1%} right, {wrong:.1%} wrong, {unknown:.1%} unknown")
+        self.shares.setText(text.format(**shares(shown)))
         # The commonest mistake is what there is most to learn from.
         cells = [
             (count > 0 and row != column, count, row, column)
@@ -85,14 +89,3 @@ class ScoreView(QWidget):
 
     def _show_stretch(self, stretch: Stretch) -> None:
         self.preview.show_stretch(stretch.session, stretch.start_s, stretch.end_s)
-
-
-def _shares(matrix: Matrix) -> str:
-    named = sum(map(sum, matrix.confusion))
-    total = named + sum(map(sum, matrix.undecided.values())) or 1
-    right = sum(counts[row] for row, counts in enumerate(matrix.confusion))
-    text = _("{right:.1%} right, {wrong:.1%} wrong")
-    if UNKNOWN in matrix.undecided:
-        text = _("{right:.1%} right, {wrong:.1%} wrong, {unknown:.1%} unknown")
-    unknown = sum(matrix.undecided.get(UNKNOWN, []))
-    return text.format(right=right / total, wrong=(named - right) / total, unknown=unknown / total)

@@ -30,7 +30,8 @@ class DiagnoseWorkspace(QWidget):
         self._awaiting: Path | None = None  # A session to diagnose once the model has loaded.
         self._just_trained = False
         self.trainer, self.model = TrainPanel(shell.library), ModelView(shell)
-        self.models = widgets.ComboBox(28)
+        self.models = widgets.ComboBox(10)
+        self.models.setMaximumWidth(340)
         self.models.setPlaceholderText(_("No models yet"))
         self.demo = intake.demo_button("primary")
         open_file = widgets.icon_button(
@@ -51,6 +52,7 @@ class DiagnoseWorkspace(QWidget):
             "no model": widgets.empty_view(
                 _("No model yet"),
                 _("Choose what to learn on the left, and press Train."),
+                intake.demo_button(),
             ),
             "training": widgets.empty_view(
                 _("Training"), _("The model will appear here. You can go on working meanwhile.")
@@ -74,6 +76,7 @@ class DiagnoseWorkspace(QWidget):
             widgets.STRETCH,
             self.model.headline,
         )
+        top.setStretchFactor(self.models, 100)
         right = widgets.column(top, self._pages, spacing=2)
         right.setStretchFactor(self._pages, 1)
         self.setLayout(widgets.row(side, right, spacing=12, margin=8))
@@ -151,6 +154,7 @@ class DiagnoseWorkspace(QWidget):
         assert card is not None
         self.trainer.prefer(Path(card.sessions[0]))
         self.trainer.use_settings(card.engine, card.settings | changes)
+        self.trainer.target.setCurrentIndex(max(self.trainer.target.findData(card.target), 0))
         self.side.show()
         advice = _("The settings are in the Train panel. Check its sessions, and press Train.")
         self._shell.banners.post(_JOB, advice, "note")

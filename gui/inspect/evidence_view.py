@@ -2,7 +2,14 @@
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QBoxLayout,
+    QComboBox,
+    QSizePolicy,
+    QSpinBox,
+    QWidget,
+)
 
 from analysis.bearing_results import Evidence
 from configs.bearings import catalogue
@@ -21,6 +28,7 @@ _SHOWINGS = {
     "unresolved": _("Cannot tell"),
 }
 _TABLE_FROM_PX = 400  # In less height than this, the plot needs all the room.
+_BESIDE_FROM_PX, _WORDS_PX = 800, 380
 _LINE_PX = 22
 
 
@@ -39,9 +47,12 @@ class EvidenceView(QWidget):
         self.sentence = widgets.label(wrap=True)
         self.sentence.setContentsMargins(10, 0, 6, 3)
         self.sentence.setStyleSheet("font-size: 12px")
-        self.setLayout(
-            widgets.column(self.plot, self.figures, self.sentence, self.lines, spacing=2, margin=2)
+        self._words = widgets.panel(
+            widgets.column(self.figures, self.sentence, self.lines, spacing=2)
         )
+        self._parts = widgets.column(self.plot, self._words, spacing=2, margin=2)
+        self._parts.setStretch(0, 1)
+        self.setLayout(self._parts)
         columns = [
             Column(
                 _("Defect"), lambda x: f"{x.symbol}  {x.title}", hue=lambda x: PART_HUES[x.part]
@@ -66,17 +77,22 @@ class EvidenceView(QWidget):
         self.figures.show_values(_figures(usable) if usable else {})
         self.sentence.setText(usable.sentence if usable else "")
         self.lines.refill(usable.lines if usable else [])
-        self._fit_table()
+        self._arrange()
 
     def dim(self, is_stale: bool) -> None:
         self.figures.setEnabled(not is_stale)
         widgets.set_tone(self.sentence, "idle" if is_stale else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_table()
+        self._arrange()
 
-    def _fit_table(self) -> None:
-        self.lines.setVisible(bool(self.lines.rows) and self.height() >= _TABLE_FROM_PX)
+    def _arrange(self) -> None:
+        is_wide, ways = self.width() >= _BESIDE_FROM_PX, QBoxLayout.Direction
+        self._parts.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
+        self._parts.setAlignment(self._words, Qt.AlignmentFlag.AlignTop)
+        self._words.setMinimumWidth(_WORDS_PX * is_wide)
+        least_px = _TABLE_FROM_PX // 2 + 20 if is_wide else _TABLE_FROM_PX
+        self.lines.setVisible(bool(self.lines.rows) and self.height() >= least_px)
 
 
 class BearingBox(widgets.ComboBox):

@@ -1,11 +1,12 @@
 """A decomposition: its modes beside their spectra, their scores, their image, and the search."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QTabWidget
+from PySide6.QtWidgets import QScrollArea
 
 from analysis.decomposition.results import Decomposition, Mode
 from gui import widgets, wording
 from gui.inspect.search_view import SearchView
+from gui.inspect.tabs import Tabs
 from gui.plots.lanes_plot import LANE_PX, LanesPlot, Strip
 from gui.plots.plot import HEADER_PX, with_unit
 from gui.plots.stockwell_plot import StockwellPlot
@@ -15,10 +16,9 @@ from resources.messages import _
 _SIDE_BY_SIDE_PX = 520
 
 
-class ModesView(QTabWidget):
+class ModesView(Tabs):
     def __init__(self) -> None:
-        super().__init__()
-        self.tabBar().setStyleSheet("QTabBar::tab { padding: 3px 9px; }")
+        super().__init__(3, 9)
         self.waves, self.spectra = LanesPlot("s"), LanesPlot("Hz")
         self.spectra.title = _("Spectra")
         self.table, self.image, self.search = Table(), StockwellPlot(), SearchView()
@@ -53,11 +53,11 @@ class ModesView(QTabWidget):
         for plot in (self.waves, self.spectra):
             plot.setMinimumHeight(2 * HEADER_PX + LANE_PX * len(modes))
         self.table.fill(_columns(found), found.modes, 0)
-        self.setTabVisible(self.indexOf(self.image), found.image is not None)
+        self.offer(self.indexOf(self.image), found.image is not None)
         if found.image is not None:
             names = ", ".join(found.modes[index].name for index in found.best)
             self.image.show_layer(found.image, None, names)
-        self.setTabVisible(self._search_tab, found.search is not None)
+        self.offer(self._search_tab, found.search is not None)
         self.search.show_search(found.search)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -67,7 +67,7 @@ class ModesView(QTabWidget):
         if home.indexOf(self.spectra) < 0:
             home.addWidget(self.spectra)
             self.spectra.show()
-        self.setTabVisible(1, not is_wide)
+        self.offer(1, not is_wide)
 
 
 def _strength(mode: Mode, unit: str) -> str:

@@ -112,8 +112,8 @@ class StretchTool(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self._is_outdated:  # What it still holds must not pass for the new stretch.
-            self.pages.setCurrentWidget(self.message)
+        if self._is_outdated and self.session is not None:
+            self.say("")  # What it still holds must not pass for the new stretch.
             self._settling.start()
 
     def _catch_up(self) -> None:

@@ -50,7 +50,7 @@ class BoundaryPlot(ScatterPlot):
         self.shows_outside = False
         self._trained: list[Mark] = []
         self._trail: deque[Mark] = deque(maxlen=_TRAIL)
-        self._corners = np.array([[0.0, 0.0], [1.0, 1.0]])
+        self._framed = np.empty((0, 2))  # What the view always holds.
 
     def show_map(self, drawn: BoundaryMap) -> None:
         self.map, self.named, shapes = drawn, drawn.classes, class_shapes(drawn.classes)
@@ -67,8 +67,10 @@ class BoundaryPlot(ScatterPlot):
         self.show_captures([])
 
     def show_boundaries(self, boundaries: Boundaries) -> None:
-        """The view stays as it is, so that the eye can follow a slider."""
+        """The view stays as it is while they fit, so that the eye can follow a slider."""
         self.boundaries = boundaries
+        if self.across.zoomed is None:
+            self._fit_to_one_scale()
         fused = [" + ".join(r.classes) for r in boundaries.regions if len(r.classes) > 1]
         self.note = _("Fused: {regions}").format(regions="; ".join(fused)) if fused else ""
         self.repaint_ground()
@@ -78,13 +80,12 @@ class BoundaryPlot(ScatterPlot):
         self.captures = captures
         marks = [_mark(capture.window, Path(capture.session).name) for capture in captures]
         self.show_marks(self._trained + marks)
-        patches = [p for region in self.map.boundaries.regions for p in region.relaxed + region.svm]
-        places = np.array([point for patch in patches for point in patch.outline])
+        places = _outlines(self.map.boundaries)
         low, high = places.min(axis=0), places.max(axis=0)
         reach = _FARTHEST_FITTED * (high - low).max()
         new = np.reshape([(mark.x, mark.y) for mark in marks], (-1, 2))
         places = np.concatenate([places, new[((new > low - reach) & (new < high + reach)).all(1)]])
-        self._corners = np.array([places.min(axis=0), places.max(axis=0)])
+        self._framed = places
         self._fit_to_one_scale()
 
     def follow(self, window: WindowVerdict | None) -> None:
@@ -154,13 +155,22 @@ class BoundaryPlot(ScatterPlot):
         )
 
     def _fit_to_one_scale(self) -> None:
+        if self.boundaries is None:
+            return
+        places = np.concatenate([self._framed, _outlines(self.boundaries)])
+        corners = np.array([places.min(axis=0), places.max(axis=0)])
         pixels = np.maximum([self.area.width(), self.area.height()], 1)
-        per_pixel = _MARGIN * (np.ptp(self._corners, axis=0) / pixels).max()
-        middles, halves = self._corners.mean(axis=0), per_pixel * pixels / 2
+        per_pixel = _MARGIN * (np.ptp(corners, axis=0) / pixels).max()
+        middles, halves = corners.mean(axis=0), per_pixel * pixels / 2
         for scale, middle, half in zip((self.across, self.up), middles, halves, strict=True):
             scale.forget()
             scale.set_whole(middle - half, middle + half)
         self.redraw()
+
+
+def _outlines(boundaries: Boundaries) -> np.ndarray:
+    patches = [patch for region in boundaries.regions for patch in region.relaxed + region.svm]
+    return np.array([point for patch in patches for point in patch.outline])
 
 
 def _trained_text(point: TrainingPoint) -> str:

@@ -1,0 +1,171 @@
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QWidget
+
+from acquisition.sessions.streams import Block, Channel, Stream
+from analysis.decomposition import by_eemd, by_vmd
+from analysis.decomposition.excerpt import MAX_SAMPLES
+from gui.inspect.decomposition import DecompositionTool
+from gui.inspect.evidence import EvidenceTool
+from gui.job_bar import JobBar
+from gui.live.displays.area import DisplayArea
+from gui.live.history import History
+from gui.theme import theme
+from resources.messages import UserError
+
+RATE_HZ = 8000
+OUTER_ORDER = 9 / 2 * (1 - 7.94 / 39.04)  # Of a 6205.
+
+
+def knocking(times_s, rpm):
+    """A resonance that is struck each time a ball passes a defect in the outer race."""
+    since_s = times_s % (60 / rpm / OUTER_ORDER)
+    noise = np.random.default_rng(len(times_s)).normal(0, 0.05, len(times_s))
+    return np.exp(-900 * since_s) * np.sin(2 * np.pi * 2500 * since_s) + noise
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    times_s = np.arange(9 * RATE_HZ) / RATE_HZ
+    tones = 5 + 2 * np.sin(2 * np.pi * 100 * times_s) + 0.5 * np.sin(2 * np.pi * 1000 * times_s)
+    tones[-RATE_HZ // 2] = math.nan
+    path = tmp_path_factory.mktemp("inspect") / "run.csv"
+    columns = np.column_stack([times_s, tones, knocking(times_s, 1500), 0 * times_s])
+    header = "time (s),tones (V),vibration (g),dead (V)"
+    np.savetxt(path, columns, "%.6f", ",", header=header, comments="")
+    return path
+
+
+@pytest.fixture
+def opened(qtbot):
+    theme.apply("dark")
+    shell = SimpleNamespace(jobs=JobBar())
+
+    def open_(kind):
+        qtbot.addWidget(tool := kind(shell))
+        tool.resize(700, 460)
+        tool.show()
+        return tool
+
+    yield open_
+    shell.jobs.shut_down()
+
+
+@pytest.mark.parametrize("reference", [False, True])
+def test_both_methods_find_two_tones_in_the_channels_unit(recording, reference):
+    vmd = by_vmd.decompose(recording, "tones", 1, 1.1, n_modes=2, reference=reference)
+    eemd = by_eemd.decompose(recording, "tones", 1, 1.1, 2, 1, 0, reference=reference)
+    for found, (low, high) in ((vmd, vmd.modes), (eemd, eemd.modes[1::-1])):
+        assert (low.centre_hz, high.centre_hz) == pytest.approx((100, 1000), rel=0.03)
+        assert (low.amplitudes.max(), high.amplitudes.max()) == pytest.approx((2, 0.5), rel=0.06)
+        assert low.amplitudes.argmax() * found.step_hz == pytest.approx(100)
+        assert (" by " in found.method) == reference
+    assert sum(mode.samples for mode in eemd.modes) == pytest.approx(eemd.signal.samples)
+
+
+@pytest.mark.parametrize("method", [by_vmd, by_eemd])
+@pytest.mark.parametrize(
+    ("channel", "stretch_s", "cause"),
+    [
+        ("tones", (8.4, 8.6), "gap"),
+        ("dead", (0, 1), "flat"),
+        ("tones", (1, 1.001), "at least"),
+        ("tones", (20, 21), "between 0 and 9"),
+        ("tone", (0, 1), "no channel"),
+    ],
+)
+def test_a_stretch_without_modes_says_why(recording, method, channel, stretch_s, cause):
+    with pytest.raises(UserError, match=cause):
+        method.decompose(recording, channel, *stretch_s)
+
+
+def test_the_decomposition_tool_follows_its_controls(recording, opened, until):
+    tool = opened(DecompositionTool)
+    tool.fields["n_modes"].setValue(2)
+    tool.show_stretch(recording, 0, 9)
+    until(lambda: tool.result)
+    assert len(tool.result.signal.samples) == MAX_SAMPLES
+    assert "first 8.19 s" in tool.view.waves.note
+    assert [strip.name for strip in tool.view.spectra.strips] == ["Signal", "Mode 1", "Mode 2"]
+    for tab in filter(tool.view.isTabVisible, range(tool.view.count())):
+        tool.view.setCurrentIndex(tab)
+        assert not tool.grab().isNull()
+
+    tool.show_stretch(recording, 0, 0.05)
+    tool.search.setChecked(True)
+    until(lambda: tool.result)
+    assert (
+        tool.fields["n_modes"].value() == len(tool.result.modes) == tool.result.search.best.n_modes
+    )
+
+    tool.use("eemd", {"trials": 2, "n_imfs": 3})
+    until(lambda: tool.result)
+    assert [mode.name for mode in tool.view.table.rows] == ["IMF 1", "IMF 2", "IMF 3", "Residue"]
+    assert not tool.view.isTabVisible(tool.view.indexOf(tool.view.image))
+
+    tool.prefer_channel("dead")
+    until(lambda: "flat" in tool.message.text())
+    assert not tool.view.isVisible()
+
+
+def test_the_evidence_tool_finds_the_vibration_and_names_the_defect(recording, opened, until):
+    tool = opened(EvidenceTool)
+    tool.show_stretch(recording, 1, 2)
+    until(lambda: tool.result)
+    assert tool.channel.currentText() == "vibration"
+    assert not tool.result.lines
+
+    tool.bearing.setEditText("9, 7.94, 39.04")
+    tool.speed.setValue(1500)
+    until(lambda: tool.result)
+    assert tool.result.suspect == "outer"
+    assert tool.view.lines.isVisible()
+    hertz, order, _height = tool.view.plot.read_at(25 * OUTER_ORDER + 2, 0).split("   ")
+    assert float(hertz.split()[0]) == pytest.approx(25 * OUTER_ORDER, abs=0.5)
+    assert float(order.split()[0]) == pytest.approx(OUTER_ORDER, abs=0.02)
+    assert not tool.grab().isNull()
+
+    tool.bearing.setEditText("62o5")
+    tool.bearing.entered.emit()
+    until(lambda: "catalogue" in tool.message.text())
+    assert not tool.view.isVisible()
+
+
+def test_live_fault_lines_follow_the_speed_and_never_outlive_their_signal(qtbot):
+    theme.apply("dark")
+    qtbot.addWidget(area := DisplayArea(QWidget()))
+    area.resize(1280, 640)
+    area.show()
+    fast = Stream(name="a", rate_hz=RATE_HZ, channels=(Channel(name="vibration", unit="g"),))
+    slow = Stream(name="b", rate_hz=10, channels=(Channel(name="shaft speed", unit="Hz"),))
+    area.set_histories(histories := [History(fast), History(slow)])
+    display = area.add_display("bearing").display
+    assert "No data" in display.plot.advice
+    display.bearing.setEditText("6205")
+    display.bearing.entered.emit()
+
+    def run(start_s, rpm, measured=True, gain=1.0):
+        times_s = start_s + np.arange(2 * RATE_HZ) / RATE_HZ
+        histories[0].add(Block(0, gain * knocking(times_s, rpm)[None], start_s * RATE_HZ))
+        if measured:
+            histories[1].add(Block(1, np.full((1, 20), rpm / 60), start_s * 10))
+        area.refresh(start_s + 2)
+        return display.view.evidence
+
+    for start_s, rpm in ((0, 1200), (2, 1800)):
+        evidence = run(start_s, rpm)
+        assert evidence.suspect == "outer"
+        assert evidence.lines[0].expected_hz == pytest.approx(OUTER_ORDER * rpm / 60, rel=1e-3)
+    assert run(4, 1800, measured=False).rpm is None
+    area.refresh(9)
+    assert display.plot.warning == "STALE"
+    assert not display.view.figures.isEnabled()
+    run(9, 1800, gain=0)
+    assert "flat" in display.plot.advice
+    assert not display.view.figures.values
+
+    area.restore_layout(area.saved_layout())
+    assert area.docks[0].display.bearing.currentText() == "6205"
