@@ -28,10 +28,12 @@ _LEVEL_HUES = {
     "medium": "orange",
     "severe": "red",
     "no-data": "faint",
+    "unknown": "muted",
+    "healthy": "green",
     "exclude": "faint",
     _("not labelled"): "faint",
 }
-_OTHER_HUES = ("blue", "purple", "orange", "yellow", "red", "green")
+_OTHER_HUES = ("blue", "purple", "orange", "yellow", "red")  # Green is for normal alone.
 
 
 class _Theme(QObject):
