@@ -36,7 +36,7 @@ def to_series(
         for place in sorted(numeric)
         if any(piece.type == pa.string() for piece in pieces[place])
     }
-    found = None if decimal else decimal_marks(list(texts.values()), separator, where)
+    found = None if decimal else _decimal_marks(list(texts.values()), separator, where)
     marks = dict(zip(texts, found or [decimal or "."] * len(texts), strict=True))
     series = []
     for place, column in enumerate(columns):
@@ -60,7 +60,23 @@ def to_series(
         if np.isinf(numbers).any():
             numbers = np.where(np.isinf(numbers), np.nan, numbers)
         series.append(Series(column.name, column.unit, numbers))
+        pa.default_memory_pool().release_unused()
     return series
+
+
+def _decimal_marks(
+    columns: list[pa.Array], separator: str, where: Callable[[int], str]
+) -> list[str] | None:
+    """Judged by the first rows in which each column shows each mark."""
+    marked = [
+        pc.indices_nonzero(pc.match_substring(column, mark))[:_PROBED_CELLS].to_numpy()
+        for column in columns
+        for mark in ".,"
+    ]
+    if not marked:
+        return None
+    rows = np.unique(np.concatenate(marked))
+    return decimal_marks([c.take(rows) for c in columns], separator, lambda row: where(rows[row]))
 
 
 def _holds_numbers(pieces: Pieces) -> bool:

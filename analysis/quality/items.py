@@ -102,10 +102,7 @@ def states(column: Column, series: Series) -> list[Item]:
             word, low, high = words[place], None, None
         else:
             word, low, high = _number(values[place]), values[place], _after(values[place])
-        is_commonest_no = (
-            len(counts) == 2 and word.lower() in NO_WORDS and counts[place] == counts.max()
-        )
-        is_usual = name_key(word) in _SOUND or is_commonest_no
+        is_usual = _is_usual(column, word, len(counts) == 2 and counts[place] == counts.max())
         text = f"{column.name} = {word}" + ("" if low is None else _unit(column))
         items.append(_item(column, text, low, high, word=word, is_usual=is_usual))
     return sorted(items, key=lambda item: (item.low or 0, item.text.lower()))
@@ -151,6 +148,13 @@ def matching(text: str, items: Sequence[Item]) -> list[int]:
     message = _('No column or value in use matches "{text}".').format(text=text)
     hint = suggest(text, names) if len(names) < 60 else listed(names, 60)
     raise UserError(message + " " + hint)
+
+
+def _is_usual(column: Column, word: str, is_commoner_of_two: bool) -> bool:
+    word, name = name_key(word), name_key(column.name).rstrip("?")
+    if word in _YES | NO_WORDS and name.rpartition(" ")[2] in _SOUND and "not " not in name:
+        return word in _YES  # A flag such as "passed".
+    return word in _SOUND or (word in NO_WORDS and (is_commoner_of_two or column.role == "outcome"))
 
 
 def _headings(name: str, unit: str) -> tuple[str, str]:

@@ -65,7 +65,11 @@ def targets_of(table: Table, columns: Sequence[Column], settings: MiningSettings
         outcomes = [column for column in columns if column.role == "outcome" or column.limits]
         return [item for item in states_in_use(table, outcomes) if not item.is_usual]
     items, targets = states_in_use(table, columns), []
+    unused = {name_key(column.name): column for column in columns if column.role == "ignore"}
     for text in settings.consequents:
+        if column := unused.get(name_key(text)):
+            message = _('"{name}" cannot be explained, since it is left out: {why}.')
+            raise UserError(message.format(name=column.name, why=column.why or _("as you chose")))
         found = [items[number] for number in matching(text, items)]
         targets += [item for item in found if not item.is_usual] or found
     return list(dict.fromkeys(targets))

@@ -24,7 +24,7 @@ _DATE = re.compile(r"\b(?:date|datum|datetime|timestamp)\b|日期")
 _EARLIEST_DATE = 20_000  # As a spreadsheet counts days.
 _OUTCOME = re.compile(
     r"\b(?:fail(?:s|ed|ures?)?|fault[sy]?|defect(?:s|ive)?|reject(?:ed)?|scrap(?:ped)?|anomaly"
-    r"|breakdown|pass(?:ed)?|outcome|result|verdict|label|target)\b|故障|失效|结果|合格"
+    r"|breakdown|pass(?:ed)?|ok|outcome|result|verdict|label|target)\b|故障|失效|结果|合格"
 )
 
 

@@ -51,7 +51,8 @@ def rules_from(state: State) -> RuleSet:
     shapes = [(name, array.dtype.kind, array.ndim) for name, array in sorted(arrays.items())]
     if shapes != sorted(zip(ARRAYS, "iiiiifbb", [2, 2, 1, 1, 1, 1, 1, 1], strict=True)):
         raise ValueError("not the arrays of a set of rules")
-    rules = RuleSet(**(dict(described) | arrays))
+    values: dict[str, Any] = {**dict(described), **arrays}
+    rules = RuleSet(**values)
     sides = rules.antecedents, rules.consequents
     if not (
         len({len(array) for array in arrays.values()}) == 1

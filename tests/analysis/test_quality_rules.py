@@ -253,3 +253,12 @@ def test_steel_plates_have_a_short_list_of_key_rules(real_data):
     assert {"K_Scatch_Fault = 1", "Z_Scratch_Fault = 1", "Stains_Fault = 1"} <= {
         r[1][0] for r in key
     }
+
+
+@pytest.mark.parametrize(("name", "bad"), [("failed", 1), ("Test passed", 0)])
+@pytest.mark.parametrize("bad_rows", [10, 40])
+def test_only_the_bad_side_of_an_outcome_is_a_risk(name, bad, bad_rows):
+    is_bad = np.arange(50) < bad_rows
+    table = table_of(lot=np.where(is_bad, "a", "b"), **{name: is_bad == bad})
+    flags = flag_rows(mine(table, MiningSettings()).fit_to_flag(), table)
+    assert flags.at_risk.tolist() == list(range(bad_rows))
