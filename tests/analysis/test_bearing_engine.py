@@ -97,6 +97,10 @@ def test_a_fault_that_was_never_trained_is_unknown_and_keeps_its_nearest(judged,
     assert {found.best} | {window.best for window in found.windows} <= set(BEARINGS)
 
 
+def test_a_strange_rhythm_in_a_known_faulty_bearing_is_unknown(judged, shaker):
+    assert judged(shaker.vibration("ball", BEARINGS["outer"][0], seed=9)).verdict == "unknown"
+
+
 def test_scale_rate_and_kind_of_motion_are_converted(judged, shaker):
     samples = shaker.vibration("inner", 4, seed=9)
     terms = np.fft.rfft(samples)

@@ -78,6 +78,14 @@ def test_noise_has_no_suspect():
     assert not any(evidence.suspect for evidence in found)
 
 
+def test_the_beat_of_tones_is_no_defect():
+    times_s = np.arange(RATE_HZ) / RATE_HZ
+    tones = np.sin(2 * np.pi * np.outer(2000 + 107.55 * np.arange(4), times_s)).sum(axis=0)
+    evidence = examine(tones + 0.05 * noise(RATE_HZ), RATE_HZ, "g", 1800, "6205")
+    assert evidence.lines[0].strength_db > CLEAR_DB
+    assert evidence.suspect is None
+
+
 def test_a_changing_speed_is_followed():
     rpm = np.linspace(1200, 1800, 3 * RATE_HZ)
     samples = struck(np.cumsum(rpm) / 60 / RATE_HZ, 3.585)

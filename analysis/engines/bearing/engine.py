@@ -153,7 +153,9 @@ class BearingEngine(Engine):
         def physics(kept: np.ndarray) -> Physics:
             progress(1, _("Weighing the evidence"))
             truths = np.where(kept, learnt.truths, -1)
-            return signatures.counted(impacts, truths, classes).physics(impacts)
+            return Signatures.counted(impacts, truths, classes, speed, signatures.lines).physics(
+                impacts
+            )
 
         return signatures, Trust.fit(
             spectra,

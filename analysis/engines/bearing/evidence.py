@@ -61,7 +61,8 @@ def examine(
     if speeds is not None and evidence.speed_followed:
         kept = len(samples)  # The speeds span all of them.
     narrowest_hz = max(NARROWEST_BAND_HZ, (HARMONICS + 1) * fastest_hz)
-    rhythms = Rhythms.of(standardised(samples)[-kept:], rate_hz, speeds, narrowest_hz)
+    signal = standardised(samples)[-kept:]
+    rhythms = Rhythms.of(signal, rate_hz, speeds, narrowest_hz)
     band = _choose_band(rhythms, orders, shaft_hz)
     amplitudes = rhythms.amplitudes[band].astype(np.float64) * evidence.indicators.rms
 
@@ -73,6 +74,8 @@ def examine(
     shown_hz = max(_MIN_SHOWN_HZ, (_SHOWN_HARMONICS + 0.5) * fastest_hz)
     evidence.envelope_spectrum = _curve(amplitudes, rhythms.step_hz, shown_hz)
     evidence.lines = [_line(rhythms, band, amplitudes, part, orders, shaft_hz) for part in orders]
+    if any(line.showing == "clear" for line in evidence.lines):
+        _doubt_beats(evidence.lines, Rhythms.of(signal, rate_hz, speeds, narrowest_hz, whiten=True))
     if orders:
         strongest = _strongest(evidence.lines)
         evidence.suspect = strongest.part if strongest and strongest.showing == "clear" else None
@@ -182,6 +185,14 @@ def _line(
         clear = beyond_chance_db >= CLEAR_DB and deep and not synchronous
         line.showing = "clear" if clear else "faint"
     return line
+
+
+def _doubt_beats(lines: list[FaultLine], whitened: Rhythms) -> None:
+    """Impacts outlast the removal of tones. The beat between two tones, as of gears, does not."""
+    for line in lines:
+        strength_db = whitened.strength_db(np.array([line.found_hz])).max()
+        if line.showing == "clear" and strength_db < FAINT_DB:
+            line.showing = "faint"
 
 
 def _strongest(lines: list[FaultLine]) -> FaultLine | None:

@@ -1,6 +1,6 @@
 """How strongly windows show each rhythm of impacts, counted per turn of the shaft."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -42,19 +42,20 @@ class Impacts:
     """What the envelopes of some windows show."""
 
     strengths_db: np.ndarray  # (windows, ORDERS), each in the band where it is greatest.
+    whitened_db: np.ndarray  # The same without tones, whose beats can pass for a rhythm.
     kurtosis: np.ndarray  # In the most impulsive band.
     rpm: np.ndarray  # As measured or assumed; NaN where neither is possible.
     assumed: np.ndarray
 
     @classmethod
     def of(cls, windows: list[Window], rate_hz: float, speed: Speed) -> "Impacts":
-        strengths_db = np.zeros((len(windows), len(ORDERS)), np.float32)
+        plain_db, whitened_db = np.zeros((2, len(windows), len(ORDERS)), np.float32)
         kurtosis, rpm = np.zeros(len(windows)), np.full(len(windows), np.nan)
         assumed = np.array([speed.of_window(window) is None for window in windows])
         for index, window in enumerate(windows):
             if not assumed[index] or speed.spread <= _MAX_ASSUMED_SPREAD:
                 rpm[index] = speed.of_window(window) or speed.usual_rpm
-            for whiten in (False, True):
+            for whiten, found_db in [(False, plain_db), (True, whitened_db)]:
                 rhythms = Rhythms.of(
                     window.signal, rate_hz, window.speeds, whiten=whiten, compress=True
                 )
@@ -62,14 +63,19 @@ class Impacts:
                 if not whiten:
                     kurtosis[index] = rhythms.kurtosis[held].max()
                 if np.isfinite(rpm[index]):
-                    found_db = rhythms.strength_db(ORDERS * rpm[index] / 60)[held].max(axis=0)
-                    np.maximum(strengths_db[index], found_db, out=strengths_db[index])
+                    found_db[index] = rhythms.strength_db(ORDERS * rpm[index] / 60)[held].max(
+                        axis=0
+                    )
+        strengths_db = np.maximum(plain_db, whitened_db)
         strengths_db[~assumed] = _without_shaft_harmonics(strengths_db[~assumed])
-        return cls(strengths_db, kurtosis, rpm, assumed)
+        return cls(strengths_db, whitened_db, kurtosis, rpm, assumed)
 
     @classmethod
     def joined(cls, parts: list["Impacts"]) -> "Impacts":
         return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
+
+    def without_tones(self) -> "Impacts":
+        return replace(self, strengths_db=self.whitened_db)
 
     def near(self, orders: list[float], spread: float) -> tuple[np.ndarray, np.ndarray]:
         """(windows, orders): the strength of the best fit near each order, and its own order."""

@@ -102,6 +102,7 @@ class BearingModel:
             opinions, choices, described.classes, described.signatures, described.method
         )
         sufficient = opinions.sufficient(choices, described.signatures.healthy, described.trust)
+        unlike = opinions.physics.too_rough | opinions.physics.foreign
         # A rhythm can vouch for a window at any distance, so the guard's own limit is lifted.
         findings = replace(opinions.findings.against(choices), unknown_beyond=np.inf)
         for row, (blank, choice) in enumerate(zip(blanks, choices, strict=True)):
@@ -110,7 +111,7 @@ class BearingModel:
             if described.guarded:
                 window = findings.applied(row, window)
             if described.guarded and not sufficient[row]:
-                doubt = reasons.of_doubt(name, opinions.physics.too_rough[row, choice])
+                doubt = reasons.of_doubt(name, unlike[row, choice])
                 window.verdict, window.singular = UNKNOWN, False
                 window.reason = f"{doubt} {why[row]}"
             yield window

@@ -40,4 +40,5 @@ class Opinions:
         limits = np.clip(lead, 1, _MOST_NOVELTY)
         limits[choices == healthy] = np.maximum(limits[choices == healthy], trust.healthy_novelty)
         near = self.findings.against(choices).novelty <= limits
-        return near & ~self.physics.too_rough[rows, choices] | self.physics.confirmed[rows, choices]
+        unlike = (self.physics.too_rough | self.physics.foreign)[rows, choices]
+        return near & ~unlike | self.physics.confirmed[rows, choices]

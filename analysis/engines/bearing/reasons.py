@@ -49,16 +49,15 @@ def of_windows(
             likeness = _('The spectrum is like that of training runs of "{name}".')
             likeness = likeness.format(name=classes[nearest])
         else:
-            likeness = _('The spectrum is unlike any training run; the nearest is of "{name}".')
-            likeness = likeness.format(name=classes[nearest])
+            likeness = _("The spectrum is unlike any training run.")
         found.append(f"{evidence} {likeness}")
     return found
 
 
-def of_doubt(nearest: str, too_rough: bool) -> str:
+def of_doubt(nearest: str, unlike: bool) -> str:
     text = _('No trained class fits well enough. The nearest is "{name}".')
-    if too_rough:
-        text = _('The nearest class is "{name}", but it never showed such plain impacts.')
+    if unlike:
+        text = _('The nearest class is "{name}", but it never showed such impacts.')
     return text.format(name=nearest)
 
 

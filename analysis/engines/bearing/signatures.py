@@ -14,6 +14,7 @@ from scipy.special import expit, softmax
 
 from analysis.bearing_results import Part
 from analysis.classes import mild_to_severe
+from analysis.engines.bearing.habits import Habits
 from analysis.engines.bearing.impacts import ORDER_STEP, ORDERS, Impacts, Speed
 from analysis.engines.bearing.rhythms import FAINT_DB
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS
@@ -29,8 +30,6 @@ _IMPULSIVE_CHANCES = (0.02, 0.7)
 # To name a class by itself, a rhythm is this strong, all but the window's strongest, and this many
 # times commoner in that class than in any other.
 _CONFIRMING_DB, _NEARLY_DB, _CONFIRMING_ODDS = 10.0, 3.0, 2.0
-# How far beyond a class's roughest training windows a new one of that class may go.
-_ROUGHEST_QUANTILE, _ROUGHER_DB, _ROUGHER_KURTOSIS = 0.99, 4.0, 3.0
 # A window holds too few turns of the cage to show its rhythm.
 _PART_NAMES: dict[Part, str] = {
     "outer": r"outer|外圈|^or(?![a-z])",
@@ -51,6 +50,7 @@ class Physics:
     log_likelihoods: np.ndarray
     confirmed: np.ndarray  # The window plainly shows a rhythm that only this fault has.
     too_rough: np.ndarray  # Its impacts are far plainer than any that this class has shown.
+    foreign: np.ndarray  # Its plainest rhythm lies where this class has shown nothing like it.
 
     def of(self, rows: np.ndarray) -> "Physics":
         return Physics(*(array[rows] for array in vars(self).values()))
@@ -60,10 +60,10 @@ class Signatures(BaseModel):
     speed: Speed
     lines: list[Line]
     # For each class: how often each line is the one that shows, and last, how often none does.
-    chances: list[list[float]] = []
-    impulsive_chances: list[float] = []
-    ceilings: list[tuple[float, float]] = []  # For each class: of a rhythm in dB, and of kurtosis.
-    healthy: int = 0  # The class named as sound, or else the one with the fewest impacts.
+    chances: list[list[float]]
+    impulsive_chances: list[float]
+    habits: Habits
+    healthy: int  # The class named as sound, or else the one with the fewest impacts.
 
     @classmethod
     def fit(
@@ -80,37 +80,47 @@ class Signatures(BaseModel):
         for order in _class_orders(impacts, truths, speed):
             if all(_unrelated(order, line.order) for line in lines):
                 lines.append(Line(order=order))
-        return cls(speed=speed, lines=lines).counted(impacts, truths, classes)
+        return cls.counted(impacts, truths, classes, speed, lines)
 
-    def counted(self, impacts: Impacts, truths: np.ndarray, classes: list[str]) -> "Signatures":
-        """The same lines, with their chances as in these windows. A truth of −1 is left out."""
-        beliefs, chances, impulsive = self._beliefs(impacts), [], []
-        roughness, ceilings = _roughness(impacts), []
+    @classmethod
+    def counted(
+        cls,
+        impacts: Impacts,
+        truths: np.ndarray,
+        classes: list[str],
+        speed: Speed,
+        lines: list[Line],
+    ) -> "Signatures":
+        """With the chances of these lines as in these windows. A truth of −1 is left out."""
+        habits = Habits.fit(impacts, truths)
+        mildest = mild_to_severe([*classes, "light"])[0]  # Only words for "sound" come before it.
+        healthy = classes.index(mildest) if mildest in classes else habits.calmest()
+        found = cls(
+            speed=speed,
+            lines=lines,
+            chances=[],
+            impulsive_chances=[],
+            habits=habits,
+            healthy=healthy,
+        )
+        beliefs = found._beliefs(impacts)
         for truth, name in enumerate(classes):
             own = truths == truth
-            least = [_SILENT_CHANCE if _names(name, line) else _STRAY_CHANCE for line in self.lines]
-            chances.append(np.clip(beliefs[own].mean(axis=0), [*least, _SILENT_CHANCE], 1).tolist())
-            share = np.mean(impacts.kurtosis[own] > IMPULSIVE_KURTOSIS)
-            impulsive.append(float(np.clip(share, *_IMPULSIVE_CHANCES)))
-            rhythm_db, kurtosis = np.quantile(roughness[own], _ROUGHEST_QUANTILE, axis=0).tolist()
-            ceilings.append(
-                (
-                    max(rhythm_db, FAINT_DB) + _ROUGHER_DB,
-                    max(kurtosis, IMPULSIVE_KURTOSIS / 2) * _ROUGHER_KURTOSIS,
-                )
+            least = [_SILENT_CHANCE if _names(name, line) else _STRAY_CHANCE for line in lines]
+            found.chances.append(
+                np.clip(beliefs[own].mean(axis=0), [*least, _SILENT_CHANCE], 1).tolist()
             )
-        return Signatures(
-            speed=self.speed,
-            lines=self.lines,
-            chances=chances,
-            impulsive_chances=impulsive,
-            ceilings=ceilings,
-            healthy=_healthy(classes, ceilings),
-        )
+            share = np.mean(impacts.kurtosis[own] > IMPULSIVE_KURTOSIS)
+            found.impulsive_chances.append(float(np.clip(share, *_IMPULSIVE_CHANCES)))
+        return found
 
     def physics(self, impacts: Impacts) -> Physics:
-        too_rough = np.asarray((_roughness(impacts)[:, None] > self.ceilings).any(axis=2))
-        return Physics(self._log_likelihoods(impacts), self._confirmed(impacts), too_rough)
+        return Physics(
+            self._log_likelihoods(impacts),
+            self._confirmed(impacts),
+            self.habits.too_rough(impacts),
+            self.habits.foreign(impacts),
+        )
 
     def _log_likelihoods(self, impacts: Impacts) -> np.ndarray:
         by_rhythm = self._beliefs(impacts) @ np.log(self.chances).T
@@ -130,7 +140,7 @@ class Signatures(BaseModel):
     def check(self, classes: int) -> None:
         chances, impulsive = np.array(self.chances), np.array(self.impulsive_chances)
         fits = chances.shape == (classes, len(self.lines) + 1) and impulsive.shape == (classes,)
-        fits = fits and len(self.ceilings) == classes and 0 <= self.healthy < classes
+        fits = fits and self.habits.fits(classes) and 0 <= self.healthy < classes
         shares = np.append(chances, [impulsive, 1 - impulsive])
         if not (fits and ((shares > 0) & (shares <= 1)).all()):
             raise ValueError("the signatures do not fit the model")
@@ -145,7 +155,9 @@ class Signatures(BaseModel):
         strengths_db = self.strengths(impacts)[0]
         least_db = np.maximum(impacts.strengths_db.max(axis=1) - _NEARLY_DB, _CONFIRMING_DB)
         plain = strengths_db.max(axis=1) >= least_db
-        return owns.T[strengths_db.argmax(axis=1)] & plain[:, None]
+        rows, best = np.arange(len(plain)), strengths_db.argmax(axis=1)
+        struck = self.strengths(impacts.without_tones())[0][rows, best] >= FAINT_DB
+        return owns.T[best] & (plain & struck)[:, None]
 
     def _beliefs(self, impacts: Impacts) -> np.ndarray:
         """(windows, lines + 1): the belief that each line, or none, is what a window shows."""
@@ -154,17 +166,6 @@ class Signatures(BaseModel):
         strengths_db = self.strengths(impacts)[0]
         shown = _belief(strengths_db.max(axis=1, keepdims=True))
         return np.hstack([shown * softmax(strengths_db, axis=1), 1 - shown])
-
-
-def _roughness(impacts: Impacts) -> np.ndarray:
-    return np.column_stack([impacts.strengths_db.max(axis=1), impacts.kurtosis])
-
-
-def _healthy(classes: list[str], ceilings: list[tuple[float, float]]) -> int:
-    mildest = mild_to_severe([*classes, "light"])[0]  # Only words for "sound" come before it.
-    if mildest in classes:
-        return classes.index(mildest)
-    return int(np.argmin(np.prod(ceilings, axis=1)))
 
 
 def _belief(strengths_db: np.ndarray) -> np.ndarray:

@@ -1,0 +1,55 @@
+"""The most that each class's training windows showed, and so what would be out of character."""
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.ndimage import maximum_filter1d
+
+from analysis.engines.bearing.impacts import ORDER_STEP, ORDERS, Impacts
+from analysis.engines.bearing.rhythms import FAINT_DB
+from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS
+
+_SPANS = np.arange(0, len(ORDERS), round(0.07 / ORDER_STEP))  # Wide, as a tagged speed may be off.
+_MOST_QUANTILE = 0.99
+_SLACK_DB, _SLACK_KURTOSIS = 4.0, 3.0  # Added, and multiplied.
+_FOREIGN_DB = 15.0  # Weaker rhythms come and go with the load.
+
+
+class Habits(BaseModel):
+    """Each has an entry for each class."""
+
+    strongest_db: list[float]
+    kurtosis: list[float]
+    by_span_db: list[list[float]]  # The strongest rhythm in and beside each span of orders.
+
+    @classmethod
+    def fit(cls, impacts: Impacts, truths: np.ndarray) -> "Habits":
+        def most(values: np.ndarray) -> np.ndarray:
+            classes = range(truths.max() + 1)
+            return np.array([np.quantile(values[truths == k], _MOST_QUANTILE, 0) for k in classes])
+
+        spans_db = _by_span(impacts)
+        return cls(
+            strongest_db=np.maximum(most(spans_db.max(axis=1)), FAINT_DB).tolist(),
+            kurtosis=np.maximum(most(impacts.kurtosis), IMPULSIVE_KURTOSIS / 2).tolist(),
+            by_span_db=maximum_filter1d(most(spans_db), 3, axis=1).tolist(),
+        )
+
+    def calmest(self) -> int:
+        return int(np.argmin(np.multiply(self.strongest_db, self.kurtosis)))
+
+    def too_rough(self, impacts: Impacts) -> np.ndarray:
+        rhythmic = impacts.strengths_db.max(axis=1, keepdims=True) - _SLACK_DB > self.strongest_db
+        return rhythmic | (impacts.kurtosis[:, None] / _SLACK_KURTOSIS > self.kurtosis)
+
+    def foreign(self, impacts: Impacts) -> np.ndarray:
+        spans_db = _by_span(impacts)
+        usual_db = np.array(self.by_span_db).T[spans_db.argmax(axis=1)]
+        return spans_db.max(axis=1, keepdims=True) > np.maximum(usual_db + _SLACK_DB, _FOREIGN_DB)
+
+    def fits(self, classes: int) -> bool:
+        counts = len(self.strongest_db), len(self.kurtosis), *np.shape(self.by_span_db)
+        return counts == (classes, classes, classes, len(_SPANS))
+
+
+def _by_span(impacts: Impacts) -> np.ndarray:
+    return np.maximum.reduceat(impacts.strengths_db, _SPANS, axis=1)
