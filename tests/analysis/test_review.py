@@ -1,0 +1,196 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from acquisition.formats.options import ImportOptions
+from acquisition.sessions.metadata import Label
+from analysis.actions import diagnose, train
+from analysis.model_store import read_card
+from analysis.results import Addition, Diagnosis, WindowVerdict
+from analysis.review import queue
+from analysis.review.additions import ExtendedEngine
+from analysis.review.store import read_review
+from analysis.review.versions import make_version, path_in_use, roll_back
+from analysis.study import Study
+from resources.messages import UserError
+from resources.progress import SILENT, Cancelled, Progress
+from tests.analysis.rail import DELAYED, NORMAL, QUICK, WORN, captures, pressure, store
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rail")
+    training = captures(folder / "training", seeds=range(8))
+    train("open-set", training, folder / "model", "state", {"window_s": 1, **QUICK})
+    return folder / "model", training, captures(folder / "worn", [WORN], range(100, 106))
+
+
+@pytest.fixture
+def worn(first):
+    return first[2]
+
+
+@pytest.fixture
+def model(first, tmp_path):
+    """With four worn plungers waiting."""
+    path = shutil.copy(first[0], tmp_path / "rail.rigmodel")
+    diagnose(path, first[2][:4])
+    return path
+
+
+def statuses(model):
+    return [item.status for item in read_review(model).items]
+
+
+def said(verdicts, session="run", first_s=0):
+    windows = [
+        WindowVerdict(
+            start_s=k,
+            end_s=k + 1,
+            verdict="unknown" if word == "u" else NORMAL,
+            best=NORMAL,
+            singular=word == "s",
+            novelty=k,
+        )
+        for k, word in enumerate(verdicts, first_s)
+    ]
+    about = {"session": session, "tags": {}, "simulated": True}
+    return [Diagnosis(**about, verdict=NORMAL, best=NORMAL, windows=windows)]
+
+
+def test_diagnosing_queues_each_doubtful_capture_once(model, worn, first):
+    queue.reject(model, [2])
+    diagnose(model, [*worn[:4], *first[1]])
+    items = read_review(model).items
+    assert [(i.number, i.session, i.kind) for i in items] == [
+        (number, str(path), "unknown") for number, path in enumerate(worn[:4], 1)
+    ]
+    assert statuses(model) == ["waiting", "rejected", "waiting", "waiting"]
+
+
+def test_neighbours_join_and_a_long_run_cannot_flood_the_queue(model):
+    new = queue.enqueue(model, said(".uuu.ss."))
+    assert [(i.kind, i.start_s, i.end_s) for i in new] == [("unknown", 1, 4), ("singular", 5, 7)]
+    assert [i.start_s for i in queue.enqueue(model, said("u", first_s=8))] == [8]
+    assert queue.enqueue(model, said("........")) == []
+    assert [i.start_s for i in read_review(model).items[4:]] == [8]
+    flood = queue.enqueue(model, said("u." + "s." * 500, "long"))
+    assert (len(flood), flood[0].kind, flood[-1].start_s) == (20, "unknown", 1000)
+
+
+def test_nothing_joins_unapproved(model):
+    queue.reject(model, [1])
+    queue.accept(model, [2])
+    queue.undo(model, [2])
+    with pytest.raises(UserError, match="Nothing new has been approved"):
+        make_version(model)
+
+
+def test_a_new_state_makes_a_version_that_can_be_rolled_back(model, worn):
+    stored = {path: path.read_bytes() for path in [model, *worn[0].iterdir()]}
+    queue.name_state(model, [1, 2], f" {WORN} ")
+    queue.relabel(model, [3], WORN.upper())
+    version = make_version(model, test=worn)
+    second = path_in_use(model)
+    assert second.name == version.file == "rail.v2.rigmodel"
+    assert [a.session for a in read_card(second).additions] == list(map(str, worn[:3]))
+    assert statuses(model) == statuses(second) == ["learnt"] * 3 + ["waiting"]
+    held_out, untouched = version.comparisons
+    assert (held_out.before.total, held_out.after.total, held_out.is_worse) == (16, 16, False)
+    assert (untouched.before.unknown, untouched.after.right, untouched.after.total) == (3, 3, 3)
+    assert diagnose(second, worn[5:])[0].verdict == WORN
+
+    assert roll_back(second).number == 1
+    assert (path_in_use(second), statuses(model)) == (model, ["waiting"] * 4)
+    with pytest.raises(UserError, match="no earlier version"):
+        roll_back(model)
+    with pytest.raises(UserError, match="no version 7"):
+        roll_back(model, 7)
+    assert roll_back(model, 2).classes == [NORMAL, DELAYED, WORN]
+    assert stored == {path: path.read_bytes() for path in stored}
+
+
+def test_later_versions_keep_what_was_learnt_unless_it_is_rejected(model, worn):
+    queue.name_state(model, [1, 2], WORN)
+    make_version(model)
+    queue.reject(model, [1])
+    queue.relabel(model, [3], WORN)
+    third = make_version(model)
+    assert (third.number, third.parent) == (3, 2)
+    assert [addition.session for addition in third.learnt] == list(map(str, worn[1:3]))
+    assert statuses(model) == ["rejected", "learnt", "learnt", "waiting"]
+
+
+def test_a_harmful_decision_shows_in_the_scores(model, tmp_path):
+    delayed = captures(tmp_path / "new", [DELAYED], range(8, 20))
+    diagnoses = [said("u", str(path))[0] for path in delayed]
+    queue.name_state(model, [item.number for item in queue.enqueue(model, diagnoses)], "mistake")
+    version = make_version(model)
+    assert version.comparisons[0].is_worse
+    assert "Consider rolling back" in version.notes[0]
+
+
+def test_mistaken_decisions_change_nothing(model):
+    before = read_review(model)
+    mistakes = [
+        (queue.relabel, [1], "norml", 'Did you mean "normal"'),
+        (queue.relabel, [1, 99], NORMAL, "no capture 99"),
+        (queue.name_state, [1], "Normal", "already knows"),
+        (queue.name_state, [1], "unknown", "cannot name"),
+        (queue.name_state, [1], " ", "cannot name"),
+    ]
+    for decide, numbers, name, cause in mistakes:
+        with pytest.raises(UserError, match=cause):
+            decide(model, numbers, name)
+    assert read_review(model) == before
+
+
+def test_a_cancelled_or_overtaken_version_leaves_nothing(model):
+    queue.name_state(model, [1, 2], WORN)
+    with pytest.raises(Cancelled):
+        make_version(model, progress=Progress(is_cancelled=lambda: True))
+    meddling = Progress(lambda share, _: share == 1 and queue.reject(model, [2]))
+    with pytest.raises(UserError, match="changed during training"):
+        make_version(model, progress=meddling)
+    assert list(model.parent.glob("*.rigmodel")) == [model]
+
+
+def test_a_capture_in_a_plain_file_can_be_learnt_while_it_lasts(model, tmp_path):
+    np.savetxt(file := tmp_path / "worn.csv", pressure(WORN, 1, 2.0), header="P", comments="")
+    diagnose(model, [file], ImportOptions(rate_hz=1000))
+    queue.name_state(model, [5], WORN)
+    assert make_version(model).learnt[0].end_s == 2
+    file.unlink()
+    queue.relabel(model, [1], WORN)
+    with pytest.raises(UserError, match=r"worn\.csv cannot be learnt"):
+        make_version(model)
+
+
+def test_an_addition_is_held_out_with_its_run_and_overrides_its_label(first, tmp_path):
+    cut = [store(tmp_path, pressure(NORMAL, 0, 4.0), NORMAL, source_file="run") for _n in "ab"]
+    study = Study("open-set", [cut[0], *first[1]], "state", {"window_s": 1, **QUICK}, None, SILENT)
+    additions = [Addition(session=str(path), start_s=1, end_s=2, label=WORN) for path in cut]
+    extended = ExtendedEngine(study.engine, study.cases, additions, SILENT)
+    examples = [case.example for case in study.cases]
+    assert extended.fit(examples[1:], [], True, SILENT).classes == [NORMAL, DELAYED]
+    learnt = extended.fit(examples, [], True, SILENT).learnt
+    assert [*learnt.truths[:4], learnt.truths[-1]] == [0, 2, 0, 0, 2]
+    assert examples[0].labels == [Label(label=NORMAL, start_s=0, end_s=4)]
+
+
+def test_training_anew_keeps_the_queue_but_asks_again(model, first):
+    queue.name_state(model, [1, 2], WORN)
+    make_version(model)
+    train("open-set", first[1], model, "state", {"window_s": 1, **QUICK})
+    assert (path_in_use(model), statuses(model)) == (model, ["waiting"] * 4)
+    assert [version.number for version in read_review(model).versions] == [2, 3]
+
+
+def test_a_damaged_review_is_kept_and_does_not_stop_a_diagnosis(model, worn):
+    file = model.with_name("rail.review") / "review.json"
+    file.write_text(damaged := file.read_text()[:200])
+    [diagnosis] = diagnose(model, worn[4:5])
+    assert diagnosis.verdict == "unknown"
+    assert "Nothing was queued" in diagnosis.reason
+    assert file.read_text() == damaged
