@@ -65,11 +65,17 @@ def many_small_files(folder: Path) -> dict[str, float]:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def import_all() -> None:
-        imported = import_manifest(cycles / "manifest.csv", Path(tempfile.mkdtemp(dir=folder)))
+    def import_all(cores: int) -> None:
+        library = Path(tempfile.mkdtemp(dir=folder))
+        imported = import_manifest(cycles / "manifest.csv", library, cores=cores)
         assert len(imported.sessions) == len(files), imported.failures
 
-    times = best_s(numpy_and_sync_s=read_and_sync, rigwatch_s=import_all)
+    # The command uses every core. The window uses one, and leaves the rest to the live view.
+    times = best_s(
+        numpy_and_sync_s=read_and_sync,
+        rigwatch_s=partial(import_all, os.cpu_count() or 1),
+        one_core_s=partial(import_all, 1),
+    )
     ratio = times["rigwatch_s"] / times["numpy_and_sync_s"]
     return {"files": len(files), **times, "times_baseline": round(ratio, 2)}
 

@@ -1,5 +1,6 @@
 """Commands that make and describe sessions. Each imports what it needs only when it runs."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -92,11 +93,12 @@ def import_(
         raise UserError(_("Name either the files to import, or --manifest."))
     chosen = options.import_options(rate, encoding, date_order, decimal)
     tags, library = options.pairs(tag, "--tag"), out.absolute()
+    cores = os.cpu_count() or 1
     with progress_bar() as progress:
         if manifest:
-            result = import_manifest(manifest, library, chosen, tags, progress)
+            result = import_manifest(manifest, library, chosen, tags, progress, cores)
         else:
-            result = import_files(files or [], library, chosen, tags, progress)
+            result = import_files(files or [], library, chosen, tags, progress, cores)
     for note in result.notes:
         warn(note)
     for failure in result.failures:

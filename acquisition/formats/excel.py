@@ -33,16 +33,19 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
     options, description = options.model_copy(update={"encoding": "utf-8"}), ""
     with (
         reading(path, _("a workbook")),
-        CalamineWorkbook.from_path(path, load_merged_cells=False) as book,
+        CalamineWorkbook.from_path(path) as book,
     ):
         names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if KEY in names:
-            description = "".join(str(row[0]) for row in book.get_sheet_by_name(KEY).to_python())
+            description = "".join(
+                str(row[0])
+                for row in book.get_sheet_by_name(KEY, load_merged_cells=False).to_python()
+            )
             names = [name for name in names if name not in (KEY, ABOUT_SHEET)]
         for number, name in enumerate(names):
             step = progress.part(number / len(names), (number + 1) / len(names))
             shown = Path(f"{path.name} [{name}]" if len(names) > 1 else path.name)
-            if (sheet := book.get_sheet_by_name(name)).start is None:
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).start is None:
                 continue
             with tempfile.TemporaryFile() as file:
                 raw, own = cast(BinaryIO, file), list[str]()

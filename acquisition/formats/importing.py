@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from acquisition.formats import read_file
@@ -14,6 +15,9 @@ from resources.messages import _, explain
 from resources.progress import SILENT, Cancelled, Progress
 
 _READING_SHARE = 0.7
+_FILES_FOR_A_CORE = 400  # Fewer are done before another process has started.
+_MAX_CORES = 4
+_SMALL_BYTES = 2_000_000
 
 
 @dataclass
@@ -37,9 +41,10 @@ def import_files(
     options: ImportOptions = NO_OPTIONS,
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
+    cores: int = 1,
 ) -> Imported:
     """One session for each file. A file that fails does not stop the rest."""
-    return import_items([Item(path, options, {}) for path in files], library, tags, progress)
+    return import_items([Item(path, options, {}) for path in files], library, tags, progress, cores)
 
 
 def import_manifest(
@@ -48,11 +53,12 @@ def import_manifest(
     options: ImportOptions = NO_OPTIONS,
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
+    cores: int = 1,
 ) -> Imported:
     """One session for each row. What a row says goes before `options` and `tags`."""
     from acquisition.formats.manifest import read_manifest  # Arrow is slow to import.
 
-    return import_items(read_manifest(manifest, options), library, tags, progress)
+    return import_items(read_manifest(manifest, options), library, tags, progress, cores)
 
 
 def import_items(
@@ -60,10 +66,38 @@ def import_items(
     library: Path,
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
+    cores: int = 1,
 ) -> Imported:
+    """Many small files are shared among up to `cores` processes."""
     make_library(library)
+    work = partial(_import_each, library=library, tags=tags or {})
+    cores = min(cores, _MAX_CORES, len(items) // _FILES_FOR_A_CORE)
+    if cores > 1 and all(i.path.is_file() and i.path.stat().st_size < _SMALL_BYTES for i in items):
+        from acquisition.formats.sharing import shared_out
+
+        results = shared_out(work, items, cores, progress, _("Importing"))
+    else:
+        results = work(items, progress=progress)
     imported = Imported()
     noted: dict[str, list[str]] = {}
+    for item, result in zip(items, results, strict=True):
+        if isinstance(result, Failure):
+            imported.failures.append(result)
+            continue
+        imported.sessions.append(result[0])
+        for note in result[1]:
+            noted.setdefault(note, []).append(item.path.name)
+    for note, names in noted.items():
+        where = _("{file} and {more} more") if len(names) > 1 else "{file}"
+        imported.notes.append(f"{where.format(file=names[0], more=len(names) - 1)}: {note}")
+    return imported
+
+
+def _import_each(
+    items: list[Item], library: Path, tags: dict[str, str], progress: Progress = SILENT
+) -> list[Failure | tuple[Path, list[str]]]:
+    """Each item's session and notes, or why it has none."""
+    results: list[Failure | tuple[Path, list[str]]] = []
     last_read: dict[str, OpenedFile] = {}  # A manifest may cut one long file many times.
     for number, item in enumerate(items):
         step = progress.part(number / len(items), (number + 1) / len(items))
@@ -73,22 +107,15 @@ def import_items(
             if key not in last_read:
                 last_read.clear()
                 last_read[key] = read_file(item.path, item.options, step.part(0, _READING_SHARE))
-            session, notes = _store(
-                last_read[key], item, library, tags or {}, step.part(_READING_SHARE, 1)
+            results.append(
+                _store(last_read[key], item, library, tags, step.part(_READING_SHARE, 1))
             )
         except Cancelled:
             raise
         except Exception as error:
             needs = error.option if isinstance(error, NeedsOption) else None
-            imported.failures.append(Failure(item.path, explain(error), needs, item))
-            continue
-        imported.sessions.append(session)
-        for note in notes:
-            noted.setdefault(note, []).append(item.path.name)
-    for note, names in noted.items():
-        where = _("{file} and {more} more") if len(names) > 1 else "{file}"
-        imported.notes.append(f"{where.format(file=names[0], more=len(names) - 1)}: {note}")
-    return imported
+            results.append(Failure(item.path, explain(error), needs, item))
+    return results
 
 
 def _store(

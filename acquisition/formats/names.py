@@ -51,6 +51,7 @@ def split_unit(heading: str) -> Channel:
     return Channel(name=heading)
 
 
+@lru_cache(maxsize=4096)
 def time_unit(channel: Channel) -> str | None:
     """The unit of a column that is named as time: "" if it states none. Otherwise None."""
     name, unit = re.sub(r"[\s_/-]+", " ", channel.name.lower()).strip(), channel.unit.lower()

@@ -139,3 +139,14 @@ def test_readers_are_loaded_only_when_chosen():
     code = "import sys, acquisition.formats.importing; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pyarrow", "scipy", "h5py"} & set(loaded)
+
+
+def test_many_files_are_shared_among_processes(tmp_path, monkeypatch):
+    monkeypatch.setattr("acquisition.formats.importing._FILES_FOR_A_CORE", 20)
+    files = [tmp_path / f"{number}.csv" for number in range(40)]
+    for number, file in enumerate(files):
+        file.write_text(f"time (s),a\n0,{number}\n1,0\n" if number != 35 else "no table")
+    imported = import_files(files, tmp_path / "many", cores=2)
+    firsts = [open_recording(session).read(0).values[0, 0] for session in imported.sessions]
+    assert firsts == [number for number in range(40) if number != 35]
+    assert [failure.path.name for failure in imported.failures] == ["35.csv"]

@@ -16,7 +16,7 @@ from acquisition.sessions.streams import Block, Stream, join
 from resources.messages import UserError, _
 from resources.progress import Progress
 
-_EDGE_S = 1.0  # Streams never start or end at quite the same moment, and that is no gap.
+_FIRST_TAIL_S = 0.25  # Where the search for a stream's last sample begins.
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,8 @@ class Excerpt:
         stream = whole.model_copy(update={"channels": tuple(whole.channels[row] for row in rows)})
         is_all = rows == list(range(len(whole.channels)))
 
-        def read(start_s: float = self._start_s, end_s: float = self._end_s) -> Iterator[Block]:
-            for block in self._recording.blocks(start_s, end_s, number):
+        def read(start_s: float = self._start_s) -> Iterator[Block]:
+            for block in self._recording.blocks(start_s, self._end_s, number):
                 values = block.values if is_all else block.values[rows]
                 yield Block(0, values.astype(stream.dtype, copy=False), block.first, block.times_s)
 
@@ -112,14 +112,14 @@ class Excerpt:
             spans = [(len(block), stream.span_of(block)[0]) for block in read()]
             count = sum(length for length, _start_s in spans)
             return Part(stream, 0, count, spans[0][1] if spans else 0.0, read)
-        first, stop = (max(stream.index_at(time_s), 0) for time_s in (self._start_s, self._end_s))
-        edge_s = max(_EDGE_S, stream.gap_limit_s)
-        for block in read(end_s=min(self._start_s + edge_s, self._end_s)):
-            first = block.first
-            break
-        for block in read(start_s=max(self._end_s - edge_s, self._start_s)):
-            stop = block.first + len(block)
-        filled = partial(_filled, stream, read, first, stop)
+        # From the first sample to the last. Silence before and after them needs no rows.
+        first = stop = next((block.first for block in read()), 0)
+        tail_s = _FIRST_TAIL_S
+        while stop == first and tail_s / 4 < self._end_s - self._start_s + _FIRST_TAIL_S:
+            for block in read(max(self._end_s - tail_s, self._start_s)):
+                stop = block.first + len(block)
+            tail_s *= 4
+        filled = partial(_filled, stream, read, first)
         return Part(stream, first, stop - first, stream.start_s + first / stream.rate_hz, filled)
 
     def _resampled(self, rows: dict[int, list[int]], rate_hz: float) -> Part:
@@ -144,16 +144,10 @@ class Excerpt:
         return Part(stream, first, stop - first, first / rate_hz, read)
 
 
-def _filled(
-    stream: Stream, read: Callable[[], Iterator[Block]], first: int, stop: int
-) -> Iterator[Block]:
-    def gap(start: int, end: int) -> Iterator[Block]:
-        step = max(BLOCK_VALUES // len(stream.channels), 1)
-        for index in range(start, end, step):
-            yield stream.missing(0, index, min(step, end - index))
-
+def _filled(stream: Stream, read: Callable[[], Iterator[Block]], first: int) -> Iterator[Block]:
+    step = max(BLOCK_VALUES // len(stream.channels), 1)
     for block in read():
-        yield from gap(first, block.first)
+        for index in range(first, block.first, step):
+            yield stream.missing(0, index, min(step, block.first - index))
         yield block
         first = block.first + len(block)
-    yield from gap(first, stop)
