@@ -118,8 +118,7 @@ class Guard:
         if names := self.description.overlapping:
             note = _(
                 "These classes lie within the limits of another: {names}. A new fault as close "
-                "as they are will not be called unknown. If the runs differ in speed or load, "
-                "a model for each will have narrower limits."
+                "as they are will not be called unknown."
             )
             notes.append(note.format(names=listed(names)))
         return notes

@@ -79,6 +79,20 @@ class TrainingFeatures:
             ]
         )
 
+    def share_between_runs(self) -> float:
+        """Of the features' variance within the classes. Zero if no run has several windows."""
+        groups = np.unique(np.column_stack([self.truths, self.runs]), axis=0, return_inverse=True)[
+            1
+        ]
+        if groups.max() + 1 == len(groups):
+            return 0.0
+        in_runs, in_classes = (
+            np.square(self.features - class_means(self.features, own)[own]).sum(axis=0)
+            / (len(own) - own.max() - 1)
+            for own in (groups, self.truths)
+        )
+        return float(np.mean((in_classes - in_runs) / np.maximum(in_classes, 1e-300)))
+
     def calibration(self) -> Calibration:
         found = Calibration(by_runs=[], by_blocks=[], untested=[])
         for name, rows in zip(self.classes, self.members, strict=True):

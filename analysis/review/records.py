@@ -9,6 +9,7 @@ from analysis.open_set_results import Position
 from analysis.results import UNKNOWN, Addition, Matrix
 
 FORMAT_VERSION = 1
+_CHANCE_SHARE = 0.01  # Any new fit moves a few borderline windows.
 Status = Literal["waiting", "approved", "rejected", "learnt"]
 
 
@@ -62,7 +63,8 @@ class Comparison(BaseModel):
 
     @property
     def is_worse(self) -> bool:
-        return self.after.wrong > self.before.wrong or self.after.right < self.before.right
+        losses = (self.after.wrong - self.before.wrong, self.before.right - self.after.right)
+        return max(losses) > _CHANCE_SHARE * self.before.total
 
 
 class Version(BaseModel):

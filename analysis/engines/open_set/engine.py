@@ -27,6 +27,7 @@ from resources.progress import Progress
 _TRIALS = {"default": 12, "paper": 50}
 _MAX_CLASSES = 100
 _FEW_SAMPLES_A_CYCLE = 10
+_UNLIKE_RUNS_SHARE = 0.35  # Of the variance within the classes.
 
 
 @dataclass
@@ -101,6 +102,14 @@ class OpenSetEngine(Engine):
             svm = Svm.fit(places, learnt.truths[learnt.drawn])
         strongest_hz = np.concatenate([capture.strongest_hz for capture in captures])[kept]
         notes += [*self._about_the_signal(strongest_hz), *guard.notes()]
+        if learnt.share_between_runs() > _UNLIKE_RUNS_SHARE:
+            notes.append(
+                _(
+                    "Runs of one class differ widely, as at other speeds or loads, so the limits "
+                    "of the known are wide, and a new fault may pass for a trained one. "
+                    "A model for each speed or load would notice far more."
+                )
+            )
         described = Description(measuring=measuring, imfs=imfs, tagged=tagged)
         return TrainedModel(described, guard, svm, notes, learnt, settings)
 
