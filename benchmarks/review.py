@@ -72,6 +72,12 @@ def nptdms_s(session: Path) -> float:
     return min(read() for _round in range(3))
 
 
+def paint(app: Any) -> None:
+    """A scene gathers its changes in one turn of the event loop, and paints them in the next."""
+    for _turn in range(2):
+        app.processEvents()
+
+
 def open_review() -> tuple[Any, Any, Callable[[Callable[[], object]], float]]:
     """The real window on Review, and a function that times it until a condition holds."""
     from PySide6.QtWidgets import QApplication
@@ -90,7 +96,7 @@ def open_review() -> tuple[Any, Any, Callable[[Callable[[], object]], float]]:
         while not condition():
             time.sleep(0.0005)
             app.processEvents()
-        app.processEvents()  # Paints it.
+        paint(app)
         return time.perf_counter() - began
 
     until(lambda: window.shell.bench.status.sources)
@@ -100,6 +106,8 @@ def open_review() -> tuple[Any, Any, Callable[[Callable[[], object]], float]]:
 
 
 def view(large: Path, small: Path) -> dict[str, float]:
+    from PySide6.QtCore import QEvent, QObject
+
     app, window, until = open_review()
     review, chart, process = window.review, window.review.viewer.chart, psutil.Process()
 
@@ -110,12 +118,20 @@ def view(large: Path, small: Path) -> dict[str, float]:
         return time.perf_counter() - began
 
     opens_s = [(open_s(small), open_s(large))[1] for _round in range(ROUNDS)]
-    frames_s, memory = [], []
+    frames_s, memory, painted = [], [], []
+
+    class PaintCounter(QObject):
+        def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+            if event.type() == QEvent.Type.Paint:
+                painted.append(len(frames_s))
+            return False
+
+    chart.canvas.viewport().installEventFilter(counter := PaintCounter())
 
     def frame(move: Callable[[], None]) -> None:
         began = time.perf_counter()
         move()
-        app.processEvents()
+        paint(app)
         frames_s.append(time.perf_counter() - began)
         memory.append(process.memory_info().rss)
         time.sleep(max(FRAME_S - frames_s[-1], 0))
@@ -127,6 +143,8 @@ def view(large: Path, small: Path) -> dict[str, float]:
         for _step in range(30):
             frame(lambda: chart.pan(span_s() / 60))
         sharp_s.append(until(lambda: not chart.traces.reader.is_busy))
+    chart.canvas.viewport().removeEventFilter(counter)
+    assert set(painted) >= set(range(len(frames_s))), "a frame was not painted"
     assert not chart.lanes[0].trace.is_thinned and len(chart.lanes[0].trace) < 40
     (large / "overview.cache").unlink(missing_ok=True)
     rebuilt_s = (open_s(small), open_s(large))[1]

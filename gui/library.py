@@ -26,8 +26,8 @@ class Library(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        folder = self.folder
-        self.reader.start(lambda progress: list_sessions(folder, progress))
+        folder, known = self.folder, self.entries
+        self.reader.start(lambda progress: list_sessions(folder, progress, known))
 
     def update(self, *paths: Path) -> None:
         """Read these sessions again, after they were made, changed or removed."""

@@ -1,6 +1,7 @@
 """Interval labels. They never overlap, so each moment has at most one."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from acquisition.sessions.metadata import Label, Metadata
@@ -77,12 +78,8 @@ def split(labels: list[Label], time_s: float) -> list[Label]:
 
 def accepted(labels: list[Label], proposals: list[Label]) -> list[Label]:
     """Lay proposals over the labels. What the operator has excluded stays excluded."""
-    for label in labels:
-        if label.label.lower() == EXCLUDE:
-            proposals = cleared(proposals, label.start_s, label.end_s)
-    for proposal in proposals:
-        labels = cleared(labels, proposal.start_s, proposal.end_s)
-    return sorted([*labels, *proposals], key=lambda label: label.start_s)
+    proposals = _uncovered(proposals, [x for x in labels if x.label.lower() == EXCLUDE])
+    return sorted([*_uncovered(labels, proposals), *proposals], key=lambda label: label.start_s)
 
 
 def on_a_sample(metadata: Metadata, time_s: float) -> float:
@@ -108,3 +105,14 @@ def settled_labels(metadata: Metadata) -> list[Label]:
 
 def _between(label: Label, start_s: float, end_s: float) -> Label:
     return label.model_copy(update={"start_s": start_s, "end_s": end_s})
+
+
+def _uncovered(labels: list[Label], covers: list[Label]) -> list[Label]:
+    covers, result = sorted(covers, key=lambda cover: cover.start_s), []
+    for label in labels:
+        first = bisect_right(covers, label.start_s, key=lambda cover: cover.end_s)
+        last = bisect_left(covers, label.end_s, key=lambda cover: cover.start_s)
+        result.append(label)
+        for cover in covers[first:last]:  # Each can touch only the last piece that is left.
+            result[-1:] = cleared(result[-1:], cover.start_s, cover.end_s)
+    return result

@@ -12,7 +12,7 @@ from pathvalidate import sanitize_filename
 from acquisition.sessions import lock
 from acquisition.sessions.atomic import rename
 from acquisition.sessions.corrections import streams_under
-from acquisition.sessions.metadata import Correction, Label, Metadata, save_metadata
+from acquisition.sessions.metadata import FILE_NAME, Correction, Label, Metadata, save_metadata
 from acquisition.sessions.session import Session, is_session, load_metadata
 from acquisition.sessions.streams import Block
 from acquisition.sessions.writer import SessionWriter
@@ -30,6 +30,7 @@ class Entry:
     metadata: Metadata | None
     problem: str = ""
     is_recording: bool = False
+    stamp: tuple[int, ...] = ()  # Of a finished session's description, to tell if it has changed.
 
 
 def session_paths(library: Path) -> list[Path]:
@@ -39,20 +40,27 @@ def session_paths(library: Path) -> list[Path]:
     return [path for name in names if is_session(path := library / name)]
 
 
-def read_entry(path: Path) -> Entry:
+def read_entry(path: Path, known: Entry | None = None) -> Entry:
     try:
+        stamp = _stamp(path)
+        if known is not None and stamp and known.stamp == stamp:
+            return known
         metadata = load_metadata(path)
         if metadata.closed:
-            return Entry(path, metadata)
+            return Entry(path, metadata, stamp=stamp)
         session = Session(path)
         return Entry(path, session.metadata, is_recording=session.is_recording)
     except (UserError, OSError) as error:
         return Entry(path, None, explain(error))
 
 
-def list_sessions(library: Path, progress: Progress = SILENT) -> list[Entry]:
+def list_sessions(
+    library: Path, progress: Progress = SILENT, known: Iterable[Entry] = ()
+) -> list[Entry]:
+    """Entries of an earlier listing that are still true are not read again."""
+    before = {entry.path: entry for entry in known}
     paths = session_paths(library) if library.exists() else []
-    return [read_entry(path) for path in progress.each(paths)]
+    return [read_entry(path, before.get(path)) for path in progress.each(paths)]
 
 
 def make_library(library: Path) -> None:
@@ -133,3 +141,11 @@ def free_folders(library: Path, name: str) -> Iterator[Path]:
         folder = library / (safe if number == 1 else f"{safe} ({number})")
         if not folder.exists():
             yield folder
+
+
+def _stamp(session: Path) -> tuple[int, ...]:
+    try:
+        status = (session / FILE_NAME).stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -73,7 +73,8 @@ class OverviewBuilder:
 
     def finish(self, files: dict[str, int], gaps: list[Gap], recovered: bool) -> list[Trace]:
         """Store the file, if the session is long enough to need one, and give the coarse whole."""
-        self._gather(store=bool(self._pieces) or self._values > _SMALL_VALUES)
+        replaces = self._folder is not None and (self._folder / FILE_NAME).exists()
+        self._gather(store=replaces or bool(self._pieces) or self._values > _SMALL_VALUES)
         if self._zip is not None:
             coarse = [self._store(f"coarse-{n}", n, trace) for n, trace in enumerate(self._coarse)]
             signature = _signature(files, self._streams)

@@ -31,6 +31,7 @@ class Edits(QObject):
         super().__init__(parent)
         self._shell = shell
         self.history = History()
+        self.take_back: Callable[[], None] | None = None  # For a last step that is not in it.
         self._worker = Reader(self)
         self._worker.done.connect(self._finish)
         self._worker.failed.connect(lambda text: self._finish(Edited(problems=[text])))
@@ -45,7 +46,9 @@ class Edits(QObject):
         self.run(partial(self.history.change, paths, change), len(paths))
 
     def undo(self) -> None:
-        if self.history.done:
+        if self.take_back is not None:
+            self.take_back()
+        elif self.history.done:
             self.run(self.history.undo, len(self.history.done[-1]), self.reversed.emit)
 
     def redo(self) -> None:
@@ -62,7 +65,7 @@ class Edits(QObject):
         if self.is_busy:
             self.refuse(_("Other sessions are still being saved. Try again in a moment."))
             return
-        self._then = then
+        self._then, self.take_back = then, None
         if count <= _AT_ONCE:
             self._finish(work(SILENT))
             return

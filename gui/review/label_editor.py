@@ -60,7 +60,7 @@ class LabelEditor(QWidget):
         """They belong to the chart, so they work whichever tool is in front."""
         chart, labelling = self._chart, self.labelling
         for key in _KEYS:
-            QShortcut(key, chart, partial(self._press, key), autoRepeat=False)
+            QShortcut(key, chart, partial(self._press, key)).setAutoRepeat(False)
         QShortcut("S", chart, labelling.split)
         QShortcut("N", chart, partial(labelling.step, 1))
         QShortcut("P", chart, partial(labelling.step, -1))
@@ -72,7 +72,7 @@ class LabelEditor(QWidget):
             "Alt+Right": partial(labelling.nudge, 1),
         }
         for key, action in on_the_chart.items():
-            QShortcut(key, chart, action, context=Qt.ShortcutContext.WidgetShortcut)
+            QShortcut(key, chart, action).setContext(Qt.ShortcutContext.WidgetShortcut)
 
     @property
     def _by_key(self) -> dict[str, str]:

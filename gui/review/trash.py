@@ -29,6 +29,7 @@ class Trash(QObject):
         self.empty = widgets.button(_("Empty…"), self._ask_to_empty)
         self.empty.hide()
         self.button.toggled.connect(self.empty.setVisible)
+        shell.library.changed.connect(self._follow_folder)
         self.library.changed.connect(lambda: self.empty.setEnabled(bool(self.library.entries)))
 
     @property
@@ -37,6 +38,7 @@ class Trash(QObject):
 
     def discard(self, paths: list[Path]) -> None:
         def tell(moved: list[Path]) -> None:
+            self._edits.take_back = partial(self.restore, moved)
             self._shell.library.update(*paths)
             text = _("Moved to the trash: {sessions}.").format(
                 sessions=wording.sessions(len(moved))
@@ -56,6 +58,10 @@ class Trash(QObject):
 
         self._edits.run(partial(restore, paths), len(paths), tell)
 
+    def _follow_folder(self) -> None:
+        if self.library.folder.parent != self._shell.library.folder:
+            self.button.setChecked(False)
+
     def _open(self) -> None:
         self._shell.banners.clear(_TOPIC)
         self.library.open(trash_folder(self._shell.library.folder))
@@ -65,7 +71,7 @@ class Trash(QObject):
             self._shell.banners.clear(_TOPIC)
             self._edits.run(partial(empty_trash, library), math.inf, lambda _gone: self._open())
 
-        library, count = self._shell.library.folder, len(self.library.entries)
+        library, count = self.library.folder.parent, len(self.library.entries)
         text = _("Erase {sessions} for good? This cannot be undone.")
         button = widgets.button(_("Erase for good"), erase)
         self._shell.banners.post(

@@ -57,7 +57,7 @@ class Viewer(QWidget):
         self._is_checking = False
         self.name.editingFinished.connect(self._rename)
         self.chart.loaded.connect(self._show_session)
-        self.chart.loader.failed.connect(lambda: self.tools.setEnabled(False))
+        self.chart.loader.failed.connect(self._show_nothing)
         self.chart.sharpened.connect(self._show_warnings)
         self.tools.height_wanted.connect(self._make_room)
         self.draft.changed.connect(self._show_draft)
@@ -82,6 +82,11 @@ class Viewer(QWidget):
         self.tools.leave_session()
         self.chart.let_go()
         self.path = self.draft.session = None
+
+    def _show_nothing(self) -> None:
+        for widget in (self.simulated, self.corrected, self.warning, self.tools):
+            widget.hide()
+        self.overview.update()
 
     def _make_room(self, tools_px: int) -> None:
         self._splitter.setSizes([max(sum(self._splitter.sizes()) - tools_px, 1), tools_px])
@@ -112,7 +117,7 @@ class Viewer(QWidget):
         corrections = "\n".join(map(describe_correction, data.corrections))
         self.corrected.setToolTip(widgets.tooltip(corrections))
         self.name.setReadOnly(session.is_recording)
-        self.tools.setEnabled(True)
+        self.tools.show()
         self._show_warnings()
         self.draft.open(session)
 

@@ -68,6 +68,7 @@ class ReviewWorkspace(QWidget):
         self.trash.library.changed.connect(self._follow_library)
         intake.added.connect(self.open)
         shell.library.changed.connect(self._follow_library)
+        shell.library.changed.connect(self._enable_undo)
         shell.bench.run_ended.connect(self._reload_run)
         self._follow_library()
         self._follow_edit()
@@ -179,9 +180,12 @@ class ReviewWorkspace(QWidget):
             self.viewer.let_go()
             self._show_page(self._no_trash if self.trash.is_shown else self._no_sessions)
 
-    def _follow_edit(self) -> None:
-        self.undo.setEnabled(bool(self.edits.history.done))
+    def _enable_undo(self) -> None:
+        self.undo.setEnabled(bool(self.edits.history.done or self.edits.take_back))
         self.redo.setEnabled(bool(self.edits.history.undone))
+
+    def _follow_edit(self) -> None:
+        self._enable_undo()
         if len(self.sessions.selected) > 1:
             self._follow_selection()
 
