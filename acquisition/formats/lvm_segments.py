@@ -68,9 +68,9 @@ def read_batches(lines: Iterable[str], notes: list[str]) -> Iterator[Batch]:
         if key == "Channels":
             header, is_first = {}, True
         elif key in _KEYS:
-            header[key] = line
+            header[key] = line.rstrip(" \n") + "\n"
         elif key == "X_Value":
-            heading = line.rstrip(separator + "\n") + "\n"
+            heading = line.rstrip(separator + " \n") + "\n"
     if rows:
         yield _parse(header, heading, rows, separator, is_first)
 

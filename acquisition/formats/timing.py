@@ -153,6 +153,11 @@ def signals_at(
         return []
     if not is_timed.all():
         times = replace(times, values=times.values[is_timed])
+        # Those at the end are only the room that a shorter stream leaves beside a longer one.
+        if count := len(is_timed) - int(is_timed[::-1].argmax()) - len(times.values):
+            notes.append(
+                _("Samples with no usable time were left out: {count}.").format(count=count)
+            )
     if len(times.values) == 1:  # One sample has a time, but no rate.
         clock = Clock(given_hz or 1.0, times_s=np.zeros(1))
     else:

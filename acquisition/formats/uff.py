@@ -1,9 +1,13 @@
 """Universal files: the time histories among their data sets of type 58."""
 
-from contextlib import suppress
+import io
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -29,8 +33,8 @@ _DIRECTIONS = {1: "X", 2: "Y", 3: "Z", 4: "RX", 5: "RY", 6: "RZ"}
 
 def read_uff(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     groups, others, notes, spool = [], [], list[str](), Spool()
-    with reading(path, _("a universal file")):
-        file = pyuff.UFF(str(path))
+    with reading(path, _("a universal file")), _with_last_line_ended(path) as ended:
+        file = pyuff.UFF(str(ended))
         numbers = [n for n, kind in enumerate(file.get_set_types()) if kind == _FUNCTION_SET]
         if not numbers:
             text = _("{file} holds no whole data set of type 58, in which signals are stored.")
@@ -59,6 +63,21 @@ def read_uff(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
     # Each set's date may be when it was written, so the sets are laid out by their own axes.
     groups = [replace(group, origin=groups[0].origin) for group in groups]
     return assemble(path, groups, options.channels, notes)
+
+
+@contextmanager
+def _with_last_line_ended(path: Path) -> Iterator[Path]:
+    """Otherwise pyuff misses the mark that closes the last set, and so the whole set."""
+    with path.open("rb") as file:
+        file.seek(-1, io.SEEK_END)
+        is_ended = file.read() in b"\r\n"
+    if is_ended:
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        with (copy := Path(shutil.copyfile(path, Path(folder, "copy.uff")))).open("ab") as longer:
+            longer.write(b"\n")
+        yield copy
 
 
 def _text(found: dict[str, Any], key: str) -> str:

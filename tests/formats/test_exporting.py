@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -182,6 +183,9 @@ def test_nothing_is_lost_or_left_half_written(session, tmp_path, monkeypatch):
         export_session(session, folder / "log.xlsx")
     with pytest.raises(UserError, match="no samples in the chosen stretch"):
         export_session(session, folder / "log.mat", ExportOptions(start_s=60))
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=1000))
+    with pytest.raises(UserError, match="no room"):
+        export_session(session, folder / "log.tdms")
     assert [file.read_text() for file in folder.iterdir()] == ["time (s),a\n0,1\n1,2\n2,3\n"]
 
 
@@ -202,3 +206,13 @@ def test_the_command(session, tmp_path):
     refused = run(session, "--out", tmp_path / "out.doc")
     assert refused.returncode == 1
     assert "It writes .csv, .xlsx" in refused.stderr
+
+
+def test_a_stream_that_fell_silent_is_not_padded(tmp_path):
+    fast = Stream(name="fast", rate_hz=1000, channels=channels(("a", "")))
+    slow = Stream(name="slow", rate_hz=0.01, channels=channels(("b", "")))
+    metadata = Metadata(name="run", origin="recorded", streams=[fast, slow])
+    blocks = [Block(0, np.ones((1, 5)), 9000), Block(1, np.ones((1, 8)))]
+    export_session(session := store_session(tmp_path, metadata, blocks), out := tmp_path / "a.csv")
+    assert len(out.read_text("utf-8").splitlines()) == 1 + 8
+    assert_same(samples_of(open_recording(out)), samples_of(Session(session)))

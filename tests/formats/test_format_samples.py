@@ -90,3 +90,16 @@ def test_every_file_is_stored_or_says_why_not(formats, tmp_path):
     assert [failure.path.name for failure in imported.failures] == list(reasons)
     assert all(reasons[failure.path.name] in failure.message for failure in imported.failures)
     assert len(imported.sessions) == len(files) - len(reasons)
+
+
+@pytest.mark.parametrize(
+    ("file", "change"),
+    [
+        ("lvm/short.lvm", lambda content: content.replace(b"\r", b"").replace(b"\n", b" \n")),
+        ("lvm/short.lvm", lambda content: content.decode().encode("utf-16")),
+        ("uff/time-history-not-all-columns-filled.uff", bytes.rstrip),
+    ],
+)
+def test_as_an_editor_saves_them(formats, read, file, change):
+    saved = read(change((formats / file).read_bytes()), name=(formats / file).name)
+    assert survey(saved) == survey(open_recording(formats / file))

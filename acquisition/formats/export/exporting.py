@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +17,8 @@ from acquisition.sessions.atomic import rename
 from acquisition.sessions.session import is_session
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Cancelled, Progress
+
+_LEAST_VALUE_BYTES = 2
 
 
 @dataclass
@@ -47,6 +50,9 @@ def export_session(
     draft = out.with_name(f".{out.name[:50]}.{os.getpid()}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
+        if excerpt.values * _LEAST_VALUE_BYTES > shutil.disk_usage(out.parent).free:
+            text = _("{path} has no room for {count:,} values. Choose a stretch or a lower rate.")
+            raise UserError(text.format(path=out.parent, count=excerpt.values))
         resolve_name(writer)(excerpt, draft, named)
         with draft.open("r+b") as file:
             os.fsync(file.fileno())

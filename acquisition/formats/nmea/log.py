@@ -53,10 +53,6 @@ def read_nmea(path: Path, options: ImportOptions, progress: Progress) -> OpenedF
         Channel(name=_QUANTITIES[row - 2], unit=UNITS[_QUANTITIES[row - 2]]) for row in kept
     ]
     groups = signals_at(times, channels, samples.pick(kept), options.rate_hz, path.name, notes)
-    if lost := samples.count - np.count_nonzero(np.isfinite(times.values)):
-        notes.append(
-            _("Fixes with no time, or out of order, were left out: {count}.").format(count=lost)
-        )
     return assemble(path, groups, options.channels, notes)
 
 
