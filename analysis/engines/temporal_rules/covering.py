@@ -12,8 +12,9 @@ from resources.progress import Progress
 
 _FALSE_ALARM_COST = 2.0  # In windows. A false alarm is final; a later rule can make up a miss.
 _CONDITION_COST = 0.01  # As a share of the class: what one more condition must gain.
-_JITTERED_CONDITION_COST = 0.003  # Jitter already weeds out the conditions that fit by luck.
 _LEAST_CONDITION_COST = 2.1  # In windows: shutting out a single false alarm is not enough.
+# The two, for jittered windows. Jitter weeds out luck, but one odd cycle has several copies.
+_JITTERED_COSTS = 0.003, 7.0
 
 
 class Covering:
@@ -23,7 +24,7 @@ class Covering:
         """`truths` gives each window's class as its place in the order of testing."""
         self._miner, self._truths, self._settings = miner, truths, settings
         self._paper = settings.method == "paper"
-        self._condition_cost = _JITTERED_CONDITION_COST if jittered else _CONDITION_COST
+        self._costs = _JITTERED_COSTS if jittered else (_CONDITION_COST, _LEAST_CONDITION_COST)
         self._open = np.ones(len(truths), bool)
         self._min_re_support, self._min_confidence = (0.12, 0.95) if self._paper else (0.01, 0.6)
         if settings.min_re_support is not None:
@@ -72,9 +73,7 @@ class Covering:
             found = self._miner.candidates(wanted, unwanted, self._least(members), rest)
             hits, false_alarms, confidence = self._tally(found, wanted, unwanted)
             worth = hits - _FALSE_ALARM_COST * false_alarms
-            worth -= max(self._condition_cost * members.sum(), _LEAST_CONDITION_COST) * _sizes(
-                found
-            )
+            worth -= max(self._costs[0] * members.sum(), self._costs[1]) * _sizes(found)
             strong = np.flatnonzero((confidence > 0) & (confidence >= self._min_confidence))
             if not len(strong):
                 break
