@@ -8,7 +8,14 @@ from typing import Annotated
 
 from typer import Context, Exit, Option, Typer
 
-from cli import data_commands, export_commands, model_commands, queue_commands, rule_commands
+from cli import (
+    campaign_commands,
+    data_commands,
+    export_commands,
+    model_commands,
+    queue_commands,
+    rule_commands,
+)
 from cli.console import warn
 from cli.options import with_flag
 from resources.messages import _, explain
@@ -16,7 +23,14 @@ from resources.progress import Cancelled
 
 app = Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for _module in (data_commands, export_commands, model_commands, rule_commands, queue_commands):
+for _module in (
+    data_commands,
+    export_commands,
+    model_commands,
+    rule_commands,
+    queue_commands,
+    campaign_commands,
+):
     for _name, _command, _help in _module.COMMANDS:
         app.command(_name, help=_help)(_command)
 

@@ -29,6 +29,10 @@ def rigs_folder() -> Path:
     return data_folder() / "Rigs"
 
 
+def schemes_folder() -> Path:
+    return data_folder() / "Schemes"
+
+
 def unsaved_rig_file() -> Path:
     return preferences_file().with_name("unsaved-rig.toml")
 
@@ -46,6 +50,9 @@ class Preferences(BaseModel):
     rig_files: list[str] = Field(default_factory=list)
     library: Path = Field(default_factory=lambda: data_folder() / "Sessions")
     last_folder: str = ""
+    campaign: str = ""  # The run list that Record follows.
+    campaign_from: int = 1  # Its next run is the first owed from this one on.
+    campaign_rig: str = ""
     cab_mode: bool = False
     live_views: dict[str, LiveView] = Field(default_factory=dict)  # By the rig's name.
     geometry: str = ""

@@ -1,9 +1,9 @@
 """Rig files: a name, and the sources to read."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
 from configs.settings import Settings, read_toml, suggest, validate
 from configs.trial import Alarm, Capture, Derived
@@ -12,6 +12,12 @@ from resources.messages import UserError, _
 
 FORMAT_VERSION = 1
 _SHIPPED = Path(__file__).parent / "rigs"
+
+# A shipped scheme is named. Any other is written out, so that the rig needs no second file.
+_Offered = Annotated[
+    Annotated[str, Tag("name")] | Annotated[Scheme, Tag("scheme")],
+    Discriminator(lambda value: "name" if isinstance(value, str) else "scheme"),
+]
 
 
 class Rig(Settings):
@@ -23,14 +29,20 @@ class Rig(Settings):
     alarms: list[Alarm] = Field(default_factory=list)
     capture: Capture = Capture()
     markers: list[str] = Field(default_factory=list, max_length=4)  # What F5 to F8 write.
-    schemes: list[str] = Field(default_factory=list)
+    schemes: list[_Offered] = Field(default_factory=list)
     levels: list[str] = Field(default_factory=list)
     history_s: float | None = Field(
         None, ge=0.01, le=600, title=_("Time shown on the live chart (s)")
     )
 
     def trial_schemes(self) -> list[Scheme]:
-        return [load_scheme(name) for name in self.schemes]
+        return [load_scheme(s) if isinstance(s, str) else s for s in self.schemes]
+
+    def carrying(self, scheme: Scheme) -> "Rig":
+        """The rig with this scheme written out, in place of any with the same tag."""
+        offered = zip(self.schemes, self.trial_schemes(), strict=True)
+        by_tag = {full.tag: given for given, full in offered} | {scheme.tag: scheme}
+        return self.model_copy(update={"schemes": list(by_tag.values())})
 
 
 def shipped_rigs() -> dict[str, Path]:

@@ -20,6 +20,7 @@ from gui.widgets import button
 from resources.messages import UserError, _, explain
 
 TOPIC = "rig"
+UNSAVED_TOPIC = "unsaved rig"
 _REMEMBERED_FILES = 5
 
 
@@ -126,11 +127,11 @@ class RigControl(QObject):
 
     def _offer_return(self, rig: Rig, choice: _Choice) -> None:
         def go_back() -> None:
-            self._banners.clear("unsaved rig")
+            self._banners.clear(UNSAVED_TOPIC)
             self._send(rig, choice)
 
         text = _("“{name}” had changes that were not saved.").format(name=rig.name)
-        self._banners.post("unsaved rig", text, "warning", button(_("Go back to it"), go_back))
+        self._banners.post(UNSAVED_TOPIC, text, "warning", button(_("Go back to it"), go_back))
 
     def _opened(self, opened: RigOpened) -> None:
         self._settle(opened.rig, is_passing=opened.replayed)

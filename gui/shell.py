@@ -12,6 +12,7 @@ from acquisition.sessions.atomic import replace_file
 from configs.preferences import Preferences, preferences_file
 from gui.banners import Banners
 from gui.bench import Bench
+from gui.campaign.control import CampaignControl
 from gui.disk_watch import DiskWatch
 from gui.job_bar import JobBar
 from gui.library import Library
@@ -37,6 +38,9 @@ class Shell(QObject):
         self.siren = Siren(self)
         self.disk_watch = DiskWatch(self.library)
         self.rigs = RigControl(self.bench, self.banners, preferences, self.remember)
+        self.campaign = CampaignControl(
+            self.bench, self.library, self.banners, preferences, self.remember
+        )
         self.library.reader.failed.connect(lambda text: self.banners.post("library", text))
 
     def remember(self) -> None:

@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from acquisition.recording.messages import RigOpened, SetCondition, StartRun, Status
+from acquisition.campaigns.plan import Plan, PlannedRun
+from acquisition.recording.messages import RigOpened, RunEnded, SetCondition, Status
 from configs.rig import Rig
 from configs.trial_schemes import Scheme
 from gui import widgets, wording
@@ -12,14 +13,18 @@ from gui.rig_picker import RigPicker
 from gui.shell import Shell
 from gui.trial.check_page import TONES, present_findings
 from gui.trial.record_button import RecordButton
-from resources.messages import _
+from gui.trial.record_gate import RecordGate
+from resources.messages import _, ngettext
 
 
 class TopBar(QFrame):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.setObjectName("topBar")
-        self._shell, self._bench = shell, shell.bench
+        self._shell, self._bench, self._campaign = shell, shell.bench, shell.campaign
+        self._plan: Plan | None = None
+        self._prepared: PlannedRun | None = None
+        self.gate = RecordGate(shell, self._start_run)
         self._rig: Rig | None = None
         self._schemes: dict[str, Scheme] = {}
         self.rig = RigPicker(shell)
@@ -56,38 +61,85 @@ class TopBar(QFrame):
         line.setStretchFactor(source, 1)
         line.setContentsMargins(12, 7, 12, 9)
         self.setLayout(line)
-        self.scheme.changed.connect(self._send_condition)
-        self.level.changed.connect(self._send_condition)
-        self._bench.rig_opened.connect(self._offer_conditions)
-        self._bench.rig_adjusted.connect(self._offer_conditions)
+        self.scheme.changed.connect(self._take_scheme)
+        self.level.changed.connect(self._take_level)
+        self._bench.rig_opened.connect(self._take_rig)
+        self._bench.rig_adjusted.connect(self._take_rig)
+        self._bench.run_ended.connect(self._end_run)
+        self._campaign.changed.connect(self._follow_campaign)
+        self._bench.changed.connect(self._follow_campaign)
         self._bench.changed.connect(self._show_state)
         self._show_state()
 
     def toggle_run(self) -> None:
         if self._bench.is_recording:
             self._bench.stop_run()
-        else:
-            tags = {"scheme": self.scheme.value} if self.scheme.value else {}
-            self._bench.start_run(StartRun(self._shell.library.folder, tags=tags))
+        elif not self._bench.is_switching_run:
+            self.gate.press()
 
-    def _offer_conditions(self, opened: RigOpened) -> None:
+    def _start_run(self) -> None:
+        campaign = self._campaign
+        campaign.catch_up()
+        if (run := campaign.present) and campaign.scheme and campaign.scheme.level_tag:
+            self.level.choose(run.steps[0].level)  # Its label must agree with its tag.
+        tags = {"scheme": self.scheme.value} if self.scheme.value else {}
+        self._bench.start_run(campaign.order(tags))
+
+    def _take_rig(self, opened: RigOpened) -> None:
         rig, before = opened.rig, self._rig
-        same_rig = before is not None and before.name == rig.name
-        if (
-            before is None
-            or not same_rig
-            or (before.schemes, before.levels) != (rig.schemes, rig.levels)
-        ):
-            schemes = rig.trial_schemes()
-            self._schemes = {scheme.tag: scheme for scheme in schemes}
-            levels = [*rig.levels, *(level for s in schemes for level in s.levels)]
-            self.scheme.offer([(s.name, s.tag) for s in schemes], next(iter(self._schemes), ""))
-            self.level.offer([(level, level) for level in dict.fromkeys(levels)])
         self._rig = rig
+        if before is None or before.name != rig.name:
+            self._offer_conditions(rig, keep_choice=False)
+        elif (before.schemes, before.levels) != (rig.schemes, rig.levels):
+            self._offer_conditions(rig, keep_choice=True)
+        self._take_scheme()
+
+    def _offer_conditions(self, rig: Rig, keep_choice: bool) -> None:
+        self._plan = plan = self._campaign.plan
+        self._schemes = {scheme.tag: scheme for scheme in rig.trial_schemes()}
+        chosen, level = next(iter(self._schemes), ""), self.level.value
+        if plan is not None and self._campaign.suits(rig):
+            self._schemes[chosen := plan.scheme.tag] = plan.scheme
+        if keep_choice and self.scheme.value in self._schemes:
+            chosen = self.scheme.value
+        schemes = self._schemes.values()
+        levels = dict.fromkeys([*rig.levels, *(level for s in schemes for level in s.levels)])
+        self.scheme.offer([(s.name, s.tag) for s in schemes], chosen)
+        self.level.offer(
+            [(name, name) for name in levels], level * (keep_choice and level in levels)
+        )
+        self._prepared = None
+
+    def _take_scheme(self) -> None:
+        self._campaign.choose_scheme(self._schemes.get(self.scheme.value))
+        self._follow_campaign()
         self._send_condition()
 
+    def _take_level(self) -> None:
+        if not self._bench.is_recording:
+            self._campaign.turn_to_level(self.level.value)
+        self._send_condition()
+
+    def _follow_campaign(self) -> None:
+        """Between runs, turn to the next one: its first level, and its conditions."""
+        if self._bench.is_recording or self._bench.is_switching_run or self._rig is None:
+            return
+        if self._campaign.plan is not self._plan:
+            self._offer_conditions(self._rig, keep_choice=False)
+            self._take_scheme()
+        elif (run := self._campaign.present) is not self._prepared:
+            self._prepared = run
+            if run is not None:
+                self.level.choose(run.steps[0].level)
+            self._send_condition()
+
+    def _end_run(self, ended: RunEnded) -> None:
+        if ended.is_last:
+            self._prepared = None  # The same run, if it is owed again, begins at its first level.
+
     def _send_condition(self) -> None:
-        scheme = self._schemes.get(self.scheme.value)
+        scheme, run = self._campaign.scheme, self._campaign.present
+        scheme = run.narrow(scheme) if run and scheme else scheme
         self._bench.set_condition(SetCondition(scheme, self.level.value or None))
 
     def _show_state(self) -> None:
@@ -105,11 +157,23 @@ class TopBar(QFrame):
         self.scheme.setEnabled(not (bench.is_recording or busy))
         self.record.setEnabled(opened is not None and not busy and not bench.is_opening)
         self.record.show_state(bench.is_recording, guard=self._shell.preferences.cab_mode)
-        self._source_caption.setText(_plan(bench.status, opened))
+        self._source_caption.setText(self._captures() or _plan(bench.status, opened))
         grade = present_findings(self._shell)[0].grade
         self.readiness.setText(grade.word)
         self.readiness.setVisible(opened is not None and not opened.replayed)
         widgets.set_tone(self.readiness, TONES[grade])
+
+    def _captures(self) -> str:
+        """A run list of captures sets their length and number, whatever the rig says."""
+        campaign, sequence = self._campaign, self._bench.status.sequence
+        if not ((run := campaign.present) and campaign.scheme and campaign.scheme.level_tag):
+            return ""
+        if sequence is not None:
+            number = sequence.runs_begun + (self._bench.status.run is None)
+            return _("Run {number} of {count}").format(number=number, count=sequence.planned)
+        count = len(campaign.series)
+        text = ngettext("{count} capture of {length}", "{count} captures of {length}", count)
+        return text.format(count=count, length=wording.duration(run.steps[0].seconds))
 
     def _describe(self) -> tuple[str, str]:
         bench = self._bench

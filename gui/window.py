@@ -26,6 +26,7 @@ from resources.messages import _
 from resources.themes import THEMES
 
 if TYPE_CHECKING:
+    from gui.campaign.workspace import CampaignWorkspace
     from gui.diagnose.workspace import DiagnoseWorkspace
     from gui.review.workspace import ReviewWorkspace
     from gui.setup.workspace import SetupWorkspace
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
             "diagnose": self._tab(_("Diagnose"), "stethoscope", "Ctrl+3", "diagnose"),
             "setup": self._tab(_("Setup"), "wrench-outline", "Ctrl+4", "setup"),
             "check": self._tab(_("Check"), "clipboard-check-outline", "Ctrl+5", "check"),
+            "campaign": self._tab(_("Campaign"), "format-list-checks", "Ctrl+6", "campaign"),
         }
         self.tabs["live"].setChecked(True)
         self.theme_button = _navigation_button(_("Theme"), "theme-light-dark", self._switch_theme)
@@ -105,7 +107,15 @@ class MainWindow(QMainWindow):
     def setup(self) -> "SetupWorkspace":
         from gui.setup.workspace import SetupWorkspace
 
-        return SetupWorkspace(self.shell)
+        setup = SetupWorkspace(self.shell)
+        self.top_bar.gate.watch(setup.draft)
+        return setup
+
+    @cached_property
+    def campaign(self) -> "CampaignWorkspace":
+        from gui.campaign.workspace import CampaignWorkspace
+
+        return CampaignWorkspace(self.shell)
 
     @cached_property
     def check(self) -> CheckPage:
@@ -117,7 +127,7 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
         self.tabs[name].setChecked(True)
-        if name in ("review", "diagnose"):  # Sessions may have been added from outside.
+        if name in ("review", "diagnose", "campaign"):  # Sessions may have come from outside.
             self.shell.library.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:

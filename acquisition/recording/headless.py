@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from acquisition.recording import messages as said
@@ -34,6 +35,7 @@ def record_all(
     """Record what one press of Record would. Cancelling ends the run early, and keeps it."""
     watcher = _Watcher(progress, warn)
     scheme = next((s for s in rig.trial_schemes() if s.tag == order.tags.get("scheme")), None)
+    order = replace(order, scheme=order.scheme or scheme)
     recorder = Recorder(watcher.notice)
     recorder.open(said.OpenRig(rig, (said.SetCondition(scheme, level), order)))
     recorder.serve(lambda: watcher.is_done or progress.is_cancelled())

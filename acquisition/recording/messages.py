@@ -52,6 +52,9 @@ class StartRun:
     name: str = ""
     tags: dict[str, str] = field(default_factory=dict)
     seconds: float | None = None  # One run this long, whatever the rig's way of recording.
+    scheme: Scheme | None = None  # It is stored with the run.
+    # From a run list: the name and tags of each run. With `seconds`, all of them are captured.
+    series: tuple[tuple[str, dict[str, str]], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,10 @@ class Sequence:
         self.order, self._streams = order, opened.streams
         self.capture: Capture = opened.rig.capture
         if order.seconds is not None:
+            several = "level" if self.capture.mode == "level" else "repeated"
+            mode = several if order.series else "timed"
             self.capture = self.capture.model_copy(
-                update={"mode": "timed", "seconds": order.seconds}
+                update={"mode": mode, "seconds": order.seconds, "count": 0}
             )
         self.runs_begun = 0
         self.from_s = at_s  # The next run is triggered no earlier.
@@ -30,11 +32,22 @@ class Sequence:
     @property
     def planned(self) -> int:
         """How many runs there will be; 0 for no limit."""
-        return self.capture.count if self.capture.mode in ("repeated", "level") else 1
+        count = self.capture.count if self.capture.mode in ("repeated", "level") else 1
+        listed = len(self.order.series)
+        return min(count, listed) if count and listed else count or listed
 
     @property
     def is_finished(self) -> bool:
         return 0 < self.planned <= self.runs_begun
+
+    def name_and_tags(self) -> tuple[str, dict[str, str]]:
+        """Those of the run that has just begun."""
+        name, tags = self.order.name.strip(), self.order.tags
+        if self.order.series:
+            return self.order.series[self.runs_begun - 1]
+        if self.planned == 1:
+            return name, tags
+        return name and f"{name} {self.runs_begun:03}", tags | {"capture": str(self.runs_begun)}
 
     def status(self, now_s: float) -> SequenceStatus:
         waits_s = None if self.capture.mode == "level" else max(self.from_s - now_s, 0.0)

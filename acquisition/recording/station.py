@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 
 from acquisition.recording.alarms import AlarmBoard
@@ -124,10 +125,9 @@ class Station:
         order, opened = sequence.order, self.feed.opened
         start_s = min(max(trigger_s - sequence.capture.pre_trigger_s, self._free_from_s), trigger_s)
         sequence.note_run(trigger_s)
-        name, tags = order.name.strip(), order.tags
-        if sequence.planned != 1:
-            name = name and f"{name} {sequence.runs_begun:03}"
-            tags = tags | {"capture": str(sequence.runs_begun)}
+        name, tags = sequence.name_and_tags()
+        if order.scheme is not None:
+            opened = replace(opened, rig=opened.rig.carrying(order.scheme))
         if start_s < trigger_s:
             self.journal.markers.append(Marker(time_s=trigger_s, text=_("trigger")))
         try:

@@ -10,13 +10,14 @@ from acquisition.formats.options import ImportOptions
 from acquisition.sessions.streams import Block
 from acquisition.sources.source import Source
 from configs.rig import Rig, load_rig, shipped_rigs
+from resources.messages import _
 
 MAX_SPEED = 1000
 
 
 class ReplaySettings(ImportOptions):
-    file: Path
-    speed: float = Field(1.0, gt=0, le=MAX_SPEED)
+    file: Path = Field(title=_("Session or file"))
+    speed: float = Field(1.0, gt=0, le=MAX_SPEED, title=_("Replay speed (×)"))
 
 
 class Replay(Source):

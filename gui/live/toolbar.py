@@ -18,7 +18,7 @@ _SPEEDS = [1, 2, 5, 10, 30, 100]
 class LiveToolbar(QWidget):
     channels_changed = Signal()
 
-    def __init__(self, bench: Bench, add_display: QPushButton) -> None:
+    def __init__(self, bench: Bench, add_display: QPushButton, steps: QWidget) -> None:
         super().__init__()
         self.summary = widgets.label(role="muted")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -41,6 +41,7 @@ class LiveToolbar(QWidget):
         channels.setMenu(self.channel_menu)
         self._replay_controls = widgets.panel(widgets.row(self.restart, self.speed, 10, spacing=4))
         line = widgets.row(
+            steps,
             self.summary,
             self._replay_controls,
             self.span,
@@ -49,7 +50,8 @@ class LiveToolbar(QWidget):
             self.freeze,
             spacing=6,
         )
-        line.setStretch(0, 1)
+        line.setStretch(0, 3)
+        line.setStretch(1, 1)
         self.setLayout(line)
         self.speed.currentIndexChanged.connect(lambda: bench.set_speed(self.speed.currentData()))
 

@@ -15,6 +15,7 @@ from gui.live.displays.area import DisplayArea
 from gui.live.history import LONGEST_S, History
 from gui.live.readings import live_reading, trouble_with
 from gui.live.run_band import on_rig_timeline
+from gui.live.step_strip import StepStrip
 from gui.live.toolbar import LiveToolbar
 from gui.plots.strip_chart import StripChart
 from gui.shell import Shell
@@ -38,7 +39,8 @@ class LiveWorkspace(QWidget):
 
         self.chart = StripChart({_("Recorded"): _("Press Record to keep a run.")}, readout_px=190)
         self.displays = DisplayArea(self.chart)
-        self.tools = tools = LiveToolbar(shell.bench, self.displays.add_button)
+        self.steps = StepStrip(shell)
+        self.tools = tools = LiveToolbar(shell.bench, self.displays.add_button, self.steps)
         self._pages = QStackedWidget()
         self._waiting = widgets.empty_view(_("No signal yet"), _("Choose a rig at the top left."))
         body = widgets.column(tools, self.displays, keys, spacing=5, margin=7)
@@ -58,6 +60,7 @@ class LiveWorkspace(QWidget):
         shell.bench.samples.connect(self._add)
         shell.bench.run_ended.connect(self._keep_run)
         shell.bench.changed.connect(self._show_state)
+        shell.campaign.changed.connect(self._show_state)
         for interval_ms, work in (
             (_FRAME_MS, self._next_frame),
             (_READOUT_MS, self._show_readings),
@@ -161,6 +164,8 @@ class LiveWorkspace(QWidget):
         bench, opened = self._bench, self._bench.opened
         self._waiting.setVisible(opened is None and not bench.is_opening)
         self.tools.restart.setEnabled(not bench.is_recording)
+        self.steps.refresh()
+        self.tools.summary.setVisible(self._frozen is not None or not self.steps.has_news)
         if opened is None:
             return
         text = wording.channels(opened.streams)

@@ -17,7 +17,6 @@ from gui.shell import Shell
 from resources.messages import _
 
 _UNDO_STEPS = 100
-_ABANDONED = "unsaved rig"  # Our way back holds more than the rig picker's, and replaces it.
 
 
 class Draft(QObject):
@@ -117,7 +116,7 @@ class Draft(QObject):
         if is_unsaved or (self.can_undo and not self.is_applied):
 
             def go_back() -> None:
-                self.shell.banners.clear(_ABANDONED)
+                self.shell.banners.clear(rig_control.UNSAVED_TOPIC)
                 self._load(None)
                 self.outline = left
                 self._history = [copy.deepcopy(left)]
@@ -125,7 +124,8 @@ class Draft(QObject):
 
             text = _("“{name}” had changes that were not saved.").format(name=left.get("name", ""))
             back = widgets.button(_("Go back to it"), go_back)
-            self.shell.banners.post(_ABANDONED, text, "warning", back)
+            # This way back holds more than the rig picker's, and replaces it.
+            self.shell.banners.post(rig_control.UNSAVED_TOPIC, text, "warning", back)
         self._load(rig)
         self.changed.emit()
 

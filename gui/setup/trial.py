@@ -1,18 +1,17 @@
 """The Trial page: the rig's name, and what the operator chooses from during a trial."""
 
-from pathlib import Path
-
 from pydantic import Field
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox
 
-import configs
+from acquisition.campaigns.schemes import read_shelf
 from configs.settings import Settings
-from configs.trial_schemes import load_scheme
+from configs.trial_schemes import Scheme
 from gui import widgets, wording
 from gui.setup.draft import Draft
 from gui.setup.forms import DraftForm, card
 from gui.setup.list_page import Page
-from gui.setup.outline import MARKER_KEYS
+from gui.setup.outline import MARKER_KEYS, Table
 from resources.messages import _
 
 
@@ -37,21 +36,20 @@ class TrialPage(Page):
         self.form = DraftForm(draft, _Fields, ["name", "levels", "history_s"], columns=1)
         self.markers = DraftForm(draft, _Fields, MARKER_KEYS, columns=1)
         self.schemes: dict[str, QCheckBox] = {}
-        schemes = widgets.column(spacing=4)
-        for path in sorted((Path(configs.__file__).parent / "schemes").glob("*.toml")):
-            scheme = load_scheme(path.stem)
-            self.schemes[path.stem] = box = QCheckBox(scheme.name)
-            box.clicked.connect(self._store_schemes)
-            steps = [f"{step.level} {wording.duration(step.seconds)}" for step in scheme.steps]
-            schemes.addWidget(box)
-            schemes.addWidget(widgets.label(" → ".join(steps), "caption", wrap=True))
-            schemes.addSpacing(6)
-        self.lockable += [self.form, self.markers, *self.schemes.values()]
+        self._offered: dict[str, tuple[Scheme, str | Table]] = {}
+        self._list = widgets.column(spacing=4)
+        self._shelf = read_shelf()
+        schemes = widgets.panel(self._list)
+        self.lockable += [self.form, self.markers, schemes]
         cards = widgets.row(spacing=10)
         for title, advice, part in (
             (_("Rig"), _("What it is called, and the states that it is tried in."), self.form),
             (_("Markers"), _("One key notes an event in a run, such as a stone."), self.markers),
-            (_("Trial schemes"), _("Those ticked are offered in the top bar."), schemes),
+            (
+                _("Trial schemes"),
+                _("Those ticked are offered in the top bar. Edit them in Campaign."),
+                schemes,
+            ),
         ):
             heading = widgets.label(title, "title"), widgets.label(advice, "muted", wrap=True)
             cards.addWidget(card(*heading, part), 1)
@@ -61,10 +59,39 @@ class TrialPage(Page):
         outline = self.draft.outline
         self.form.edit(outline)
         self.markers.edit(outline["markers"])
+        in_rig = outline.get("schemes", [])
+        offered: dict[str, tuple[Scheme, str | Table]]
+        offered = {name: (scheme, name) for name, scheme in self._shelf.shipped.items()}
+        for scheme in self._shelf.own.values():
+            offered[f"own {scheme.tag}"] = scheme, scheme.model_dump(exclude_defaults=True)
+        for table in in_rig:  # The rig's own copy is the one that runs.
+            if not isinstance(table, str):
+                offered[f"own {table['tag']}"] = Scheme.model_validate(table), table
+        if offered != self._offered:
+            self._offer(offered)
         for name, box in self.schemes.items():
-            box.setChecked(name in outline.get("schemes", []))
+            box.setChecked(offered[name][1] in in_rig)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._shelf = read_shelf()
+        self.refresh()
+
+    def _offer(self, offered: dict[str, tuple[Scheme, str | Table]]) -> None:
+        while (item := self._list.takeAt(0)) is not None:
+            if old := item.widget():
+                old.hide()
+                old.deleteLater()
+        self._offered, self.schemes = offered, {}
+        for name, (scheme, _as_stated) in offered.items():
+            self.schemes[name] = box = QCheckBox(scheme.name.replace("&", "&&"))
+            box.clicked.connect(self._store_schemes)
+            steps = [f"{step.level} {wording.duration(step.seconds)}" for step in scheme.steps]
+            between = ", " if scheme.level_tag else " → "
+            self._list.addWidget(box)
+            self._list.addWidget(widgets.label(between.join(steps), "caption", wrap=True))
+            self._list.addSpacing(6)
 
     def _store_schemes(self) -> None:
-        ticked = [name for name, box in self.schemes.items() if box.isChecked()]
+        ticked = [self._offered[name][1] for name, box in self.schemes.items() if box.isChecked()]
         self.draft.outline["schemes"] = ticked
         self.draft.commit()

@@ -1,13 +1,16 @@
 """A 6205 ball bearing on a motor's shaft, with an accelerometer on its housing."""
 
 import math
+import zlib
 
 import numpy as np
 from pydantic import Field
 
 from acquisition.sessions.streams import Channel, Stream
 from acquisition.sources.simulators.simulator import Simulator, SimulatorSettings, Wander, scatter
+from configs.settings import validate
 from configs.trial_schemes import Scheme
+from resources.messages import _
 
 FAULTS = ("inner", "outer", "ball")
 DEFECTS_MM = (0.18, 0.36, 0.53)
@@ -35,10 +38,27 @@ _ORDERS_G = np.array([0.035, 0.02, 0.01, 0.005])
 
 
 class BearingSettings(SimulatorSettings):
-    rpm: float = Field(1800, ge=300, le=3600)
-    load_kn: float = Field(1.0, ge=0.1, le=5)
-    defect_mm: float = Field(0.36, ge=0.05, le=1.5)
-    bearing_id: int | None = Field(None, ge=0)  # The same number is the same physical bearing.
+    rpm: float = Field(1800, ge=300, le=3600, title=_("Shaft speed (rpm)"))
+    load_kn: float = Field(1.0, ge=0.1, le=5, title=_("Load (kN)"))
+    defect_mm: float = Field(0.36, ge=0.05, le=1.5, title=_("Size of the defect (mm)"))
+    bearing_id: int | None = Field(
+        None,
+        ge=0,
+        title=_("Bearing number"),
+        description=_("The same number is the same physical bearing."),
+    )
+
+
+def _as_planned(settings: BearingSettings, scheme: Scheme | None) -> BearingSettings:
+    """With the speed, load and bearing of a planned run, so that its tags tell the truth."""
+    grid = scheme.grid if scheme and not scheme.asks else {}
+    planned = {key: values[0] for key, values in grid.items() if len(values) == 1}
+    values = settings.model_dump() | {k: planned[k] for k in ("rpm", "load_kn") if k in planned}
+    if (load := planned.get("load", "").lower()).endswith("kn"):
+        values["load_kn"] = load.removesuffix("kn").strip()
+    if name := planned.get("bearing_id"):
+        values["bearing_id"] = int(name) if name.isdecimal() else zlib.crc32(name.encode())
+    return validate(BearingSettings, values, _("The simulated bearing rig"))
 
 
 class _Specimen:
@@ -90,6 +110,7 @@ class BearingSimulator(Simulator):
         ]
         super().__init__(settings)
         rng, self._settings = self._rng, settings
+        self._as_set_up = settings
         known = settings.bearing_id is not None
         self._specimen = _Specimen(np.random.default_rng(settings.bearing_id) if known else rng)
         self._response = self._specimen.response(rng)
@@ -104,6 +125,13 @@ class BearingSimulator(Simulator):
 
     def set_condition(self, scheme: Scheme | None, level: str | None) -> None:
         self._fault = level if level in FAULTS else None
+        before, wanted = self._settings, _as_planned(self._as_set_up, scheme)
+        if wanted.rpm != before.rpm:
+            self._rpm *= wanted.rpm / before.rpm
+        if wanted.bearing_id != before.bearing_id:
+            self._specimen = _Specimen(np.random.default_rng(wanted.bearing_id))
+            self._response = self._specimen.response(self._rng)
+        self._settings = wanted
 
     def _next_chunk(self) -> list[np.ndarray]:
         rpm = self._rpm * (1 + self._speed_drift.advance(_CHUNK_S))

@@ -8,6 +8,7 @@ from pydantic import Field
 from acquisition.sessions.streams import Channel, Stream
 from acquisition.sources.simulators.simulator import Simulator, SimulatorSettings, scatter
 from configs.trial_schemes import Scheme
+from resources.messages import _
 
 DELAYED, RAIL_LEAK, INJECTOR_LEAK = "delayed injection", "rail inlet leak", "injector inlet leak"
 WORN_PLUNGER = "worn plunger"
@@ -52,8 +53,18 @@ _ANTI_ALIAS /= _ANTI_ALIAS.sum()
 
 
 class RailSettings(SimulatorSettings):
-    variation: float = Field(1.0, ge=0, le=3)  # Scales every limit of run-to-run variation.
-    at_limit: bool = False  # Everything that varies lies on its upper or lower limit.
+    variation: float = Field(
+        1.0,
+        ge=0,
+        le=3,
+        title=_("Variation"),
+        description=_("Scales every limit of run-to-run variation."),
+    )
+    at_limit: bool = Field(
+        False,
+        title=_("At the limit"),
+        description=_("Everything that varies lies on its upper or lower limit."),
+    )
 
 
 class RailSimulator(Simulator):

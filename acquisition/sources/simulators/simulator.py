@@ -10,10 +10,13 @@ from pydantic import Field
 from acquisition.sessions.streams import Block, join
 from acquisition.sources.source import Source
 from configs.settings import Settings
+from resources.messages import _
 
 
 class SimulatorSettings(Settings):
-    seed: int | None = Field(None, ge=0)  # Without one, every run differs.
+    seed: int | None = Field(
+        None, ge=0, title=_("Seed"), description=_("Without one, every run differs.")
+    )
 
 
 class Simulator(Source):

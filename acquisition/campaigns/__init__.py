@@ -1,0 +1,1 @@
+"""Campaigns: run lists, what they cover, and verified copies of them."""
