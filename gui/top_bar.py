@@ -80,8 +80,6 @@ class TopBar(QFrame):
     def _start_run(self) -> None:
         campaign = self._campaign
         campaign.catch_up()
-        if (run := campaign.present) and campaign.scheme and campaign.scheme.level_tag:
-            self.level.choose(run.steps[0].level)  # Its label must agree with its tag.
         tags = {"scheme": self.scheme.value} if self.scheme.value else {}
         self._bench.start_run(campaign.order(tags))
 

@@ -48,6 +48,7 @@ class CampaignControl(QObject):
         self.listed: list[ListedRun] = []
         self.next: PlannedRun | None = None
         self.series: list[PlannedRun] = []  # The next, and those that need no change to the rig.
+        self.is_beside = False  # The operator has chosen a level at which no capture is owed.
         self._runs: list[PlannedRun] = []
         self._ordered: list[PlannedRun] = []
         self._begun = 0  # Of the series.
@@ -73,7 +74,7 @@ class CampaignControl(QObject):
     def present(self) -> PlannedRun | None:
         """The run being recorded or, between runs, the next."""
         status = self._bench.status
-        if not self.is_followed:
+        if not self.is_followed or self.is_beside:
             return None
         if not self._bench.is_recording:
             return self.next
@@ -102,20 +103,24 @@ class CampaignControl(QObject):
 
     def choose_scheme(self, scheme: Scheme | None) -> None:
         if scheme is not self.scheme:
-            self.scheme = scheme
+            self.scheme, self.is_beside = scheme, False
             self.changed.emit()
 
     def make_next(self, run: PlannedRun) -> None:
-        self._preferences.campaign_from = run.number
+        self._preferences.campaign_from, self.is_beside = run.number, False
         self._remember()
         self._count(self._library.entries)
 
     def turn_to_level(self, level: str) -> None:
         """Among captures, the level that the operator chooses decides which comes next."""
-        if (now := self.next) and self.is_followed and self.plan and self.plan.scheme.level_tag:
-            owed = [i.run for i in self.listed if i.is_owed and i.run.steps[0].level == level]
-            if owed and now.steps[0].level != level:
-                self.make_next(owed[0])
+        if not (self.next and self.is_followed and self.plan and self.plan.scheme.level_tag):
+            return
+        owed = [i.run for i in self.listed if i.is_owed and i.run.steps[0].level == level]
+        if owed and self.next.steps[0].level != level:
+            self.make_next(owed[0])
+        elif self.is_beside != (not owed):
+            self.is_beside = not owed
+            self.changed.emit()
 
     def catch_up(self) -> None:
         """Record may come before the library has been listed, and must not repeat a run."""
@@ -127,11 +132,11 @@ class CampaignControl(QObject):
         """What Record does now. `tags` are for a run that is on no list."""
         folder, scheme = self._library.folder, self.scheme
         self._ordered, self._begun = [], 0
-        if not self.is_followed or self.next is None or scheme is None:
+        if (run := self.present) is None or scheme is None:
             return StartRun(folder, tags=tags, scheme=scheme)
         self._ordered = self.series
-        seconds = self.next.steps[0].seconds if scheme.level_tag else None
-        series = tuple((run.name, run.tags) for run in self._ordered)
+        seconds = run.steps[0].seconds if scheme.level_tag else None
+        series = tuple((each.name, each.tags) for each in self._ordered)
         return StartRun(folder, seconds=seconds, scheme=scheme, series=series)
 
     def _load(self) -> None:

@@ -1,6 +1,8 @@
 """The next run and the present step, in type that can be read while driving."""
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from acquisition.campaigns.plan import in_words
 from configs.trial_schemes import Step
@@ -17,9 +19,7 @@ class StepStrip(QFrame):
         super().__init__()
         self._bench, self._campaign = shell.bench, shell.campaign
         self.target = widgets.label(role="target")
-        self.run, self.timing = widgets.label(role="heading"), widgets.label(role="muted")
-        for text in (self.run, self.timing):
-            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.run, self.timing = _Line("heading"), _Line("muted")
         self.target.setMinimumWidth(1)
         self.target.setMaximumWidth(_TARGET_PX)
         line = widgets.row(
@@ -48,9 +48,9 @@ class StepStrip(QFrame):
         while large > 1 and metrics.horizontalAdvance(" · ".join(words[:large])) > _TARGET_PX:
             large -= 1  # What does not fit goes into the small line.
         self.target.setText(" · ".join(words[:large]))
-        self.run.setText(self._name_run() if campaign.is_followed else scheme.name)
+        self.run.show_text(self._name_run() if campaign.is_followed else scheme.name)
         text, is_due = ("", False) if index is None else self._time(steps, index)
-        self.timing.setText(" · ".join(filter(None, [*words[large:], text])))
+        self.timing.show_text(" · ".join(filter(None, [*words[large:], text])))
         widgets.set_tone(self.timing, "warning" if is_due else "")
 
     def _place_among(self, steps: list[Step], level: str | None) -> int | None:
@@ -63,7 +63,7 @@ class StepStrip(QFrame):
     def _name_run(self) -> str:
         campaign = self._campaign
         if (run := campaign.present) is None:
-            return _("The run list is done")
+            return _("Not on the run list") if campaign.is_beside else _("The run list is done")
         text = _("Next, {number} of {count}: {title}")
         if self._bench.status.run is not None:
             text = _("Run {number} of {count}: {title}")
@@ -85,3 +85,23 @@ class StepStrip(QFrame):
         changed = [word for word in wording.targets(after) if word not in wording.targets(step)]
         pattern = _("{time}. Now {step}") if is_due else _("{time}, then {step}")
         return pattern.format(time=text, step=" · ".join([after.level, *changed])), is_due
+
+
+class _Line(QLabel):
+    """Text too long for it loses its middle, since the numbers stand at its ends."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__()
+        self.whole = ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_text(self, text: str) -> None:
+        self.whole = text
+        self.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.whole)

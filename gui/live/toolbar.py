@@ -50,7 +50,7 @@ class LiveToolbar(QWidget):
             self.freeze,
             spacing=6,
         )
-        line.setStretch(0, 3)
+        line.setStretch(0, 9)
         line.setStretch(1, 1)
         self.setLayout(line)
         self.speed.currentIndexChanged.connect(lambda: bench.set_speed(self.speed.currentData()))

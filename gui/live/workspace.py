@@ -175,5 +175,7 @@ class LiveWorkspace(QWidget):
             text = _("FROZEN. Drag to pan, scroll to zoom. The readouts stay live.")
             if bench.is_recording:
                 text = _("FROZEN, and still recording. Drag to pan, scroll to zoom.")
+            if self.steps.has_news:
+                text = _("FROZEN")
         self.tools.summary.setText(text)
         widgets.set_tone(self.tools.summary, "" if self._frozen is None else "warning")

@@ -45,31 +45,31 @@ def test_a_combine_day_from_the_plots_to_the_stick(open_window, until, tmp_path)
     click(form.make)
     click(window.tabs["live"])
     steps = window.live.steps
-    assert steps.run.text() == "Next, 1 of 3: plot A1"
+    assert steps.run.whole == "Next, 1 of 3: plot A1"
     assert steps.target.text() == "normal · 6 km/h · 1.5 kg/m²"
     start_run(window, until)
     click(window.keys.levels["slight"])
-    until(lambda: steps.timing.text().endswith("then medium · 10 km/h"))
-    assert steps.run.text() == "Run 1 of 3: plot A1"
+    until(lambda: steps.timing.whole.endswith("then medium · 10 km/h"))
+    assert steps.run.whole == "Run 1 of 3: plot A1"
     data = Session(stop_run(window, until)).metadata
     assert data.name == "Wheat, plot A1"
     planned = {"campaign": "Wheat", "scheme": "1", "plot": "A1", "crop_kg_m2": "1.5", "trial": "1"}
     assert data.tags == planned
-    assert (steps.run.text(), window.top_bar.level.value) == ("Next, 2 of 3: plot A2", "normal")
+    assert (steps.run.whole, window.top_bar.level.value) == ("Next, 2 of 3: plot A2", "normal")
     click(button(window.shell.banners, "Repeat"))
-    assert steps.run.text() == "Next, 1 of 3: plot A1"
+    assert steps.run.whole == "Next, 1 of 3: plot A1"
     start_run(window, until)
     stop_run(window, until)
     window.close()
 
     window = open_window()
-    until(lambda: window.live.steps.run.text() == "Next, 2 of 3: plot A2")
+    until(lambda: window.live.steps.run.whole == "Next, 2 of 3: plot A2")
     page = turn_to(window, "coverage")
     assert page.model.index(0, 0).data() == "✓ 1 run"
     assert page.model.index(0, 1).data() == "0 runs\n1 lacking"
     click_cell(page.grid, 2)
     click(page.make_next)
-    assert window.live.steps.run.text() == "Next, 3 of 3: plot B1"
+    assert window.live.steps.run.whole == "Next, 3 of 3: plot B1"
     click_cell(page.grid, 0)
     assert [entry.path.name for entry in page.sessions.rows] == ["Wheat, plot A1 (2)"]
 
@@ -85,7 +85,7 @@ def test_a_combine_day_from_the_plots_to_the_stick(open_window, until, tmp_path)
 
     window.shell.library.open(tmp_path / "spare")
     click(button(window.shell.banners, "Go on with it here"))
-    assert window.live.steps.run.text() == "Next, 3 of 3: plot B1"
+    assert window.live.steps.run.whole == "Next, 3 of 3: plot B1"
     click(window.cab_button)
     click(window.tabs["live"])
     window.alarm_bar.show()
@@ -110,10 +110,10 @@ def test_an_own_scheme_takes_a_states_captures_in_one_press(open_window, until):
     click(form.make)
     click(window.tabs["live"])
     click(window.keys.levels["delayed injection"])
-    assert window.live.steps.run.text() == "Next, 4 of 12: delayed injection, capture 01"
+    assert window.live.steps.run.whole == "Next, 4 of 12: delayed injection, capture 01"
     until(window.top_bar.record.isEnabled)
     click(window.top_bar.record)
-    until(lambda: window.live.steps.run.text().startswith("Next, 7 of 12"))
+    until(lambda: window.live.steps.run.whole.startswith("Next, 7 of 12"))
     assert window.top_bar.level.value == "rail inlet leak"
     stored = [entry.metadata for entry in list_sessions(window.shell.library.folder)]
     assert [data.tags["capture"] for data in stored] == ["1", "2", "3"]
@@ -121,6 +121,15 @@ def test_an_own_scheme_takes_a_states_captures_in_one_press(open_window, until):
         assert [label.label for label in data.labels] == [data.tags["state"]] == [mine.levels[1]]
         assert data.duration_s == 0.2
         assert mine in Rig.model_validate(data.rig).schemes
+    click(window.keys.levels["worn plunger"])
+    assert window.live.steps.run.whole == "Not on the run list"
+    start_run(window, until)
+    click(window.top_bar.record)
+    until(lambda: not window.shell.bench.is_recording)
+    beside = window.shell.library.entries[0].metadata
+    assert (beside.tags, beside.labels[0].label) == ({"scheme": mine.tag}, "worn plunger")
+    click(window.keys.levels["normal"])
+    assert window.live.steps.run.whole == "Next, 1 of 12: normal, capture 01"
     click(window.tabs["setup"])
     window.setup.show_page("trial")
     window.setup.trial.schemes["combine-1"].click()
