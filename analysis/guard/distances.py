@@ -17,6 +17,8 @@ _PRIOR_WINDOWS = 5  # A class needs more than these before its own spread counts
 # the larger it is: the edge's ratio to the typical distance, to this power and within this range.
 _TAIL_POWER = 0.6
 _UNKNOWN_RANGE = (1.5, 3.0)
+# With few, unlike runs the edge already reaches to other speeds or loads. More would admit faults.
+_UNKNOWN_AMONG_UNLIKE_RUNS = 1.1
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Distances:
         fitted = cls._uncalibrated(features, truths)
         whiteners = fitted.whiteners / np.exp(typical + edge + _SLACK)[:, None, None]
         unknown_beyond = np.clip(np.exp(_TAIL_POWER * edge), *_UNKNOWN_RANGE)
+        if training.has_few_unlike_runs:
+            unknown_beyond = _UNKNOWN_AMONG_UNLIKE_RUNS
         return cls(fitted.centres, whiteners.astype(np.float32)), float(unknown_beyond)
 
     def of(self, features: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from resources.messages import _
 
 _FOLDS = 5
 _MAX_DRAWN = 2000
+_UNLIKE_RUNS_SHARE = 0.35  # Of the variance within the classes.
 
 
 class Origin(NamedTuple):
@@ -78,6 +79,12 @@ class TrainingFeatures:
                 for rows in self.members
             ]
         )
+
+    @cached_property
+    def has_few_unlike_runs(self) -> bool:
+        """As when each run is at another speed or load: holding one out then tests a new one."""
+        counts = [len(np.unique(self.runs[rows])) for rows in self.members]
+        return bool(np.median(counts) <= _FOLDS) and self.share_between_runs() > _UNLIKE_RUNS_SHARE
 
     def share_between_runs(self) -> float:
         """Of the features' variance within the classes. Zero if no run has several windows."""

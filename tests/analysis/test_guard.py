@@ -84,6 +84,7 @@ def test_limits_allow_for_what_differs_between_runs():
     assert (by_windows.check(new).novelty > 1).mean() > 0.3
     assert training_of(features, truths, runs).share_between_runs() == pytest.approx(0.87, abs=0.05)
     assert abs(training_of(*draw(0, 100), runs).share_between_runs()) < 0.02
+    assert by_runs.description.unknown_beyond < 1.5 <= by_windows.description.unknown_beyond
     assert by_runs.description.calibration.by_runs == list("abcd")
     assert "within the limits of another: c, d." in by_runs.notes()[0]
 

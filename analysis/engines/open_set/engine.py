@@ -27,7 +27,6 @@ from resources.progress import Progress
 _TRIALS = {"default": 12, "paper": 50}
 _MAX_CLASSES = 100
 _FEW_SAMPLES_A_CYCLE = 10
-_UNLIKE_RUNS_SHARE = 0.35  # Of the variance within the classes.
 
 
 @dataclass
@@ -102,7 +101,7 @@ class OpenSetEngine(Engine):
             svm = Svm.fit(places, learnt.truths[learnt.drawn])
         strongest_hz = np.concatenate([capture.strongest_hz for capture in captures])[kept]
         notes += [*self._about_the_signal(strongest_hz), *guard.notes()]
-        if learnt.share_between_runs() > _UNLIKE_RUNS_SHARE:
+        if learnt.has_few_unlike_runs:
             notes.append(
                 _(
                     "Runs of one class differ widely, as at other speeds or loads, so the limits "
