@@ -14,6 +14,7 @@ from cli import (
     export_commands,
     model_commands,
     queue_commands,
+    report_commands,
     rule_commands,
 )
 from cli.console import warn
@@ -30,6 +31,7 @@ for _module in (
     rule_commands,
     queue_commands,
     campaign_commands,
+    report_commands,
 ):
     for _name, _command, _help in _module.COMMANDS:
         app.command(_name, help=_help)(_command)

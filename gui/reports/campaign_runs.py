@@ -1,0 +1,94 @@
+"""Reading a campaign's runs one at a time, and keeping only a few figures of each."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from acquisition.sessions.library import Entry
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.session import Session
+from acquisition.sessions.survey import ChannelSummary, survey
+from analysis.actions import diagnose
+from analysis.results import NO_DATA
+from gui.reports.samples import session_sha256
+from resources.messages import UserError, _, explain
+from resources.progress import Progress
+
+# Each batch loads the model again, and holds all its windows' verdicts.
+_BATCH_RUNS, _BATCH_S = 500, 20_000
+
+
+@dataclass
+class Run:
+    number: int
+    path: Path
+    metadata: Metadata
+    sha256: str
+    is_damaged: bool
+    channels: dict[tuple[str, str], ChannelSummary]  # By name and unit.
+    verdict: str = ""
+    reason: str = ""
+    windows: dict[str, int] = field(default_factory=dict)  # How many were given each verdict.
+
+
+def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list[tuple[str, str]]]:
+    """The runs in order of time, and the name and the problem of each that was left out."""
+    runs: list[Run] = []
+    left_out = []
+    for index, entry in enumerate(sorted(entries, key=_started)):
+        part = progress.part(index / len(entries), (index + 1) / len(entries))
+        if entry.metadata is None or entry.is_recording:
+            left_out.append((entry.path.name, entry.problem or _("It is still being recorded.")))
+            continue
+        try:
+            checksum = session_sha256(entry.path, part.part(0, 0.4))
+            session = Session(entry.path)
+            found = survey(session, part.part(0.4, 1))
+        except (UserError, OSError) as error:
+            left_out.append((entry.path.name, explain(error)))
+            continue
+        data = entry.metadata.model_copy(update={"gaps": found.gaps})
+        channels = {(channel.name, channel.unit): channel for channel in found.channels}
+        runs.append(Run(len(runs) + 1, entry.path, data, checksum, session.recovered, channels))
+    return runs, left_out
+
+
+def judge_runs(model: Path, runs: list[Run], progress: Progress) -> None:
+    done, problems = 0, []
+    batches = _batches(runs)
+    for batch in batches:
+        part = progress.part(done / len(runs), (done + len(batch)) / len(runs))
+        done += len(batch)
+        try:
+            diagnoses = diagnose(model, [run.path for run in batch], progress=part, review=False)
+        except UserError as error:
+            problems.append(error)
+            for run in batch:
+                run.verdict, run.reason = NO_DATA, _("Not judged: {cause}").format(cause=error)
+            continue
+        for run, diagnosis in zip(batch, diagnoses, strict=True):
+            run.verdict, run.reason = diagnosis.verdict, diagnosis.reason
+            for window in diagnosis.windows:
+                run.windows[window.verdict] = run.windows.get(window.verdict, 0) + 1
+    if len(problems) == len(batches):
+        raise problems[0]
+
+
+def _batches(runs: list[Run]) -> list[list[Run]]:
+    batches: list[list[Run]] = [[]]
+    held_s = 0.0
+    for run in runs:
+        if len(batches[-1]) >= _BATCH_RUNS or held_s >= _BATCH_S:
+            batches.append([])
+            held_s = 0.0
+        batches[-1].append(run)
+        held_s += run.metadata.duration_s
+    return batches
+
+
+def _started(entry: Entry) -> tuple[float, str]:
+    data = entry.metadata
+    time = data and (data.started_at or data.stored_at)
+    try:
+        return (time.timestamp() if time else 0.0), entry.path.name
+    except (OSError, OverflowError, ValueError):  # Windows has no local time before 1970.
+        return 0.0, entry.path.name
