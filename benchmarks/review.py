@@ -117,7 +117,12 @@ def view(large: Path, small: Path) -> dict[str, float]:
         until(lambda: chart.session)
         return time.perf_counter() - began
 
-    opens_s = [(open_s(small), open_s(large))[1] for _round in range(ROUNDS)]
+    opens_s, cpu_s = [], []
+    for _round in range(ROUNDS):
+        open_s(small)
+        began = time.process_time()
+        opens_s.append(open_s(large))
+        cpu_s.append(time.process_time() - began)
     frames_s, memory, painted = [], [], []
 
     class PaintCounter(QObject):
@@ -153,6 +158,7 @@ def view(large: Path, small: Path) -> dict[str, float]:
     window.close()
     return {
         "first_view_s": opens_s[0],
+        "first_view_cpu_s": cpu_s[0],
         "median_view_s": statistics.median(opens_s),
         "view_without_cache_s": rebuilt_s,
         "lanes": lanes,
@@ -165,7 +171,7 @@ def view(large: Path, small: Path) -> dict[str, float]:
 
 def list_and_filter(library: Path, count: int) -> dict[str, float]:
     _app, window, until = open_review()
-    sessions, times_s = window.review.sessions, []
+    sessions, times_s, cpu_began = window.review.sessions, [], time.process_time()
     for _round in range(ROUNDS):
         sessions.query.clear()
         began = time.perf_counter()
@@ -174,8 +180,13 @@ def list_and_filter(library: Path, count: int) -> dict[str, float]:
         sessions.query.setText("severe plot=3 scheme=1")
         until(lambda: 0 < len(sessions.entries) < count)
         times_s.append(time.perf_counter() - began)
+    cpu_s = (time.process_time() - cpu_began) / ROUNDS
     window.close()
-    return {"sessions": count, "list_and_filter_s": statistics.median(times_s)}
+    return {
+        "sessions": count,
+        "list_and_filter_s": statistics.median(times_s),
+        "list_and_filter_cpu_s": cpu_s,
+    }
 
 
 def apart(function: Callable[..., Any], *arguments: object) -> Any:

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from acquisition.formats import open_recording
+from acquisition.formats.export.exporting import export_session
 from acquisition.sessions.corrections import derived_from_corrected, with_correction
 from acquisition.sessions.library import edit_session, store_session
 from acquisition.sessions.metadata import Metadata
@@ -125,6 +127,8 @@ def test_a_correction_reaches_every_reader_and_no_stored_byte(long):
         assert_true_to(trace, true)
     played = Replay(ReplaySettings(file=long)).read(1.0)[0]
     np.testing.assert_array_equal(played.values, true[:, :RATE_HZ])
+    export_session(long, out := long.parent / "out.tdms")
+    np.testing.assert_array_equal(open_recording(out).read(0).values, true)
     correct(long, "torque", 1, 0)
     assert (load_metadata(long).corrections, load_metadata(long).streams[0]) == ([], FAST)
     assert file.read_bytes() == stored
