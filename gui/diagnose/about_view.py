@@ -25,6 +25,14 @@ class AboutView(QScrollArea):
 
 def _facts(path: Path, card: ModelCard) -> list[str]:
     engine = ENGINES[card.engine].title if card.engine in ENGINES else card.engine
+    if not card.sessions and not card.channels:
+        return [
+            _("{engine}, stored {time:%Y-%m-%d %H:%M}.").format(
+                engine=engine, time=card.trained_at
+            ),
+            _("Results: {names}").format(names=", ".join(card.classes)),
+            _("File: {path}").format(path=path),
+        ]
     learnt = _("the tag “{name}”").format(name=card.target) if card.target else _("interval labels")
     channels = [
         f"{c.name} ({', '.join(filter(None, [c.unit, f'{c.rate_hz:g} Hz']))})"

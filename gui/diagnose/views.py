@@ -18,8 +18,17 @@ class View:
     drawn: Callable[[ModelCard], object]  # What it draws. The tab is hidden while that is empty.
 
 
+def _is_for_rows(card: ModelCard) -> bool:
+    """Such rules read the columns of a table, and no signal."""
+    return bool(card.rules) and not card.channels
+
+
 VIEWS = {
-    "rules": View(_("Rules"), "gui.diagnose.rule_view:RuleView", lambda card: card.rules),
+    "rules": View(
+        _("Rules"), "gui.diagnose.rule_view:RuleView", lambda card: card.channels and card.rules
+    ),
+    "row rules": View(_("Rules"), "gui.quality.stored_view:StoredView", _is_for_rows),
+    "flags": View(_("Flag rows"), "gui.quality.flag_view:FlagView", _is_for_rows),
     "boundaries": View(
         _("Boundaries"),
         "gui.diagnose.boundary_view:BoundaryView",
@@ -45,7 +54,9 @@ VIEWS = {
         lambda card: card.exhibits.embedding,
     ),
     "diagnosis": View(
-        _("Diagnose a session"), "gui.diagnose.diagnosis_view:DiagnosisView", lambda card: card
+        _("Diagnose a session"),
+        "gui.diagnose.diagnosis_view:DiagnosisView",
+        lambda card: card.channels,
     ),
     "about": View(_("About"), "gui.diagnose.about_view:AboutView", lambda card: card),
 }

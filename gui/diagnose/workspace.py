@@ -2,6 +2,8 @@
 
 from datetime import datetime
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from pathvalidate import sanitize_filename
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -41,6 +43,8 @@ class DiagnoseWorkspace(QWidget):
         self.watch = widgets.button(_("Watch the training"), self._show_page, "chart-line")
         self.watch.setCheckable(True)
         self.watch.hide()
+        self.mine = widgets.button(_("Mine a table"), self.open_miner, "table-search")
+        self.mine.setToolTip(_("Find quality rules in a CSV or Excel table, or in the library."))
         self._is_loaded = False
         self._empty = {
             "no sessions": widgets.empty_view(
@@ -72,6 +76,7 @@ class DiagnoseWorkspace(QWidget):
             widgets.label(_("Model"), "muted"),
             self.models,
             open_file,
+            self.mine,
             self.watch,
             widgets.STRETCH,
             self.model.headline,
@@ -79,7 +84,9 @@ class DiagnoseWorkspace(QWidget):
         top.setStretchFactor(self.models, 100)
         right = widgets.column(top, self._pages, spacing=2)
         right.setStretchFactor(self._pages, 1)
-        self.setLayout(widgets.row(side, right, spacing=12, margin=8))
+        self._modes = QStackedWidget()  # The models and, once it has been asked for, the miner.
+        self._modes.addWidget(widgets.panel(widgets.row(side, right, spacing=12, margin=8)))
+        self.setLayout(widgets.column(self._modes))
 
         self._reader = Reader(self)
         self._reader.done.connect(self._show_model)
@@ -94,13 +101,23 @@ class DiagnoseWorkspace(QWidget):
         shell.jobs.changed.connect(self._show_training)
         self._list_models()
 
+    def open_miner(self) -> Any:
+        if self._modes.count() == 1:
+            miner = resolve_name("gui.quality.miner:Miner")(self._shell)
+            miner.left.connect(lambda: self._modes.setCurrentIndex(0))
+            miner.stored.connect(self._list_models)
+            self._modes.addWidget(miner)
+        self._modes.setCurrentIndex(1)
+        return self._modes.currentWidget()
+
     def diagnose(self, session: Path) -> None:
+        self._modes.setCurrentIndex(0)
         if self._reader.is_busy:
             self._awaiting = session
         elif self._is_loaded:
             self.watch.setChecked(False)
             self._show_page()
-            view = self.model.open("diagnosis")
+            view = self.model.open("flags" if "flags" in self.model.offered else "diagnosis")
             view.choose(session)
             view.start()
 

@@ -1,0 +1,1 @@
+"""Quality rules in the window: mining a table, and flagging rows by stored rules."""
