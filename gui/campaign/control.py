@@ -53,10 +53,11 @@ class CampaignControl(QObject):
         self._ordered: list[PlannedRun] = []
         self._begun = 0  # Of the series.
         self._folder = library.folder
+        self._was_rehearsal = False
         self._listed_folder: Path | None = None
         library.changed.connect(self._follow_library)
         library.reader.done.connect(self._note_listing)
-        bench.rig_opened.connect(self._follow_library)
+        bench.rig_opened.connect(self._follow_rig)
         self._load()
 
     @property
@@ -155,6 +156,12 @@ class CampaignControl(QObject):
 
     def _note_listing(self) -> None:
         self._listed_folder = self._library.folder
+
+    def _follow_rig(self) -> None:
+        if self._was_rehearsal and not self.is_rehearsal:  # The real trial begins at the top.
+            self._preferences.campaign_from = 1
+        self._was_rehearsal = self.is_rehearsal
+        self._follow_library()
 
     def _follow_library(self) -> None:
         if self._library.folder == self._folder:

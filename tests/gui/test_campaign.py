@@ -83,6 +83,11 @@ def test_a_combine_day_from_the_plots_to_the_stick(open_window, until, tmp_path)
     assert page.verdict.text().startswith("Verified 2 sessions")
     assert verify_copy(stick).files == 5
 
+    real_rig = tmp_path / "rig.toml"
+    port = (
+        f"port = '{tmp_path / 'unplugged'}'\nrate_hz = 50\nchannels = [{{name = 'x', column = 0}}]"
+    )
+    real_rig.write_text(f"name = 'Real'\n[[sources]]\nkind = 'serial'\n{port}")
     window.shell.library.open(tmp_path / "spare")
     click(button(window.shell.banners, "Go on with it here"))
     assert window.live.steps.run.whole == "Next, 3 of 3: plot B1"
@@ -92,6 +97,9 @@ def test_a_combine_day_from_the_plots_to_the_stick(open_window, until, tmp_path)
     assert window.minimumSizeHint().width() <= 1366
     assert window.minimumSizeHint().height() <= 700
     click(window.cab_button)
+    window.shell.rigs.open(str(real_rig))
+    until(lambda: window.live.steps.run.whole == "Next, 1 of 3: plot A1")
+    assert [item.state for item in window.shell.campaign.listed] == ["owed"] * 3
 
 
 def test_an_own_scheme_takes_a_states_captures_in_one_press(open_window, until):
