@@ -29,9 +29,10 @@ class Row:
 
     @property
     def item(self) -> Item:
-        """What a manifest says of a file goes before the answers."""
-        own = self.listed.options.model_dump(exclude_defaults=True)
-        return replace(self.listed, options=self.answers.model_copy(update=own))
+        """The rate that a manifest gives for a file goes before the answers."""
+        own, answers = self.listed.options, self.answers.model_dump(exclude_defaults=True)
+        answers["rate_hz"] = own.rate_hz or self.answers.rate_hz
+        return replace(self.listed, options=own.model_copy(update=answers))
 
     @property
     def state(self) -> tuple[str, str]:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import pyuff
 import soundfile
 from nptdms import ChannelObject, TdmsWriter
 from numpy.testing import assert_allclose, assert_array_equal
@@ -158,6 +159,33 @@ def test_wav_channels_and_a_stretch(tmp_path):
     soundfile.write(path := tmp_path / "a.WAV", frames, 1000)
     found = open_recording(path, ImportOptions(channels=["channel 2"], start_s=0.5, end_s=0.6))
     assert_array_equal(found.read(0).values[0] * 32768, frames[500:600, 1])
+
+
+def test_uff_sets_of_one_name_are_told_apart(tmp_path):
+    common = {"type": 58, "func_type": 1, "ref_node": 0, "ref_dir": 0, "rsp_node": 4}
+    common |= {"rsp_ent_name": "acc", "abscissa_spacing": 1, "ordinate_axis_units_lab": "g"}
+    common |= {"abscissa_spec_data_type": 17, "orddenom_spec_data_type": 0}
+    sets = [
+        common | {"rsp_dir": axis, "x": np.arange(9) / 2048, "data": np.arange(9.0) * axis}
+        for axis in (1, -3)
+    ]
+    pyuff.UFF(str(path := tmp_path / "a.uff")).write_sets(sets, mode="overwrite", force_double=True)
+    found = open_recording(path)
+    assert (names(found), rates(found)) == ([("4+X/acc", "g"), ("4-Z/acc", "g")], [2048])
+    assert_array_equal(found.read(0).values[:, -1], [8, -24])
+
+
+def test_mdf_invalid_samples_are_missing(tmp_path):
+    from asammdf import MDF, Signal
+
+    invalid = np.array([False, True, False, False])
+    signal = Signal(np.arange(4), np.arange(4) / 50, "bar", "p", invalidation_bits=invalid)
+    with MDF() as file:
+        file.append([signal])
+        file.save(path := tmp_path / "a.mf4")
+    found = open_recording(path)
+    assert (names(found), rates(found)) == ([("p", "bar")], [50])
+    assert_array_equal(found.read(0).values, [[0, np.nan, 2, 3]])
 
 
 def test_streams_side_by_side_keep_their_own_times(read):

@@ -13,6 +13,7 @@ from acquisition.formats.tables import cells
 from resources.messages import _
 
 _FLOAT = pa.float64()
+_MANY_CELLS = 1000
 
 
 def matches(column: pa.Array, pattern: str) -> pa.Array:
@@ -60,6 +61,11 @@ def to_numbers(column: pa.Array, decimal: str) -> tuple[np.ndarray, np.ndarray |
     if decimal == ".":
         with suppress(pa.ArrowInvalid):
             return _cast(column), None
+    if len(column) > _MANY_CELLS and len(pc.unique(column[:_MANY_CELLS])) < _MANY_CELLS / 10:
+        coded = column.fill_null("").dictionary_encode()  # Such as labels: read each word once.
+        numbers, is_word = to_numbers(coded.dictionary, decimal)
+        codes = coded.indices.to_numpy()
+        return numbers[codes], None if is_word is None else is_word[codes]
     plain = _with_points(pc.ascii_trim_whitespace(column), decimal)
     with suppress(pa.ArrowInvalid):
         return _cast(plain), None
