@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from resources.progress import Progress
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 _BATCH = 32
 
 
