@@ -1,0 +1,94 @@
+"""`verdicts.jsonl`: what models said while a session was recorded.
+
+Lines are only ever added, so a crash can cost no more than the last one.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from acquisition.sessions.metadata import NewerFormat
+from resources.messages import _
+
+FORMAT_VERSION = 1
+FILE_NAME = "verdicts.jsonl"
+NO_DATA = "no-data"
+SKIPPED = "skipped"  # The computer was too slow to judge this stretch while it ran.
+
+
+class Verdict(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    start_s: float
+    end_s: float
+    verdict: str  # A class, "unknown", "no-data" or "skipped".
+    best: str
+    reason: str = ""
+    singular: bool = False
+    rule: int | None = None
+
+
+class ModelIdentity(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    version: int
+    checksum: str  # The SHA-256 of the model's file.
+    engine: str
+    classes: list[str]  # From mild to severe.
+
+
+class StoredVerdicts(ModelIdentity):
+    windows: list[Verdict] = Field(default_factory=list)
+
+
+class _Line(BaseModel):
+    format_version: int = FORMAT_VERSION
+    number: int  # Of the model, within this file.
+    model: ModelIdentity | None = None  # Only in its first line.
+    windows: list[Verdict]
+
+
+def read_verdicts(folder: Path) -> list[StoredVerdicts]:
+    """Each model's verdicts, in order of time. Empty if no model watched this run."""
+    found: dict[int, StoredVerdicts] = {}
+    with suppress(FileNotFoundError, NotADirectoryError), (folder / FILE_NAME).open("rb") as file:
+        for text in file:
+            try:
+                line = _Line.model_validate_json(text)
+            except ValidationError:
+                continue  # Torn by a crash.
+            if line.format_version > FORMAT_VERSION:
+                message = _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.")
+                raise NewerFormat(message.format(name=folder.name))
+            if line.model is not None:
+                found[line.number] = StoredVerdicts(**dict(line.model))
+            if line.number in found:
+                found[line.number].windows.extend(line.windows)
+    return list(found.values())
+
+
+class VerdictWriter:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+        self._models: list[ModelIdentity] = []
+        self._waiting: dict[int, _Line] = {}
+
+    def add(self, model: ModelIdentity, windows: list[Verdict]) -> None:
+        is_new = model not in self._models
+        self._models += [model] * is_new
+        number = self._models.index(model)
+        line = _Line(number=number, model=model if is_new else None, windows=[])
+        self._waiting.setdefault(number, line).windows.extend(windows)
+
+    def sync(self) -> None:
+        """Write what has been added, and wait until it would survive a power cut."""
+        if self._waiting:
+            lines = [line.model_dump_json(exclude_none=True) for line in self._waiting.values()]
+            with self._path.open("ab") as file:
+                file.write("\n".join([*lines, ""]).encode())
+                file.flush()
+                os.fsync(file.fileno())
+            self._waiting.clear()
