@@ -28,7 +28,11 @@ class Settings(BaseModel):
     """One class gives a source's or an engine's defaults, validation, form and `--set` options."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
     )
 
     @model_validator(mode="before")
@@ -69,7 +73,8 @@ def suggest(name: str, choices: Iterable[str]) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > _MAX_TOML_BYTES:
         raise UserError(_("{file} is too large to be a settings file.").format(file=path.name))
-    lines = re.split(r"\r\n?|\n", read_text(path))
+    is_shipped = path.is_relative_to(Path(__file__).parent)
+    lines = re.split(r"\r\n?|\n", read_text(path, "utf-8" if is_shipped else None))
     try:
         return tomllib.loads("\n".join(lines) + "\n")
     except tomllib.TOMLDecodeError as error:

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import chardet
-
 from resources.messages import UserError, _
 
 # A few letters among thousands of digits cannot tell all of the world's encodings apart.
@@ -11,6 +9,8 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030
 
 
 def encoding_of(content: bytes, path: Path) -> str:
+    import chardet
+
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
     if (encoding := found["encoding"]) is None:
         raise UserError(_("{file} is not a text file.").format(file=path.name))

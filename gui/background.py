@@ -21,7 +21,7 @@ class Reader(QObject):
         super().__init__(parent)
         self._request: _Request | None = None
         # Polling means that the thread never touches Qt, which may be gone when it finishes.
-        self._timer = QTimer(self, interval=10)
+        self._timer = QTimer(self, interval=3)
         self._timer.timeout.connect(self._poll)
 
     @property

@@ -12,7 +12,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMenu
 
 from gui.review.compare_tool import MOST_OVERLAYS
-from gui.theme import theme
 from resources.messages import _
 
 if TYPE_CHECKING:
@@ -65,7 +64,6 @@ class ActionsMenu(QMenu):
 
     def fill(self) -> None:
         self.clear()
-        self.setStyleSheet(f"QMenu::item:disabled {{ color: {theme.colours.faint}; }}")
         paths = self._review.targets
         for group in session_actions(self._review):
             self.addSeparator()
