@@ -7,6 +7,7 @@ from acquisition.campaigns.coverage import LABELS, coverage
 from acquisition.campaigns.plan import Plan, planned_runs
 from acquisition.campaigns.run_list import tick_off
 from acquisition.sessions.library import Entry
+from analysis.classes import mild_to_severe
 from configs.trial_schemes import comparable
 from gui.reports.document import Block, Table, Text, listing, section
 from resources.messages import _
@@ -82,7 +83,7 @@ def covered(entries: list[Entry], target: str | None) -> Iterator[Block]:
     )
     axes = conditions(entries, target)
     labels = {x.label for entry in entries if entry.metadata for x in entry.metadata.labels}
-    if 1 < len(labels) <= _MOST_GRID_ROWS:
+    if 1 < len(labels) <= _MOST_GRID_ROWS and not any(labels == set(values[key]) for key in axes):
         axes.insert(0, LABELS)
     across = next((key for key in axes[1:] if len(values[key]) <= _MOST_COLUMNS), None)
     if across is None:
@@ -104,4 +105,4 @@ def covered(entries: list[Entry], target: str | None) -> Iterator[Block]:
 def _counted(counts: Counter[str]) -> str:
     if len(counts) > _MOST_VALUES:
         return _("{count:,} different values").format(count=len(counts))
-    return ", ".join(f"{value} ({count:,})" for value, count in counts.items())
+    return ", ".join(f"{value} ({counts[value]:,})" for value in mild_to_severe(counts))

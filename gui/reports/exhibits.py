@@ -23,7 +23,7 @@ from gui.rules.timeline import Timeline
 from resources.messages import _
 
 _MOST_RULES = 100
-_MOST_MEASURES = 4  # They come most useful first, and the rule's words need the room.
+_MOST_MEASURES = 4  # Beside the rule's words. Any others get a table of their own.
 _MOST_TIMELINES = 5
 _MOST_CAPTURES = 400
 _MOST_FEATURES = 12
@@ -40,7 +40,14 @@ def rules(table: RuleTable) -> Iterator[Block]:
         "><<>",
         _MOST_RULES,
     )
-    yield Text(" ".join(f"{m.title}: {m.meaning.rstrip('.')}." for m in measures), "muted")
+    if others := table.measures[_MOST_MEASURES:]:
+        yield from listing(
+            table.rules[:_MOST_RULES],
+            [_("No."), _("Verdict"), *(measure.title for measure in others)],
+            lambda r: [str(r.number), r.label, *(_measured(r, m) for m in others)],
+            "><>",
+        )
+    yield Text(" ".join(f"{m.title}: {m.meaning.rstrip('.')}." for m in table.measures), "muted")
     first: dict[str, int] = {}
     for row, rule in enumerate(table.rules):
         if rule.events:
@@ -122,13 +129,13 @@ def _features(features: list[FeatureBoxes]) -> Figure:
     key = legend(class_marks([box.label for box in best[0].boxes]))
     columns = 2 if len(best) in (2, 4) else 3
     caption = _(
-        "The {shown} of {count} features that best separate the classes. A box holds the middle "
+        "The {shown} features that best separate the classes. A box holds the middle "
         "half of a class's training windows."
     )
     return figure(
         grid([BoxPlot(feature) for feature in best], columns, key),
         50 + 165 * math.ceil(len(best) / columns),
-        caption.format(shown=len(best), count=len(features)),
+        caption.format(shown=len(best)),
     )
 
 

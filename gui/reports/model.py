@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from acquisition.sessions.session import is_session
+from analysis.model_store import load_model
 from analysis.results import UNKNOWN, Evaluation, Matrix, ModelCard
 from gui.diagnose.confusion_matrix import ConfusionMatrix
 from gui.diagnose.shares import shares
@@ -33,7 +34,7 @@ _TALLEST_MATRIX_PX, _MARGINS_PX = 900, 8
 
 
 def model_report(model: NamedModel, progress: Progress) -> Document:
-    card = model.card
+    card, _fitted = load_model(model.path)  # So that a damaged file is given no clean report.
     checksums = _checksums(card, progress.part(0, 0.5))
     missing = len(set(card.sessions)) - len(checksums)
     checksum = None if missing else joint_sha256(checksums.values())
@@ -104,12 +105,13 @@ def _score(evaluation: Evaluation) -> Iterator[Block]:
     yield from _matrix(evaluation)
     folds = listing(
         evaluation.folds,
-        [_("Held out"), _("Cases"), _("Right, without the guard") if guarded else _("Right")],
+        [_("Held out"), _("Cases"), _("Right")],
         lambda fold: [fold.held_out, f"{fold.cases:,}", share(fold.accuracy)],
         "<>",
         _MOST_SESSIONS,
     )
-    yield from section(_("The split"), folds, is_minor=True)
+    title = _("The split, scored without the guard") if guarded else _("The split")
+    yield from section(title, folds, is_minor=True)
 
 
 def _matrix(matrix: Matrix) -> list[Block]:

@@ -1,7 +1,7 @@
 """The report on one run."""
 
-from collections import Counter
-from pathlib import Path
+from collections import defaultdict
+from pathlib import Path, PureWindowsPath
 
 from acquisition.sessions.metadata import AlarmEvent, Label, Metadata
 from acquisition.sessions.session import Session
@@ -108,10 +108,11 @@ def _cautions(session: Session) -> list[Block]:
 
 def _about(session: Session, checksum: str) -> list[Block]:
     data = session.metadata
+    source = PureWindowsPath(data.source_file or "").name  # A reader has no use for the folders.
     return facts(
         {
             _("Started"): moment(data.started_at),
-            _("Origin"): ": ".join(filter(None, [_ORIGINS[data.origin], data.source_file])),
+            _("Origin"): ": ".join(filter(None, [_ORIGINS[data.origin], source])),
             _("Folder"): session.path.name,
             _("Data checksum (SHA-256)"): checksum,
             _("Notes"): " ".join(data.notes),
@@ -130,7 +131,7 @@ def _channels(data: Metadata, found: Survey) -> list[Block]:
             number(c.rate_hz),
             f"{c.samples:,}",
             *map(number, (c.min, c.mean, c.max)),
-            f"{data.clipped.get(c.name, 0):,}",
+            f"{count:,}" if (count := data.clipped.get(c.name)) else "–",
         ],
         "<<>",
         most=len(found.channels),
@@ -174,13 +175,13 @@ def _alarms(alarms: list[AlarmEvent]) -> list[Block]:
 def _gaps(data: Metadata) -> list[Block]:
     """A source that falls silent leaves the same gap in each of its channels: that is one row."""
     spans: dict[tuple[float, float], list[str]] = {}
-    missing_s: Counter[str] = Counter()
+    missing_s: dict[str, float] = defaultdict(float)
     for gap in data.gaps:
         spans.setdefault((gap.start_s, gap.end_s), []).append(gap.channel)
-        missing_s[gap.channel] += gap.end_s - gap.start_s  # type: ignore[assignment]
+        missing_s[gap.channel] += gap.end_s - gap.start_s
     if not spans:
         return []
-    [(channel, seconds)] = missing_s.most_common(1)
+    channel, seconds = max(missing_s.items(), key=lambda item: item[1])
     worst = _("Most is missing from {channel}: {time} in all.")
     everything = len(data.channels) > 1 and len(data.channels)
     return [
