@@ -16,7 +16,7 @@ from analysis.channels import listed
 from analysis.classes import mild_to_severe
 from analysis.engines import engine_class
 from analysis.engines.protocol import Example, Judgement
-from analysis.evaluation import _Tally
+from analysis.evaluation import Tally
 from analysis.results import UNKNOWN, Diagnosis, Matrix, ModelCard
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
@@ -73,8 +73,8 @@ def assess(
     cases, notes = _cases(card, paths)
     diagnoses = actions.diagnose(model, [case.path for case in cases], None, progress, review)
     whole = card.target is not None and not engine_class(card.engine).scores_windows
-    nearest, told = _Tally(whole, attrgetter("best")), _Tally(whole, attrgetter("verdict"))
-    flags = _Tally(whole, lambda said: said.verdict if getattr(said, "singular", False) else "")
+    nearest, told = Tally(whole, attrgetter("best")), Tally(whole, attrgetter("verdict"))
+    flags = Tally(whole, lambda said: said.verdict if getattr(said, "singular", False) else "")
     singular: Counter[tuple[str, str]] = Counter()
     for case, diagnosis in zip(cases, diagnoses, strict=True):
         judgement = Judgement(diagnosis.verdict, diagnosis.best, "", diagnosis.windows)

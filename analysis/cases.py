@@ -154,7 +154,8 @@ class Selection:
             if name_key(name) not in map(name_key, present):
                 message = _('These sessions have no channel "{name}".').format(name=name)
                 raise UserError(message + " " + suggest(name, present))
-        keys = keys or [name_key(name) for name in default_channels(present)]
+        described = [session.metadata for session in self.sessions]
+        keys = keys or [name_key(name) for name in default_channels(present, described)]
         return [channel for channel in channels if name_key(channel.name) in keys]
 
     def _keep_same_rig(self) -> None:

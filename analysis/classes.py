@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import groupby
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _RANKS = {
     **dict.fromkeys(["severe", _("severe"), "heavy", "critical", "严重", "重度"], 4),
 }
 _TOLERANCE_S = 1e-6
+_LASTING_WINDOWS = 3
 
 
 def is_class(name: str) -> bool:
@@ -35,6 +37,18 @@ def mild_to_severe(names: Iterable[str]) -> list[str]:
         return _RANKS.get(name.lower(), _UNRANKED), math.inf if math.isnan(number) else number, name
 
     return sorted(set(names), key=rank)
+
+
+def lasting(said: list[str]) -> set[str]:
+    """The verdicts that hold for long enough to decide a whole session."""
+    return {name for name, spell in groupby(said) if len(list(spell)) >= _LASTING_WINDOWS}
+
+
+def prevailing(said: list[str], ranked: list[str], tagged: bool) -> str:
+    """The commonest; or, where classes change within a run, the last of `ranked` that lasts."""
+    commonest = max(reversed(ranked), key=said.count)
+    held = set() if tagged else lasting(said)
+    return next((name for name in reversed(ranked) if name in held), commonest)
 
 
 def joined(labels: list[Label]) -> list[Label]:

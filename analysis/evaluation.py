@@ -28,7 +28,7 @@ def held_out_score(
 ) -> Evaluation:
     plan = _plan(engine, cases, hold_out)
     whole = tagged and not engine.scores_windows
-    nearest, told = _Tally(whole, attrgetter("best")), _Tally(whole, attrgetter("verdict"))
+    nearest, told = Tally(whole, attrgetter("best")), Tally(whole, attrgetter("verdict"))
     folds = []
     scored = {id(case) for group in plan.groups.values() for case in group}
     for index, (name, group) in enumerate(plan.groups.items()):
@@ -78,7 +78,7 @@ def _scope(engine: Engine, plan: Split) -> str:
     )
 
 
-class _Tally:
+class Tally:
     def __init__(self, whole: bool, said: Callable[[Judgement | WindowVerdict], str]) -> None:
         self._whole, self._said = whole, said
         self._stretches: list[Stretch] = []

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from acquisition.sessions.labels import with_label, within
-from acquisition.sessions.metadata import Label, Metadata
+from acquisition.sessions.metadata import COLUMN_ORIGIN, Label, Metadata
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.session import Session
 from acquisition.sessions.streams import tidy
@@ -23,7 +23,6 @@ from configs.settings import Settings, validate
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
-COLUMN_ORIGIN = "column: "
 _MOST_CLASSES = 50
 _MOST_PROPOSALS = 10_000
 _NO_CLASS = math.inf  # Stands for a missing sample, since NaN equals nothing.

@@ -83,10 +83,10 @@ def _cell(value: object) -> Cell:
 def _write_csv(path: Path, headers: Sequence[str], rows: Iterator[list[Cell]]) -> None:
     # Without the byte order mark, Excel reads UTF-8 as the local code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(map(_inert, row) for row in chain([headers], rows))
+        csv.writer(file).writerows(map(inert, row) for row in chain([headers], rows))
 
 
-def _inert(cell: Cell) -> Cell:
+def inert(cell: Cell) -> Cell:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell
 

@@ -14,6 +14,7 @@ from resources.messages import UserError, _
 FORMAT_VERSION = 1
 FILE_NAME = "session.json"
 KEEP_TAG = "keep"
+COLUMN_ORIGIN = "column: "  # Then the name of the channel that a label was taken from.
 
 
 class Label(BaseModel):

@@ -61,7 +61,7 @@ class SegmentBuilder:
         for block in blocks:
             stream = streams[block.stream]
             places[block.stream] = block.first, len(block), *stream.span_of(block)
-            for name, unit, data in _columns(stream, block):
+            for name, unit, data in tdms_columns(stream, block):
                 described = block.stream in self._described
                 properties = None if described else self._properties(stream, block, unit)
                 objects.append(ChannelObject(stream.name, name, data, properties))
@@ -92,7 +92,7 @@ class SegmentBuilder:
         return properties
 
 
-def _columns(stream: Stream, block: Block) -> Iterator[tuple[str, str, np.ndarray]]:
+def tdms_columns(stream: Stream, block: Block) -> Iterator[tuple[str, str, np.ndarray]]:
     if stream.stamped:
         name = "time"
         while any(channel.name == name for channel in stream.channels):

@@ -1,10 +1,12 @@
 """The settings that every engine has."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from acquisition.sessions.metadata import COLUMN_ORIGIN, Metadata
 from configs.settings import Settings
 from resources.messages import _
 
@@ -12,8 +14,15 @@ from resources.messages import _
 _NOT_INPUTS = re.compile(r"(travel|ground) speed|feed rate|^(label|class|anomaly|change ?point)$")
 
 
-def default_channels(names: list[str]) -> list[str]:
-    inputs = [name for name in names if not _NOT_INPUTS.search(name.lower().replace("_", " "))]
+def default_channels(names: list[str], sessions: Iterable[Metadata] = ()) -> list[str]:
+    """All but those that give the label away, or that labels in `sessions` were taken from."""
+    origins = {label.origin for metadata in sessions for label in metadata.labels}
+    inputs = [
+        name
+        for name in names
+        if not _NOT_INPUTS.search(name.lower().replace("_", " "))
+        and COLUMN_ORIGIN + name not in origins
+    ]
     return inputs or list(names)
 
 

@@ -151,7 +151,7 @@ class TrainPanel(QWidget):
     def _list_channels(self, entries: list[Entry]) -> None:
         data = entries[0].metadata if entries else None
         names = [channel.name for channel in data.channels] if data else []
-        inputs = default_channels(names)
+        inputs = default_channels(names, [e.metadata for e in entries if e.metadata])
         self.channels.clear()
         for name in names:
             item = QListWidgetItem(name, self.channels)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from acquisition.sessions.metadata import Label, Metadata
 from analysis.actions import diagnose, evaluate, train
 from analysis.engines import ENGINES, default_channels, settings_class
 from analysis.model_store import read_card
@@ -155,3 +156,6 @@ def test_an_unknown_engine_suggests_a_known_one():
 def test_channels_that_give_the_label_away_are_no_inputs():
     assert default_channels(["Travel_speed", "drum speed", "feed rate", "label"]) == ["drum speed"]
     assert default_channels(["travel speed"]) == ["travel speed"]
+    label = Label(label="1", start_s=0, end_s=1, origin="column: fault")
+    labelled = Metadata(name="run", origin="imported", streams=[], labels=[label])
+    assert default_channels(["fault", "flow"], [labelled]) == ["flow"]

@@ -9,7 +9,7 @@ from nptdms import ChannelObject, GroupObject, RootObject, TdmsWriter
 from acquisition.formats.description import KEY
 from acquisition.formats.export.excerpt import Excerpt
 from acquisition.formats.names import LABEL_GROUP, made_unique
-from acquisition.sessions.segments import _columns
+from acquisition.sessions.segments import tdms_columns
 from acquisition.sessions.streams import Channel
 from resources.progress import Progress
 
@@ -25,7 +25,7 @@ def write_tdms(excerpt: Excerpt, path: Path, progress: Progress) -> None:
         described = set()
         for number, block in excerpt.blocks(progress):
             objects = []
-            for name, unit, data in _columns(parts[number].stream, block):
+            for name, unit, data in tdms_columns(parts[number].stream, block):
                 is_new = number not in described
                 properties = _properties(excerpt, number, unit, len(data)) if is_new else None
                 objects.append(ChannelObject(groups[number], name, data, properties))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from acquisition.formats.export import columns
 from acquisition.formats.export.excel import MAX_ROWS
 from acquisition.formats.export.excerpt import Excerpt
-from acquisition.formats.sheets import _inert
+from acquisition.formats.sheets import inert
 from resources.messages import _
 from resources.progress import Progress
 
@@ -40,6 +40,6 @@ def write_csv(excerpt: Excerpt, path: Path, progress: Progress) -> None:
 
 
 def _cell(text: str) -> str:
-    text = str(_inert(" ".join(text.split())))
+    text = str(inert(" ".join(text.split())))
     # Both separators are quoted, since a spreadsheet splits at the one that its country uses.
     return '"' + text.replace('"', '""') + '"' if set(text) & set(',;"') else text

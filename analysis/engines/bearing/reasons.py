@@ -1,10 +1,10 @@
 """Why a window got its verdict, and what the windows make of their session."""
 
 from collections import Counter
-from itertools import groupby
 
 import numpy as np
 
+from analysis.classes import prevailing
 from analysis.engines.bearing.opinions import Opinions
 from analysis.engines.bearing.rhythms import CLEAR_DB
 from analysis.engines.bearing.signatures import Line, Signatures
@@ -14,7 +14,6 @@ from analysis.engines.protocol import Judgement
 from analysis.results import NO_DATA, UNKNOWN, WindowVerdict
 from resources.messages import _
 
-_LASTING_WINDOWS = 3
 _ALIKE = 2.5  # Times the ordinary squared distance of a spectrum from its run.
 
 
@@ -74,10 +73,10 @@ def of_session(
     verdict = best = NO_DATA
     if 2 * counts[NO_DATA] <= len(windows):
         ranked = [classes[healthy], UNKNOWN, *classes[:healthy], *classes[healthy + 1 :]]
-        verdict = _prevailing([window.verdict for window in windows], ranked, tagged)
+        verdict = prevailing([window.verdict for window in windows], ranked, tagged)
         best = verdict
         if verdict == UNKNOWN:
-            best = _prevailing([window.best for window in windows], ranked, tagged)
+            best = prevailing([window.best for window in windows], ranked, tagged)
     agreeing = [window.reason for window in windows if window.verdict == verdict]
     # Figures differ from window to window, so reasons are told apart by their words.
     kinds = ["".join(filter(str.isalpha, reason)) for reason in agreeing]
@@ -85,15 +84,6 @@ def of_session(
     tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
     reason = _('Windows of "{name}": {tally}.').format(name=channel, tally=tally)
     return Judgement(verdict, best, f"{reason} {typical}", windows)
-
-
-def _prevailing(said: list[str], mild_to_severe: list[str], tagged: bool) -> str:
-    lasting = {name for name, spell in groupby(said) if len(list(spell)) >= _LASTING_WINDOWS}
-    worst_first = mild_to_severe[::-1]
-    commonest = max(worst_first, key=said.count)
-    if tagged:
-        return commonest
-    return next((name for name in worst_first if name in lasting), commonest)
 
 
 def _rhythm(line: Line, order: float, strength_db: float, rpm: float, assumed: bool) -> str:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from acquisition.sessions.recording import Recording
+from analysis.classes import prevailing
 from analysis.engines.open_set.features import Capture, Measuring
 from analysis.engines.open_set.settings import N_IMFS
 from analysis.engines.protocol import Judgement, State
@@ -20,7 +21,6 @@ from resources.messages import _
 from resources.progress import Progress
 
 _SVM = "svm."
-_LASTING_WINDOWS = 3
 
 
 class Description(BaseModel):
@@ -121,18 +121,10 @@ class OpenSetModel:
         counts = Counter(window.verdict for window in windows)
         verdict = best = NO_DATA
         if 2 * counts[NO_DATA] <= len(windows):
-            verdict = self._prevailing([window.verdict for window in windows])
-            best = self._prevailing([w.best for w in windows if w.verdict == verdict])
+            ranked, tagged = [self.classes[0], UNKNOWN, *self.classes[1:]], self.description.tagged
+            verdict = prevailing([window.verdict for window in windows], ranked, tagged)
+            best = prevailing([w.best for w in windows if w.verdict == verdict], ranked, tagged)
         reasons = Counter(window.reason for window in windows if window.verdict == verdict)
         tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
         reason = _('Windows of "{name}": {tally}.').format(name=capture.channel, tally=tally)
         return Judgement(verdict, best, f"{reason} {reasons.most_common(1)[0][0]}", windows)
-
-    def _prevailing(self, said: list[str]) -> str:
-        """The commonest; or, where states change within a run, the worst one that lasts."""
-        worst_first = [*self.classes[:0:-1], UNKNOWN, self.classes[0]]
-        commonest = max(worst_first, key=said.count)
-        if self.description.tagged:
-            return commonest
-        lasting = {name for name, spell in groupby(said) if len(list(spell)) >= _LASTING_WINDOWS}
-        return next((name for name in worst_first if name in lasting), commonest)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
 from typing import Annotated, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from pydantic import Field, model_validator
 
 from acquisition.sessions.recording import Recording
 from analysis.channels import listed
+from analysis.classes import lasting
 from analysis.engines.protocol import Judgement, State
 from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Item, matches
@@ -25,7 +25,6 @@ from resources.messages import _
 from resources.progress import Progress
 
 _BATCH_VALUES = 500_000
-_LASTING_WINDOWS = 3  # A level that passes sooner does not decide a whole session.
 
 _Event = Annotated[tuple[Item, ...], Field(min_length=1, max_length=8)]
 
@@ -191,17 +190,16 @@ class RuleModel(Settings):
             return Judgement(NO_DATA, NO_DATA, reason.format(seconds=seconds), [])
         verdicts = [window.verdict for window in windows]
         counts = Counter(verdicts)
-        runs = {name for name, run in groupby(verdicts) if len(list(run)) >= _LASTING_WINDOWS}
-        lasting = [name for name in self.levels[:-1] if name in runs]
-        if lasting and not self.tagged:
-            verdict = lasting[0]
+        held = lasting(verdicts)
+        faults = [name for name in self.levels[:-1] if name in held]
+        if faults and not self.tagged:
+            verdict = faults[0]
         elif 2 * counts[NO_DATA] >= len(windows):
             verdict = NO_DATA
         else:
             verdict = max(self.levels, key=lambda name: counts[name])
-        [(reason, _count)] = Counter(w.reason for w in windows if w.verdict == verdict).most_common(
-            1
-        )
+        reasons = Counter(window.reason for window in windows if window.verdict == verdict)
+        [(reason, _count)] = reasons.most_common(1)
         if len(windows) > 1:
             reason = _("In {count} of {total} windows: {reason}").format(
                 count=counts[verdict], total=len(windows), reason=reason
