@@ -24,6 +24,7 @@ from gui.reports.document import (
     share,
 )
 from gui.reports.identity import NamedModel
+from gui.reports.live import live_summary
 from gui.reports.run import SEVERITIES
 from gui.reports.samples import joint_sha256
 from gui.reports.trends import channel_trends, verdict_trend
@@ -67,6 +68,7 @@ def campaign_report(paths: list[Path], model: NamedModel | None, progress: Progr
         *section(_("Campaign"), _about(runs, checksum, simulated)),
         *section(_("Left out"), unread),
         *section(_("Verdicts"), _verdicts(runs, model) if model else ()),
+        *section(_("Verdicts given during the runs"), live_summary([run.live for run in runs])),
         *section(_("Gaps, alarms and other remarks"), _troubles(runs)),
         *section(_("Coverage"), [*covered(entries, target), *plans]),
         *section(_("Trends"), channel_trends(runs, preferred)),

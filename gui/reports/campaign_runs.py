@@ -9,6 +9,7 @@ from acquisition.sessions.session import Session
 from acquisition.sessions.survey import ChannelSummary, survey
 from analysis.actions import diagnose
 from analysis.results import NO_DATA
+from gui.reports.live import Tally, tally
 from gui.reports.samples import session_sha256
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
@@ -25,6 +26,7 @@ class Run:
     sha256: str
     is_damaged: bool
     channels: dict[tuple[str, str], ChannelSummary]  # By name and unit.
+    live: Tally
     verdict: str = ""
     reason: str = ""
     windows: dict[str, int] = field(default_factory=dict)  # How many were given each verdict.
@@ -42,13 +44,15 @@ def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list
         try:
             checksum = session_sha256(entry.path, part.part(0, 0.4))
             session = Session(entry.path)
-            found = survey(session, part.part(0.4, 1))
+            found, live = survey(session, part.part(0.4, 1)), tally(entry.path)
         except (UserError, OSError) as error:
             left_out.append((entry.path.name, explain(error)))
             continue
         data = entry.metadata.model_copy(update={"gaps": found.gaps})
         channels = {(channel.name, channel.unit): channel for channel in found.channels}
-        runs.append(Run(len(runs) + 1, entry.path, data, checksum, session.recovered, channels))
+        runs.append(
+            Run(len(runs) + 1, entry.path, data, checksum, session.recovered, channels, live)
+        )
     return runs, left_out
 
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 
 from acquisition.sessions.metadata import Label, Metadata
 from acquisition.sessions.traces import Trace
@@ -12,10 +14,12 @@ from gui.plots.lane import Reading
 from gui.plots.strip_chart import StripChart
 from gui.reports.document import Figure
 from gui.reports.paper import figure, lay_out
+from gui.theme import font
 from resources.messages import _
 
 _MOST_LANES = 12
-_DENSE_POINTS = 400
+_DENSE_POINTS = 200
+_READOUT_PX = 176
 _BAND_PX, _AXIS_PX = 25, 22
 
 
@@ -31,11 +35,12 @@ def strip_charts(
     every = [channel.name for channel in metadata.channels]
     names = [name for name in every if name in channels] or every
     bands = {title: intervals for title, intervals in bands.items() if intervals}
+    titles = [_fitted(title) for title in bands]
     per_figure = math.ceil(len(names) / math.ceil(len(names) / _MOST_LANES))
     has_events = bool(metadata.markers or metadata.alarms)
     for first in range(0, len(names), per_figure):
         shown = names[first : first + per_figure]
-        chart = StripChart(dict.fromkeys(bands, ""), readout_px=176)
+        chart = StripChart(dict.fromkeys(titles, ""), _READOUT_PX)
         chart.show_events(metadata.markers, metadata.alarms)
         chart.set_streams(metadata.streams, set(every) - set(shown))
         lane_px = min(max(180 // len(shown), 46), 110)
@@ -56,6 +61,10 @@ def strip_charts(
             first=first + 1, last=first + len(shown), count=len(names)
         )
         yield figure(chart, height_px, caption if shown == names else f"{caption} {part}")
+
+
+def _fitted(title: str) -> str:
+    return QFontMetrics(font(12)).elidedText(title, Qt.TextElideMode.ElideMiddle, _READOUT_PX - 16)
 
 
 def _bold(trace: Trace) -> Trace:

@@ -123,7 +123,10 @@ def share(value: float | None) -> str:
 
 def pairs(values: Mapping[str, object]) -> str:
     stated = {key: value for key, value in values.items() if value not in (None, "", [], {})}
-    return "; ".join(
-        f"{key} = {', '.join(map(str, value)) if isinstance(value, list) else value}"
-        for key, value in stated.items()
-    )
+    return "; ".join(f"{key} = {_in_words(value)}" for key, value in stated.items())
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

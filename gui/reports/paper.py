@@ -34,7 +34,7 @@ _SHARPNESS = 2
 def on_paper() -> Iterator[None]:
     if QApplication.instance() is None:
         _start_qt()
-    if not QFontDatabase.families():
+    if not QFontMetrics(paper_font()).inFontUcs4(ord("A")):
         raise UserError(
             _("This computer has no fonts. Install some, such as fonts-dejavu-core on Debian.")
         )

@@ -5,6 +5,7 @@ from typing import Any
 from acquisition.sessions.corrections import derived_from_corrected, describe_correction
 from acquisition.sessions.metadata import Metadata
 from configs.channels import CALIBRATION_KEYS, ChannelSettings
+from configs.trial_schemes import name_and_unit
 from gui.reports.document import Block, Text, facts, listing, pairs, section
 from resources.messages import _
 
@@ -40,6 +41,21 @@ def rig(data: Metadata) -> list[Block]:
     ]
 
 
+def scheme(data: Metadata) -> list[Block]:
+    """The planned conditions of the run's levels, from the copy of the scheme that it carries."""
+    carried = [each for each in (data.rig or {}).get("schemes", []) if isinstance(each, dict)]
+    held = {label.label for label in data.labels} | set(data.tags.values())
+    steps = [
+        step
+        for each in carried
+        if each.get("tag") == data.tags.get("scheme")
+        for step in each.get("steps", [])
+        if step.get("conditions") and step["level"] in held
+    ]
+    headers = [_("Level"), _("Conditions, as the scheme plans them")]
+    return listing(steps, headers, lambda step: [step["level"], _planned(step["conditions"])])
+
+
 def calibration(data: Metadata) -> list[Block]:
     sources = (data.rig or {}).get("sources", [])
     channels = [c for source in sources for c in source.get("channels", []) if isinstance(c, dict)]
@@ -68,6 +84,11 @@ def calibration(data: Metadata) -> list[Block]:
         text = _("These were calculated before the correction, and do not reflect it: {names}.")
         corrections.append(Text(text.format(names=", ".join(stale)), "warning"))
     return blocks + section(_("Later corrections"), corrections, is_minor=True)
+
+
+def _planned(conditions: dict[str, float]) -> str:
+    named = ((*name_and_unit(key), value) for key, value in conditions.items())
+    return "; ".join(f"{name} {value:g} {unit}".strip() for name, unit, value in named)
 
 
 def _sensor(channel: dict[str, Any]) -> str:

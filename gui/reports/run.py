@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from acquisition.sessions.metadata import AlarmEvent, Label, Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.survey import Survey, survey
+from acquisition.sessions.verdicts import read_verdicts
 from analysis.actions import diagnose
 from analysis.results import WindowVerdict
 from gui import wording
@@ -23,12 +24,14 @@ from gui.reports.document import (
     section,
 )
 from gui.reports.identity import NamedModel
-from gui.reports.rig import calibration, rig
+from gui.reports.live import live_verdicts, windows_of
+from gui.reports.rig import calibration, rig, scheme
 from gui.reports.samples import Thinning, session_sha256
 from gui.reports.verdicts import evidence, verdict_tables
 from resources.messages import UserError, _
 from resources.progress import Progress
 
+_MOST_LIVE_BANDS = 4
 _ORIGINS = {
     "recorded": _("Recorded"),
     "replayed": _("Replayed from an earlier recording"),
@@ -59,7 +62,13 @@ def run_report(path: Path, model: NamedModel | None, progress: Progress) -> Docu
         _("Gaps"): f"{len(data.gaps):,}",
         _("Alarms"): f"{len(data.alarms):,}",
     }
-    bands = {_("Labels"): data.labels}
+    watched = read_verdicts(path)
+    bands = {
+        _("Live {place}: {name}").format(place=place, name=stored.name): _intervals(
+            windows_of(stored)
+        )
+        for place, stored in enumerate(watched[:_MOST_LIVE_BANDS], 1)
+    } | {_("Labels"): data.labels}
     judged: list[Block] = []
     if model is not None and diagnosis is not None:
         headline = {_("Verdict"): diagnosis.verdict} | headline
@@ -72,14 +81,19 @@ def run_report(path: Path, model: NamedModel | None, progress: Progress) -> Docu
             *evidence(session, model.card, diagnosis, progress.part(0.7, 0.9)),
         ]
     caption = _("The whole run. No peak is thinned away; gaps are shaded red.")
-    signals = strip_charts(data, thinning.traces(), (0, data.duration_s), bands, caption)
+    signals: list[Block] = []
+    if data.duration_s:
+        for chart in strip_charts(data, thinning.traces(), (0, data.duration_s), bands, caption):
+            progress(0.9, _("Drawing"))
+            signals.append(chart)
     blocks = [
         Headline(headline),
         *_cautions(session),
         *section(_("Run"), _about(session, checksum)),
-        *section(_("Conditions and tags"), facts(data.tags)),
-        *section(_("Signals"), [*(signals if data.duration_s else ()), *_channels(data, found)]),
+        *section(_("Conditions and tags"), [*facts(data.tags), *scheme(data)]),
+        *section(_("Signals"), [*signals, *_channels(data, found)]),
         *section(_("Verdicts"), judged),
+        *section(_("Verdicts given during the run"), live_verdicts(watched)),
         *section(_("Labels"), _labels(data.labels)),
         *section(_("Markers"), _markers(data)),
         *section(_("Alarms"), _alarms(data.alarms) or [Text(_("No alarm is on record."))]),

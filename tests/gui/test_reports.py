@@ -22,6 +22,7 @@ from acquisition.sessions.library import edit_session
 from acquisition.sessions.metadata import AlarmEvent, Marker, save_metadata
 from acquisition.sessions.session import Session, load_metadata, sample_files
 from acquisition.sessions.streams import Block
+from acquisition.sessions.verdicts import ModelIdentity, Verdict, VerdictWriter
 from analysis.actions import diagnose, train
 from analysis.model_store import read_card
 from configs.trial_schemes import load_scheme
@@ -113,6 +114,8 @@ def eventful(bench):
     data.alarms = [AlarmEvent(channel="drum speed", severity="critical", text="slow", start_s=21)]
     channel = {"name": "drum torque", "unit": "N·m", "scale": 12.3456789, "tare": 0.5}
     data.rig = {"name": "Torque box", "sources": [{"kind": "serial", "channels": [channel]}]}
+    step = {"level": "slight", "conditions": {"feed_kg_s": 6.5}}
+    data.tags["scheme"], data.rig["schemes"] = "7", [{"tag": "7", "steps": [step]}]
     save_metadata(path, data)
     edit_session(path, corrections=with_correction(data, "drum speed", 2.0, 0.0))
     return path
@@ -128,6 +131,7 @@ def test_a_run_report_states_what_was_stored(eventful, bench, page):
     assert report.row("21") == ["still on", "never", "critical", "slow"]
     assert report.row("10") == ["20", "slight", "operator"]
     assert ["drum torque", "N·m", "12.3456789", "0", "0.5", ""] in report.rows
+    assert report.row("slight") == ["feed 6.5 kg/s"]
     assert "drum speed × 2 rpm" in report.text
     assert "SIMULATED DATA" in report.text
 
@@ -138,6 +142,18 @@ def test_users_text_stays_text_and_nothing_is_fetched(eventful, page):
         assert not report.tags & {"script", "link", "iframe", "object"}
         assert all(source.startswith(("#", "data:image/png")) for source in report.sources)
         assert "url(" not in report.text
+
+
+@pytest.mark.parametrize(
+    "values",
+    [np.empty((2, 0)), np.ones((2, 1)), np.full((2, 900), np.nan), np.full((2, 900), np.inf)],
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_runs_with_nothing_to_draw_are_still_reported(values, bench, page):
+    blocks = [Block(0, values)] * bool(values.size)
+    runs = [bench.store_streams([bench.stream(bench.CHANNELS, 50)], blocks) for _twice in "12"]
+    assert page(runs[0]).row("drum speed")[2] == str(np.isfinite(values[1]).sum())
+    assert page(*runs).rows[-1][-1] == samples_sha256(runs[1])[:8]
 
 
 def test_plots_are_light_whatever_the_window(bench, page):
@@ -187,6 +203,24 @@ def test_every_engine_is_reported(engine, rig, settings, parts, tmp_path, page):
     assert len(page(trials[0], model=path).pictures()) > 3
     shutil.rmtree(trials[0])
     assert "Cannot be taken" in page(path).row("Data checksum (SHA-256)")[0]
+
+
+def test_live_verdicts_are_shown_as_stored_without_their_model(eventful, page):
+    writer, said = VerdictWriter(eventful), ["normal", "normal", "skipped", "severe"]
+    writer.add(
+        ModelIdentity(name=MARKUP, version=3, checksum="ab" * 32, engine="bearing", classes=said),
+        [
+            Verdict(start_s=k, end_s=k + 1, verdict=v, best=v, reason="why")
+            for k, v in enumerate(said)
+        ],
+    )
+    writer.sync()
+    report = page(eventful)
+    assert f"{MARKUP}, version 3" in report.text
+    assert report.row("Model checksum (SHA-256)") == ["ab" * 32]
+    assert ["0", "2", "normal", "why"] in report.rows
+    assert report.row("severe") == ["1", "25.0%", "0", "4"]
+    assert [MARKUP, "3", "ab" * 6, "normal", "1", "2"] in page(eventful.parent).rows
 
 
 def test_a_campaign_goes_on_past_bad_sessions_and_names_them(bench, model, page):
