@@ -94,11 +94,13 @@ def _headline(runs: list[Run], left_out: int) -> dict[str, str]:
 def _about(runs: list[Run], checksum: str, simulated: int) -> list[Block]:
     times = [run.metadata.started_at for run in runs if run.metadata.started_at]
     rigs = dict.fromkeys(run.metadata.rig.get("name", "") for run in runs if run.metadata.rig)
+    by_name = _("By their start and, where that is not known, by their name")
     some = _("{part:,} of {count:,} runs").format(part=simulated, count=len(runs))
     return facts(
         {
             _("First run"): moment(times[0]) if times else "",
             _("Last run"): moment(times[-1]) if times else "",
+            _("Runs are numbered"): _("By their start") if len(times) == len(runs) else by_name,
             _("Rigs"): ", ".join(rigs),
             _("Simulated"): some if simulated else "",
             _("Data checksum (SHA-256)"): checksum,
@@ -122,7 +124,7 @@ def _verdicts(runs: list[Run], model: NamedModel) -> Iterator[Block]:
         ],
         "<>",
     )
-    yield from section(_("Over time"), verdict_trend(runs), is_minor=True)
+    yield from section(_("From the first runs to the last"), verdict_trend(runs), is_minor=True)
     examples = listing(
         list({run.verdict: run for run in reversed(runs)}.values())[::-1],
         [_("Verdict"), _("No."), _("Run"), _("Why")],

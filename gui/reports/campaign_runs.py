@@ -1,6 +1,9 @@
 """Reading a campaign's runs one at a time, and keeping only a few figures of each."""
 
+import math
+import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from acquisition.sessions.library import Entry
@@ -16,6 +19,7 @@ from resources.progress import Progress
 
 # Each batch loads the model again, and holds all its windows' verdicts.
 _BATCH_RUNS, _BATCH_S = 500, 20_000
+_ZONE = datetime.now().astimezone().tzinfo
 
 
 @dataclass
@@ -33,10 +37,10 @@ class Run:
 
 
 def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list[tuple[str, str]]]:
-    """The runs in order of time, and the name and the problem of each that was left out."""
+    """The runs in order, and the name and the problem of each that was left out."""
     runs: list[Run] = []
     left_out = []
-    for index, entry in enumerate(sorted(entries, key=_started)):
+    for index, entry in enumerate(sorted(entries, key=_place)):
         part = progress.part(index / len(entries), (index + 1) / len(entries))
         if entry.metadata is None or entry.is_recording:
             left_out.append((entry.path.name, entry.problem or _("It is still being recorded.")))
@@ -53,6 +57,7 @@ def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list
         runs.append(
             Run(len(runs) + 1, entry.path, data, checksum, session.recovered, channels, live)
         )
+    _pool_lone_channels(runs)
     return runs, left_out
 
 
@@ -77,6 +82,14 @@ def judge_runs(model: Path, runs: list[Run], progress: Progress) -> None:
         raise problems[0]
 
 
+def _pool_lone_channels(runs: list[Run]) -> None:
+    """Files of one channel often name it after themselves, yet hold the same quantity."""
+    keys = {key for run in runs for key in run.channels}
+    if len(keys) == len(runs) > 1 and all(len(run.channels) == 1 for run in runs):
+        for run in runs:
+            run.channels = {(_("Each run's one channel"), c.unit): c for c in run.channels.values()}
+
+
 def _batches(runs: list[Run]) -> list[list[Run]]:
     batches: list[list[Run]] = [[]]
     held_s = 0.0
@@ -89,10 +102,9 @@ def _batches(runs: list[Run]) -> list[list[Run]]:
     return batches
 
 
-def _started(entry: Entry) -> tuple[float, str]:
-    data = entry.metadata
-    time = data and (data.started_at or data.stored_at)
-    try:
-        return (time.timestamp() if time else 0.0), entry.path.name
-    except (OSError, OverflowError, ValueError):  # Windows has no local time before 1970.
-        return 0.0, entry.path.name
+def _place(entry: Entry) -> tuple[float, str]:
+    """When a file was imported says nothing of when it was measured, but its name may."""
+    time = entry.metadata.started_at if entry.metadata else None
+    # Not `timestamp` alone, which Windows refuses for a local time before 1970.
+    seconds = time.replace(tzinfo=time.tzinfo or _ZONE).timestamp() if time else math.inf
+    return seconds, re.sub(r"\d+", lambda digits: digits[0].zfill(20), entry.path.name.casefold())

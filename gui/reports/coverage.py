@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from acquisition.campaigns.coverage import LABELS, coverage
+from acquisition.campaigns.coverage import LABELS, Coverage, coverage
 from acquisition.campaigns.plan import Plan, planned_runs
 from acquisition.campaigns.run_list import tick_off
 from acquisition.sessions.library import Entry
@@ -12,7 +12,7 @@ from configs.trial_schemes import comparable
 from gui.reports.document import Block, Table, Text, listing, section
 from resources.messages import _
 
-_MOST_VALUES = 12
+_MOST_VALUES, _MOST_GRIDS = 12, 6
 _MOST_COLUMNS, _MOST_GRID_ROWS = 10, 30
 _COUNTERS = {"trial", "capture", "keep"}  # They number the runs, and are no condition.
 
@@ -85,10 +85,13 @@ def covered(entries: list[Entry], target: str | None) -> Iterator[Block]:
     labels = {x.label for entry in entries if entry.metadata for x in entry.metadata.labels}
     if 1 < len(labels) <= _MOST_GRID_ROWS and not any(labels == set(values[key]) for key in axes):
         axes.insert(0, LABELS)
-    across = next((key for key in axes[1:] if len(values[key]) <= _MOST_COLUMNS), None)
-    if across is None:
+    narrow = [key for key in axes[1:] if len(values[key]) <= _MOST_COLUMNS][:_MOST_GRIDS]
+    if not narrow:
         return
-    found, down = coverage(entries, axes[0], across), _("Label") if axes[0] == LABELS else axes[0]
+    # The fullest grid: a tag that only repeats the other would fill a diagonal, and tell nothing.
+    grids = {key: coverage(entries, axes[0], key) for key in narrow}
+    across = max(grids, key=lambda key: _filled(grids[key]))
+    found, down = grids[across], _("Label") if axes[0] == LABELS else axes[0]
     rows = [
         [name, *(str(found.at(row, column).runs or "–") for column in range(len(found.columns)))]
         for row, name in enumerate(found.rows)
@@ -106,3 +109,7 @@ def _counted(counts: Counter[str]) -> str:
     if len(counts) > _MOST_VALUES:
         return _("{count:,} different values").format(count=len(counts))
     return ", ".join(f"{value} ({counts[value]:,})" for value in mild_to_severe(counts))
+
+
+def _filled(grid: Coverage) -> float:
+    return len(grid.cells) / (len(grid.rows) * len(grid.columns) or 1)

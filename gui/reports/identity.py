@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from analysis.engines import ENGINES
 from analysis.model_store import read_card
@@ -37,6 +37,8 @@ class NamedModel:
         """What a reader must know before trusting its verdicts on these sessions."""
         learnt = {*self.card.sessions, *(addition.session for addition in self.card.additions)}
         known = {Path(session).resolve() for session in learnt}
+        # Sessions are moved and copied, and a model knows them only by where they were.
+        names = {PureWindowsPath(session).name for session in learnt}
         cautions = []
         if count := sum(session.resolve() in known for session in sessions):
             text = _("The model was trained on this run, so these verdicts are no test of it.")
@@ -46,6 +48,13 @@ class NamedModel:
                     "The model was trained on {count:,} of these runs. Their verdicts are no test.",
                     count,
                 )
+            cautions.append(text.format(count=count))
+        if count := sum(s.name in names and s.resolve() not in known for s in sessions):
+            text = ngettext(
+                "{count:,} run here has the name of a training session, and may be that very run.",
+                "{count:,} runs here have the names of training sessions, and may be those runs.",
+                count,
+            )
             cautions.append(text.format(count=count))
         if self.card.simulated:
             cautions.append(_("The model was trained on SIMULATED data."))

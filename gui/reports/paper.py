@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,7 +65,7 @@ def lay_out(widget: QWidget, height_px: int) -> None:
     QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
-def grid(plots: list[QWidget], columns: int = 1, legend: QWidget | None = None) -> QWidget:
+def grid(plots: Sequence[QWidget], columns: int = 1, legend: QWidget | None = None) -> QWidget:
     sheet = QWidget()
     layout = QGridLayout(sheet)
     layout.setContentsMargins(4, 4, 4, 4)

@@ -179,7 +179,10 @@ def test_verdicts_are_those_of_diagnose_and_reporting_changes_nothing(bench, mod
     assert report.row("Model checksum (SHA-256)") == [sha256(model.read_bytes())]
     assert report.row("Model") == ["drum.rigmodel, version 1 (Temporal rules)"]
     assert "trained on this run" not in report.text
-    assert "trained on this run" in page(model.parent / "trials" / "trial 0", model=model).text
+    learnt = model.parent / "trials" / "trial 0"
+    assert "trained on this run" in page(learnt, model=model).text
+    copy = shutil.copytree(learnt, bench.library / learnt.name)
+    assert "may be that very run" in page(copy, model=model).text
 
 
 @pytest.mark.parametrize(
@@ -241,6 +244,32 @@ def test_a_campaign_goes_on_past_bad_sessions_and_names_them(bench, model, page)
     ]
     assert listed["severe 1"][-1] == samples_sha256(runs[-1])[:8]
     assert report.row("state") == ["6", "normal (2), slight (2), severe (2)"]
+
+
+def test_coverage_crosses_two_tags_and_lone_channels_make_one_trend(bench, page):
+    for k, (fault, load) in enumerate([("a", "0"), ("a", "0"), ("a", "1"), ("b", "1")]):
+        tags = {"fault": fault, "echo": fault * 2, "load": load}
+        bench.store(bench.signal()[:1], f"file {k}", tags=tags, channels=[(f"X{k}", "g")])
+    report = page(bench.library)
+    assert (report.row("a"), report.row("b")) == (["2", "1"], ["–", "1"])
+    assert len(report.pictures()) == 1
+
+
+def test_runs_with_no_start_are_in_the_order_of_their_names(bench, page):
+    for number in (10, 2, 1):
+        bench.store(bench.signal(), f"cycle {number}")
+    assert [row[1] for row in page(bench.library).rows[-3:]] == ["cycle 1", "cycle 2", "cycle 10"]
+
+
+def test_a_retrained_model_leaves_an_old_report_as_it_was(bench, tmp_path):
+    trials, path = bench.trials(3), tmp_path / "drum.rigmodel"
+    train("temporal-rules", trials[:2], path)
+    old = write_report([path], tmp_path / "old.html")
+    before = old.report.read_bytes()
+    train("temporal-rules", trials, path)
+    new = write_report([path], tmp_path / "new.html")
+    assert old.report.read_bytes() == before
+    assert old.model_sha256 != new.model_sha256 and old.data_sha256 != new.data_sha256
 
 
 def test_a_run_list_reports_its_own_runs_and_what_is_owed(bench, page):
