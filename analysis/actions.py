@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analysis import model_store
-from analysis.cases import expand
-from analysis.results import NO_DATA, Diagnosis, Evaluation, ModelCard
-from analysis.review.queue import enqueue
+from analysis.results import Diagnosis, Evaluation, ModelCard
 from analysis.study import Study
-from resources.messages import UserError, _, explain
+from resources.messages import _
 from resources.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -62,38 +60,8 @@ def diagnose(
 
     One that cannot be judged gets `no-data` and the reason. If none can, that is an error.
     With `review`, singular and unknown stretches join the model's queue.
+    For a large campaign, `diagnose_each` gives the same without holding it all.
     """
-    from acquisition.formats import open_recording
-    from acquisition.formats.options import ImportOptions
+    from analysis.batch.judging import diagnose_each
 
-    _card, fitted = model_store.load_model(model)
-    paths = expand(paths)
-    diagnoses, problems = [], []
-    for index, path in enumerate(paths):
-        part = progress.part(index / len(paths), (index + 1) / len(paths))
-        part(0, _("Diagnosing"))
-        about: dict[str, Any] = {"session": str(path), "tags": {}, "simulated": False}
-        try:
-            recording = open_recording(path, options or ImportOptions(), part.part(0, 0.3))
-            about.update(tags=recording.metadata.tags, simulated=recording.metadata.simulated)
-            [judgement] = fitted.judge(
-                [fitted.read(recording, part.part(0.3, 0.8))], part.part(0.8, 1)
-            )
-            diagnoses.append(Diagnosis(**about, **vars(judgement)))
-        except (UserError, OSError) as error:
-            reason = explain(error)
-            problems.append(reason if path.name in reason else f"{path.name}: {reason}")
-            diagnoses.append(
-                Diagnosis(**about, verdict=NO_DATA, best=NO_DATA, reason=reason, windows=[])
-            )
-    if len(problems) == len(paths):
-        raise UserError(problems[0])
-    if review:
-        try:
-            enqueue(model, diagnoses, options.model_dump(exclude_defaults=True) if options else {})
-        except (UserError, OSError) as error:
-            # The verdicts stand even where the model lies on a read-only disk.
-            note = _("Nothing was queued for review. {reason}").format(reason=explain(error))
-            for diagnosis in diagnoses:
-                diagnosis.reason += " " + note
-    return diagnoses
+    return list(diagnose_each(model, paths, options, progress, review))

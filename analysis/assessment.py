@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.library import read_entry
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.session import Session, is_session
+from acquisition.sessions.session import is_session
 from analysis import actions, model_store
 from analysis.cases import Case, expand, labels_of
 from analysis.channels import listed
@@ -18,7 +20,8 @@ from analysis.engines import engine_class
 from analysis.engines.protocol import Example, Judgement
 from analysis.evaluation import Tally
 from analysis.results import UNKNOWN, Diagnosis, Matrix, ModelCard
-from resources.messages import UserError, _
+from analysis.review.store import review_folder
+from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
 _UNTRAINED_TAG, _SINGULAR_TAG, _EXPERIMENT_TARGET = "untrained", "singular", "state"
@@ -38,6 +41,7 @@ class StateRow(BaseModel):
 
 
 class Assessment(BaseModel):
+    format_version: Literal[1] = 1
     model: str  # A path.
     rows: list[StateRow]
     unguarded: Matrix  # Untrained states have rows in both matrices.
@@ -62,7 +66,31 @@ def run_experiment(
     """The common-rail paper's experiment, on the two libraries from `simulate_experiment`."""
     part = progress.part(0, 0.7)
     actions.train("open-set", training, out, _EXPERIMENT_TARGET, settings, progress=part)
-    return assess(out, test, progress.part(0.7, 1), review=True)
+    return assess_and_keep(out, test, progress.part(0.7, 1))
+
+
+def assess_and_keep(model: Path, paths: list[Path], progress: Progress = SILENT) -> Assessment:
+    """Assess, queue what is doubtful, and keep the result as this version's latest test."""
+    result = assess(model, paths, progress, review=True)
+    file = _test_file(model, model_store.read_card(model))
+    try:
+        file.parent.mkdir(exist_ok=True)
+        replace_file(file, result.model_dump_json().encode())
+    except OSError as error:
+        result.notes.append(_("This test was not kept. {reason}").format(reason=explain(error)))
+    return result
+
+
+def kept_assessment(model: Path, card: ModelCard) -> Assessment | None:
+    try:
+        return Assessment.model_validate_json(_test_file(model, card).read_bytes())
+    except (OSError, ValueError):  # It can be made again.
+        return None
+
+
+def _test_file(model: Path, card: ModelCard) -> Path:
+    """Named by the time of training, which outlasts a renaming but not a retraining."""
+    return review_folder(model) / f"test {card.trained_at:%Y%m%d %H%M%S %f}.json"
 
 
 def assess(
@@ -70,7 +98,7 @@ def assess(
 ) -> Assessment:
     """The truth is what the model learnt, labels or a tag, or else the tag `untrained`."""
     card = model_store.read_card(model)
-    cases, notes = _cases(card, paths)
+    cases, notes = cases_to_test(card, paths)
     diagnoses = actions.diagnose(model, [case.path for case in cases], None, progress, review)
     whole = card.target is not None and not engine_class(card.engine).scores_windows
     nearest, told = Tally(whole, attrgetter("best")), Tally(whole, attrgetter("verdict"))
@@ -113,14 +141,14 @@ def assess(
     )
 
 
-def _cases(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[str]]:
+def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[str]]:
     """The sessions that state their truth, and that the model has not learnt."""
     learnt = {
         Path(path).resolve() for path in [*card.sessions, *(a.session for a in card.additions)]
     }
     cases, seen, untold = [], [], []
     for path in expand(paths):
-        metadata: Metadata | None = Session(path).metadata if is_session(path) else None
+        metadata: Metadata | None = read_entry(path).metadata if is_session(path) else None
         labels = metadata and (
             labels_of(metadata, card.target) or labels_of(metadata, _UNTRAINED_TAG)
         )

@@ -1,9 +1,10 @@
 """Choosing the sessions to learn from, and reading each of them once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from acquisition.sessions.library import session_paths
 from acquisition.sessions.metadata import Label, Metadata
@@ -75,14 +76,20 @@ class Selection:
     """The sessions that can teach `target`. The others are named in `notes`, with the reason."""
 
     def __init__(
-        self, paths: list[Path], target: str | None, channel_names: list[str], progress: Progress
+        self,
+        paths: list[Path],
+        target: str | None,
+        channel_names: list[str],
+        progress: Progress,
+        open_session: Callable[[Path], Any] = Session,
     ) -> None:
+        """Unless they are to be read, sessions may be opened as the library's entries."""
         self._target = target
         self._left_out: dict[str, list[str]] = defaultdict(list)
         self.sessions: list[Session] = []
         for path in progress.each(expand(paths), _("Opening sessions")):
             try:
-                session = Session(path)
+                session = open_session(path)
                 if session.is_recording:
                     raise UserError(_("Still being recorded."))
                 if session.metadata.is_set_aside:
@@ -131,7 +138,7 @@ class Selection:
             reason = _('No class in the tag "{tag}".').format(tag=self._target)
         for session in unlabelled:
             self._leave_out(session.path, reason)
-            self.sessions.remove(session)
+        self.sessions = [session for session in self.sessions if self._labels(session)]
 
     def _nothing_to_learn(self) -> UserError:
         described = [session.metadata for session in self.sessions]
@@ -159,12 +166,13 @@ class Selection:
         return [channel for channel in channels if name_key(channel.name) in keys]
 
     def _keep_same_rig(self) -> None:
-        for session in list(self.sessions):
+        offered, self.sessions = self.sessions, []
+        for session in offered:
             try:
                 locate(self.channels, session.metadata, same_unit=True)
+                self.sessions.append(session)
             except UserError as error:
                 self._leave_out(session.path, str(error))
-                self.sessions.remove(session)
 
     def _require_sessions(self) -> None:
         if not self.sessions:

@@ -88,6 +88,8 @@ class Job:
 def _work(pipe: Connection) -> None:
     import psutil
 
+    # Its parent still ends it on leaving. This only lets it start helpers, which end with it.
+    multiprocessing.current_process().daemon = False
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(psutil.Error):
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)

@@ -1,14 +1,17 @@
 """Commands that train, apply and score models."""
 
-from collections import Counter
+import shutil
+import sys
+from json import dumps
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from cli import options
-from cli.console import Commands, print_json, print_table, progress_bar
-from resources.messages import _
+from cli.console import Commands, print_json, print_table, progress_bar, warn
+from resources.messages import UserError, _
 
 if TYPE_CHECKING:
     from analysis.results import Evaluation, Matrix
@@ -37,12 +40,19 @@ def train(
     settings: Settings = None,
     json: options.Json = False,
 ) -> None:
-    from acquisition.sessions.library import session_paths
-    from analysis import actions
+    from acquisition.sessions.library import read_entry, session_paths
+    from analysis import actions, advice, model_store
+    from analysis.engines import settings_class
+    from configs.settings import validate
 
     chosen = options.pairs(settings, "--set")
+    sessions = session_paths(library.absolute())
+    model_store.check_destination(out)
+    channels = validate(settings_class(engine), chosen, engine).channels
+    entries = list(map(read_entry, sessions))
+    for note in advice.shortcomings(engine, entries, target, channels, hold_out):
+        warn(note)
     with progress_bar() as progress:
-        sessions = session_paths(library.absolute())
         card = actions.train(engine, sessions, out, target, chosen, hold_out, progress)
     if json:
         summary = card.model_dump(
@@ -99,24 +109,41 @@ def diagnose(
     encoding: options.Encoding = None,
     date_order: options.DateOrder = None,
     decimal: options.Decimal = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help=_("Write the table to .csv or .xlsx as well."))
+    ] = None,
     json: options.Json = False,
 ) -> None:
-    from analysis import actions
+    from acquisition.formats.sheets import check_sheet_path
+    from analysis.batch.judging import diagnose_each
+    from analysis.batch.runs import Run, export_runs
 
     chosen = options.import_options(rate, encoding, date_order, decimal)
-    with progress_bar() as progress:
-        diagnoses = actions.diagnose(model, [path.absolute() for path in paths], chosen, progress)
-    if json:
-        print_json([diagnosis.model_dump(mode="json") for diagnosis in diagnoses])
-        return
+    paths, runs = [path.absolute() for path in paths], list[Run]()
+    if out is not None:
+        check_sheet_path(out)
+        if out.resolve() in map(Path.resolve, paths):
+            raise UserError(_("{path} is being diagnosed. Name another file.").format(path=out))
+    # Windows are not held in memory, and none is printed unless all goes well.
+    with TemporaryFile("w+", encoding="ascii") as spool:
+        with progress_bar() as progress:
+            for diagnosis in diagnose_each(model, paths, chosen, progress):
+                if json:
+                    text = dumps(diagnosis.model_dump(mode="json"), allow_nan=False)
+                    spool.write((", " if runs else "[") + text)
+                runs.append(Run.of(diagnosis))
+            if out is not None:
+                export_runs(model, runs, out, progress.part(1, 1))
+        if json:
+            spool.seek(0)
+            shutil.copyfileobj(spool, sys.stdout)
+            print("]")
+            return
     rows = []
-    for diagnosis in diagnoses:
-        name = Path(diagnosis.session).name
-        if diagnosis.simulated:
-            name = _("{name} (simulated)").format(name=name)
-        counts = Counter(window.verdict for window in diagnosis.windows)
-        windows = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        rows.append([name, diagnosis.verdict, windows, diagnosis.reason])
+    for run in runs:
+        name = _("{name} (simulated)").format(name=run.name) if run.simulated else run.name
+        windows = ", ".join(f"{count} {verdict}" for verdict, count in run.windows.items())
+        rows.append([name, run.verdict, windows, run.reason])
     print_table([_("Session"), _("Verdict"), _("Windows"), _("Why")], rows, left=4)
 
 

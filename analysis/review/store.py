@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from acquisition.sessions.atomic import replace_file
@@ -17,7 +17,7 @@ _LOCK_WAIT_S = 10
 
 def read_review(model: Path) -> Review:
     """Of any of the model's versions. Reading writes nothing."""
-    card, file = read_card(model), _folder(model) / "review.json"
+    card, file = read_card(model), review_folder(model) / "review.json"
     review = _parse(file) if file.exists() else Review()
     if not any((v.file, v.trained_at) == (model.name, card.trained_at) for v in review.versions):
         # It has not been met before, or has been trained anew under an old name.
@@ -39,7 +39,7 @@ def editing(model: Path) -> Iterator[Review]:
     from filelock import FileLock
 
     read_card(model)
-    folder = _folder(model)
+    folder = review_folder(model)
     folder.mkdir(exist_ok=True)
     try:
         lock = FileLock(folder / "review.lock").acquire(timeout=_LOCK_WAIT_S)
@@ -51,20 +51,30 @@ def editing(model: Path) -> Iterator[Review]:
         replace_file(folder / "review.json", review.model_dump_json(indent=1).encode())
 
 
+def rename_versions(model: Path, renamed: Callable[[str], str]) -> None:
+    """After a model's files were renamed. A review that cannot be read stays as it is."""
+    file = review_folder(model) / "review.json"
+    with suppress(UserError, FileNotFoundError):
+        review = _parse(file)
+        for version in review.versions:
+            version.file = renamed(version.file)
+        replace_file(file, review.model_dump_json(indent=1).encode())
+
+
 def next_number(review: Review) -> int:
     return max((version.number for version in review.versions), default=0) + 1
 
 
 def version_path(model: Path, number: int) -> Path:
-    return model.with_name(f"{_family(model)}.v{number}{SUFFIX}")
+    return model.with_name(f"{family_name(model)}.v{number}{SUFFIX}")
 
 
-def _family(model: Path) -> str:
+def family_name(model: Path) -> str:
     return _VERSION_MARK.sub("", model.name.removesuffix(SUFFIX))
 
 
-def _folder(model: Path) -> Path:
-    return model.with_name(_family(model) + ".review")
+def review_folder(model: Path) -> Path:
+    return model.with_name(family_name(model) + ".review")
 
 
 def _parse(file: Path) -> Review:

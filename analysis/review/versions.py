@@ -2,18 +2,20 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from acquisition.sessions.session import is_session, load_metadata
 from analysis import model_store
-from analysis.assessment import assess
+from analysis.assessment import assess, assess_and_keep, cases_to_test, kept_assessment
 from analysis.cases import expand
 from analysis.results import Addition, ModelCard
 from analysis.review.records import Comparison, Review, Score, Version
 from analysis.review.store import editing, next_number, read_review, version_path
+from analysis.shelf import absent_sessions, is_here
 from analysis.study import Study
 from resources.messages import UserError, _
-from resources.progress import SILENT, Progress
+from resources.progress import SILENT, Cancelled, Progress
 
 
 def path_in_use(model: Path) -> Path:
@@ -92,6 +94,25 @@ def make_version(model: Path, test: Sequence[Path] = (), progress: Progress = SI
     return version
 
 
+def make_tested_version(model: Path, others: list[Path], progress: Progress = SILENT) -> Version:
+    """As `make_version`, tested on whichever of `others`, and of its last test, are fit for that.
+
+    The new version is then given that last test too.
+    """
+    old_path = path_in_use(model)
+    old, test = model_store.read_card(old_path), []
+    kept = kept_assessment(old_path, old)
+    tested = [Path(d.session) for d in kept.diagnoses if is_here(d.session)] if kept else []
+    with suppress(UserError):
+        untouched = _untouched([*tested, *others], old, _additions(read_review(model)))
+        test = [case.path for case in cases_to_test(old, untouched)[0]]
+    version = make_version(model, test, progress.part(0, 0.95))
+    if tested:
+        with suppress(UserError, Cancelled):  # The version stands without it.
+            assess_and_keep(model.with_name(version.file), tested, progress.part(0.95, 1))
+    return version
+
+
 def roll_back(model: Path, number: int | None = None) -> Version:
     """Use the version from which the present one was made, or any other by its number."""
     with editing(model) as review:
@@ -119,7 +140,7 @@ def _additions(review: Review) -> list[Addition]:
 
 def _study(card: ModelCard, progress: Progress) -> Study:
     sessions = list(map(Path, card.sessions))
-    if missing := [path for path in sessions if not path.exists()]:
+    if missing := absent_sessions(card):
         message = _(
             "A new version needs the sessions that the model learnt, but {count} are missing, "
             "such as {path}. Put them back, or train a new model."

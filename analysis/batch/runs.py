@@ -1,0 +1,135 @@
+"""A diagnosed campaign as a table of runs, and the groups in which its trends are drawn."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from statistics import median
+
+from acquisition.sessions.session import load_metadata
+from analysis.classes import mild_to_severe
+from analysis.model_store import read_card
+from analysis.results import NO_DATA, UNKNOWN, Diagnosis
+from resources.messages import UserError, _
+from resources.progress import SILENT, Progress
+
+MOST_GROUPS = 120
+
+
+@dataclass(frozen=True)
+class Run:
+    """A diagnosis without its windows."""
+
+    session: str  # A path.
+    time: datetime | None  # Local, with no zone.
+    tags: dict[str, str]
+    simulated: bool
+    verdict: str
+    best: str
+    reason: str
+    windows: dict[str, int]  # How many were given each verdict.
+    singular: int
+    novelty: float | None  # The median of its windows'.
+
+    @classmethod
+    def of(cls, diagnosis: Diagnosis) -> "Run":
+        windows, time = diagnosis.windows, None
+        with suppress(UserError, OSError, OverflowError, ValueError):
+            data = load_metadata(Path(diagnosis.session))
+            time = (data.started_at or data.stored_at).astimezone().replace(tzinfo=None)
+        novelties = [w.novelty for w in windows if w.novelty is not None]
+        return cls(
+            **{key: value for key, value in diagnosis if key != "windows"},
+            time=time,
+            windows=dict(Counter(window.verdict for window in windows)),
+            singular=sum(window.singular for window in windows),
+            novelty=median(novelties) if novelties else None,
+        )
+
+    @property
+    def name(self) -> str:
+        return Path(self.session).name
+
+    def share(self, verdict: str) -> float | None:
+        total = sum(self.windows.values())
+        return self.windows.get(verdict, 0) / total if total else None
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    runs: list[Run]
+
+    def shares(self) -> dict[str, float]:
+        """Of windows, with each run weighing the same. One that has none counts as no-data."""
+        shares: dict[str, float] = defaultdict(float)
+        for run in self.runs:
+            for verdict in run.windows or [NO_DATA]:
+                shares[verdict] += (run.share(verdict) or 1) / len(self.runs)
+        return dict(shares)
+
+
+def diagnose_runs(model: Path, paths: list[Path], progress: Progress = SILENT) -> list[Run]:
+    from analysis.batch.judging import diagnose_each
+
+    return list(map(Run.of, diagnose_each(model, paths, progress=progress)))
+
+
+def verdicts_of(runs: Sequence[Run]) -> list[str]:
+    names = {verdict for run in runs for verdict in run.windows or [NO_DATA]}
+    last = [name for name in (UNKNOWN, NO_DATA) if name in names]
+    return mild_to_severe(names - set(last)) + last
+
+
+def tags_of(runs: Sequence[Run]) -> list[str]:
+    return list(dict.fromkeys(tag for run in runs for tag in run.tags))
+
+
+def grouped(runs: Sequence[Run], tag: str | None) -> list[Group]:
+    """By time, or by a tag's value. Where there are very many, neighbours share a group."""
+    in_time = sorted(runs, key=lambda run: (run.time or datetime.min, run.name))
+    if tag is None:
+        days = {run.time.date() for run in runs if run.time}
+        shape = "%Y-%m-%d %H:%M" if len(days) > 1 else "%H:%M:%S"
+        groups = [Group(format(r.time, shape) if r.time else r.name, [r]) for r in in_time]
+    else:
+        by_value = defaultdict(list)
+        for run in in_time:
+            by_value[run.tags.get(tag, "").strip() or _("(none)")].append(run)
+        groups = [Group(value, by_value[value]) for value in mild_to_severe(by_value)]
+    size = max(math.ceil(len(groups) / MOST_GROUPS), 1)
+    parts = (groups[first : first + size] for first in range(0, len(groups), size))
+    return [
+        Group(part[0].title + "…" * (len(part) > 1), [run for g in part for run in g.runs])
+        for part in parts
+    ]
+
+
+def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress = SILENT) -> Path:
+    from acquisition.formats.sheets import write_sheet
+
+    card, verdicts, tags = read_card(model), verdicts_of(runs), tags_of(runs)
+    learnt = {*card.sessions, *(addition.session for addition in card.additions)}
+    headers = [
+        *(_("Session"), _("Time"), _("Verdict"), _("Nearest class"), _("Windows")),
+        *(_("Share {verdict}").format(verdict=verdict) for verdict in verdicts),
+        *(_("Singular windows"), _("Novelty")),
+        *(_("Tag {name}").format(name=tag) for tag in tags),
+        *(_("Trained on"), _("Simulated"), _("Why"), _("Model"), _("Path")),
+    ]
+    said = {True: _("yes"), False: _("no")}
+    rows = (
+        [
+            *(run.name, run.time and f"{run.time:%Y-%m-%d %H:%M:%S}", run.verdict, run.best),
+            *(sum(run.windows.values()), *map(run.share, verdicts), run.singular, run.novelty),
+            *map(run.tags.get, tags),
+            *(said[run.session in learnt], said[run.simulated], run.reason),
+            *(model.name, run.session),
+        ]
+        for run in runs
+    )
+    write_sheet(out, headers, rows, progress, len(runs))
+    return out
