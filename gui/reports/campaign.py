@@ -110,7 +110,7 @@ def _about(runs: list[Run], checksum: str, simulated: int) -> list[Block]:
 
 def _verdicts(runs: list[Run], model: NamedModel) -> Iterator[Block]:
     given = Counter(run.verdict for run in runs)
-    windows = sum((Counter(run.windows) for run in runs), Counter[str]())
+    windows = sum((run.windows for run in runs), Counter[str]())
     yield from model.cautions([run.path for run in runs])
     yield from facts(model.facts())
     yield from listing(

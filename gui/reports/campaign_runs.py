@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -10,15 +11,12 @@ from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.survey import ChannelSummary, survey
-from analysis.actions import diagnose
-from analysis.results import NO_DATA
+from analysis.batch.judging import diagnose_each
 from gui.reports.live import Tally, tally
 from gui.reports.samples import session_sha256
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
 
-# Each batch loads the model again, and holds all its windows' verdicts.
-_BATCH_RUNS, _BATCH_S = 500, 20_000
 _ZONE = datetime.now().astimezone().tzinfo
 
 
@@ -33,7 +31,7 @@ class Run:
     live: Tally
     verdict: str = ""
     reason: str = ""
-    windows: dict[str, int] = field(default_factory=dict)  # How many were given each verdict.
+    windows: Counter[str] = field(default_factory=Counter)  # How many were given each verdict.
 
 
 def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list[tuple[str, str]]]:
@@ -62,24 +60,10 @@ def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list
 
 
 def judge_runs(model: Path, runs: list[Run], progress: Progress) -> None:
-    done, problems = 0, []
-    batches = _batches(runs)
-    for batch in batches:
-        part = progress.part(done / len(runs), (done + len(batch)) / len(runs))
-        done += len(batch)
-        try:
-            diagnoses = diagnose(model, [run.path for run in batch], progress=part, review=False)
-        except UserError as error:
-            problems.append(error)
-            for run in batch:
-                run.verdict, run.reason = NO_DATA, _("Not judged: {cause}").format(cause=error)
-            continue
-        for run, diagnosis in zip(batch, diagnoses, strict=True):
-            run.verdict, run.reason = diagnosis.verdict, diagnosis.reason
-            for window in diagnosis.windows:
-                run.windows[window.verdict] = run.windows.get(window.verdict, 0) + 1
-    if len(problems) == len(batches):
-        raise problems[0]
+    diagnoses = diagnose_each(model, [run.path for run in runs], progress=progress, review=False)
+    for run, diagnosis in zip(runs, diagnoses, strict=True):
+        run.verdict, run.reason = diagnosis.verdict, diagnosis.reason
+        run.windows.update(window.verdict for window in diagnosis.windows)
 
 
 def _pool_lone_channels(runs: list[Run]) -> None:
@@ -88,18 +72,6 @@ def _pool_lone_channels(runs: list[Run]) -> None:
     if len(keys) == len(runs) > 1 and all(len(run.channels) == 1 for run in runs):
         for run in runs:
             run.channels = {(_("Each run's one channel"), c.unit): c for c in run.channels.values()}
-
-
-def _batches(runs: list[Run]) -> list[list[Run]]:
-    batches: list[list[Run]] = [[]]
-    held_s = 0.0
-    for run in runs:
-        if len(batches[-1]) >= _BATCH_RUNS or held_s >= _BATCH_S:
-            batches.append([])
-            held_s = 0.0
-        batches[-1].append(run)
-        held_s += run.metadata.duration_s
-    return batches
 
 
 def _place(entry: Entry) -> tuple[float, str]:
