@@ -39,6 +39,8 @@ class Measure(BaseModel):
     meaning: str
     is_share: bool = False
     figure_format: str = ".2f"  # Unless it is a share.
+    is_flag: bool = False  # Then it reads "yes" or nothing.
+    doubtful_above: float | None = None
 
 
 class RuleTable(BaseModel):
@@ -55,4 +57,4 @@ class SpeltChannel:
     unit: str
     step_s: float
     means: np.ndarray  # NaN where samples are lacking.
-    breakpoints: np.ndarray
+    breakpoints: np.ndarray  # Empty for rules that use no letters.

@@ -34,6 +34,8 @@ class RuleSet:
     measures: Sequence[Measure]  # The most useful first, with "support" and "confidence".
     figures: Mapping[str, np.ndarray]  # By `Measure.key`.
     outcome_title: str
+    main_measures: int = 4  # So many are shown until all are asked for.
+    simulated: bool = False
 
     @classmethod
     def of(cls, table: RuleTable) -> "RuleSet":
@@ -70,17 +72,20 @@ class RuleSet:
         )
 
     def events_of(self, row: int) -> list[list[Term]]:
-        events: dict[int, list[Term]] = {}
-        for term, event in zip(self.conditions[row], self.events[row], strict=True):
-            if term != NO_TERM:
-                events.setdefault(event, []).append(self.terms[term])
-        return [*events.values()]
+        return self._grouped(self.conditions[row].tolist(), self.events[row].tolist())
 
     def when(self, row: int) -> str:
         return in_words(self.events_of(row))
 
     def then(self, row: int) -> str:
-        return in_words([[self.terms[term] for term in self.outcomes[row] if term != NO_TERM]])
+        return in_words([[self.terms[n] for n in self.outcomes[row].tolist() if n != NO_TERM]])
+
+    def _grouped(self, terms: list[int], events: list[int]) -> list[list[Term]]:
+        grouped: dict[int, list[Term]] = {}
+        for term, event in zip(terms, events, strict=True):
+            if term != NO_TERM:
+                grouped.setdefault(event, []).append(self.terms[term])
+        return [*grouped.values()]
 
     def passing(self, wanted: RuleFilter) -> np.ndarray:
         """A mask of the rules."""
@@ -140,13 +145,18 @@ def export_rules(rules: RuleSet, path: Path, progress: Progress = SILENT) -> Pat
     """Every rule with every measure, as CSV or Excel."""
     from acquisition.formats.sheets import write_sheet
 
-    def rows() -> Iterator[tuple[object, ...]]:
-        columns = [rules.numbers, *(rules.figures[measure.key] for measure in rules.measures)]
-        for start in range(0, len(rules), _ROWS_AT_ONCE):
-            part = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns]
-            for row, (number, *figures) in enumerate(zip(*part, strict=True), start):
-                yield number, rules.then(row), rules.when(row), *figures
+    def cells(measure: Measure, part: slice) -> list[object]:
+        values = rules.figures[measure.key][part].tolist()
+        return [_("yes") if value else None for value in values] if measure.is_flag else values
 
+    def rows() -> Iterator[tuple[object, ...]]:
+        for start in range(0, len(rules), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            columns = [rules.numbers[part].tolist(), *(cells(m, part) for m in rules.measures)]
+            for row, (number, *figures) in enumerate(zip(*columns, strict=True), start):
+                yield number, rules.then(row), rules.when(row), *figures, *origin.values()
+
+    origin = {_("Data"): _("simulated")} if rules.simulated else {}
     headers = ["#", rules.outcome_title, _("When"), *(measure.title for measure in rules.measures)]
-    write_sheet(path, headers, rows(), progress, len(rules))
+    write_sheet(path, [*headers, *origin], rows(), progress, len(rules))
     return path

@@ -13,7 +13,7 @@ from cli.console import Commands, print_table, progress_bar
 from resources.messages import UserError, _
 
 if TYPE_CHECKING:
-    from analysis.quality.rules import RuleSet
+    from analysis.quality.rules import MinedRules
 
 _SHOWN = 30
 _FIELDS = (
@@ -78,10 +78,11 @@ def mine(
     from analysis.model_store import check_destination
     from analysis.quality import mining
     from analysis.quality.columns import Column, read_columns, write_columns
+    from analysis.quality.flags import check_export
     from analysis.quality.reading import open_table
-    from analysis.quality.rules import export_rules
     from analysis.quality.settings import MiningSettings
     from analysis.quality.stored import store_rules
+    from analysis.rule_set import export_rules
     from configs.settings import validate
 
     values: dict[str, Any] = {"min_support": min_support, "min_confidence": min_confidence}
@@ -93,7 +94,8 @@ def mine(
     given = read_columns(columns) if columns else []
     for role, names in (("outcome", outcome), ("condition", condition), ("ignore", ignore)):
         given += [validate(Column, {"name": n, "role": role}, _("Options")) for n in names or []]
-    _check_export(export, path)
+    if export:
+        check_export(export, path)
     if out:
         check_destination(out)
     with progress_bar() as progress:
@@ -105,7 +107,7 @@ def mine(
             write_columns(save_columns, rules.columns)
             notes.append(_("Saved the columns as {file}").format(file=save_columns))
         if export:
-            export_rules(rules, export, progress.part(0.8, 1))
+            export_rules(rules.listing, export, progress.part(0.8, 1))
             notes.append(_("Wrote {count:,} rules to {file}").format(count=len(rules), file=export))
         if out:
             store_rules(stored := rules if store_all else rules.fit_to_flag(), out)
@@ -136,11 +138,12 @@ def flag(
     decimal: options.Decimal = None,
     json: options.Json = False,
 ) -> None:
-    from analysis.quality.flags import export_flags, flag_rows
+    from analysis.quality.flags import check_export, export_flags, flag_rows
     from analysis.quality.reading import open_table
     from analysis.quality.stored import load_rules
 
-    _check_export(export, path)
+    if export:
+        check_export(export, path)
     rules = load_rules(model)
     with progress_bar() as progress:
         reading = options.import_options(None, encoding, None, decimal)
@@ -177,26 +180,10 @@ def flag(
     if rows:
         place = _("Session") if table.sessions else _("Line")
         print_table([place, _("Risk"), _("Because"), _("Confidence")], rows, left=3)
-    print(
-        _("{count:,} of {total:,} rows are at risk.").format(count=len(at_risk), total=len(table))
-    )
-    if flags.came_true is not None and len(at_risk):
-        print(_("In {count:,} of them the result came true.").format(count=flags.came_true.sum()))
-    if len(flags.unchecked):
-        note = _("{count:,} other rows lack values that the rules need, from line {line}.")
-        print(note.format(count=len(flags.unchecked), line=table.lines[flags.unchecked[0]]))
+    print(*flags.in_words(table), sep="\n")
     if len(at_risk) > _SHOWN and not export:
         notes.append(_("Use --export FILE or --json to see them all."))
     print(*notes, sep="\n", end="\n" if notes else "")
-
-
-def _check_export(export: Path | None, table: Path) -> None:
-    from acquisition.formats.sheets import check_sheet_path
-
-    if export:
-        check_sheet_path(export)
-        if export.exists() and table.exists() and export.samefile(table):
-            raise UserError(_("That would overwrite the table itself. Choose another name."))
 
 
 def _print_streamed(key: str, records: Iterable[object], rest: dict[str, Any]) -> None:
@@ -206,12 +193,13 @@ def _print_streamed(key: str, records: Iterable[object], rest: dict[str, Any]) -
     print("], " + dumps(rest)[1:])
 
 
-def _print_rules(rules: "RuleSet") -> None:
-    from analysis.quality.rules import joined, measures
+def _print_rules(rules: "MinedRules") -> None:
+    from analysis.quality.rules import measures
 
+    shown = rules.take(slice(_SHOWN))
     rows = [
-        [joined(left), joined(right), f"{support:.3g}", f"{sure:.3f}", f"{lift:.1f}", n, f"{p:.1g}"]
-        for left, right, (support, sure, lift, n, p) in rules.take(slice(_SHOWN)).records()
+        [*shown.words(row), f"{support:.3g}", f"{sure:.3f}", f"{lift:.1f}", n, f"{p:.1g}"]
+        for row, (_left, _right, (support, sure, lift, n, p)) in enumerate(shown.records())
     ]
     if rows:
         print_table([_("If"), _("Then"), *(measure.title for measure in measures())], rows, left=2)

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.methods.apriori import least_fitting_count
 from analysis.methods.cspade_database import SequenceDatabase, Sequences, whole_number
 from analysis.methods.cspade_matching import Patterns, match
 from analysis.methods.cspade_mining import mine
@@ -33,18 +34,22 @@ __all__ = [
 Pattern = tuple[tuple[Any, ...], ...]
 
 DEFAULT_MAX_PATTERNS = 1_000_000  # Reaching it is what a hopeless search costs: a second or two.
+_PROBED_PATTERNS = 100_000
 _ROWS_AT_A_TIME = 4096
 
 
 class TooManyPatterns(Exception):
-    """More than `limit` patterns are frequent."""
+    """More than `limit` patterns are frequent. At `suggested_count`, if there is one, few are."""
 
-    def __init__(self, limit: int) -> None:
-        super().__init__(limit)
-        self.limit = limit
+    def __init__(self, limit: int, suggested_count: int | None = None) -> None:
+        super().__init__(limit, suggested_count)
+        self.limit, self.suggested_count = limit, suggested_count
 
     def __str__(self) -> str:
-        return f"more than {self.limit:,} frequent patterns: raise the support or tighten a limit"
+        advice = "tighten a limit on length, width or gaps"
+        if self.suggested_count is not None:
+            advice = f"raise the support to {self.suggested_count:,} sequences, or {advice}"
+        return f"more than {self.limit:,} frequent patterns: {advice}"
 
 
 class FrequentSequences:
@@ -78,6 +83,7 @@ def frequent_sequences(
     max_width: int | None = None,
     max_items: int | None = None,
     max_patterns: int = DEFAULT_MAX_PATTERNS,
+    suggest: bool = True,
     checkpoint: Callable[[float], object] | None = None,
 ) -> FrequentSequences:
     """Every pattern that at least `min_count` sequences contain, and how many do.
@@ -87,6 +93,7 @@ def frequent_sequences(
     now and then within a long one; it may raise to cancel.
 
     Raises TooManyPatterns if there are more than `max_patterns`, and ValueError on a bad argument.
+    Unless `suggest` is false, a few smaller searches first find a `min_count` that fits.
     """
     min_count = whole_number("min_count", min_count, 1)
     max_patterns = whole_number("max_patterns", max_patterns, 0)
@@ -101,16 +108,16 @@ def frequent_sequences(
             for name, limit in limits.items()
         }
     )
-    found = mine(
-        database,
-        min(min_count, len(database) + 1),
-        database.timing(min_gap, max_gap, window),
-        shape,
-        max_patterns,
-        checkpoint or (lambda _share_done: None),
-    )
+    timing, report = database.timing(min_gap, max_gap, window), checkpoint or (lambda _share: None)
+    found = mine(database, min(min_count, len(database) + 1), timing, shape, max_patterns, report)
     if found is None:
-        raise TooManyPatterns(max_patterns)
+
+        def fits(count: int) -> bool:
+            most = min(max_patterns, _PROBED_PATTERNS)
+            return mine(database, count, timing, shape, most, lambda _share: report(1)) is not None
+
+        better = least_fitting_count(fits, min_count, len(database)) if suggest else None
+        raise TooManyPatterns(max_patterns, better)
     return FrequentSequences(found, database.items)
 
 

@@ -50,6 +50,13 @@ class Column(Settings):
         return cuts and sorted(set(cuts))
 
     @property
+    def marks(self) -> list[float]:
+        """Its limits, or else its cuts."""
+        if self.limits:
+            return [*self.limits.model_dump(exclude_none=True).values()]
+        return self.cuts or []
+
+    @property
     def sources(self) -> tuple[str, ...]:
         return self.difference or (self.name,)
 

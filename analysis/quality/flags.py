@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from acquisition.formats.sheets import write_sheet
-from analysis.channels import listed, name_key
+from acquisition.formats.sheets import check_sheet_path, write_sheet
 from analysis.methods.apriori_levels import first_matches
-from analysis.quality.items import Item, bits_of
-from analysis.quality.rules import RuleSet
+from analysis.quality.items import Item, bits_of, check_columns
+from analysis.quality.rules import MinedRules
 from analysis.quality.table import Table
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
@@ -22,7 +21,7 @@ _ROWS_AT_A_TIME = 4096
 class Flags:
     """Each array has an entry for each row of the table."""
 
-    rules: RuleSet
+    rules: MinedRules
     rule: np.ndarray  # The place of the most confident rule whose conditions it meets, or -1.
     is_incomplete: np.ndarray  # It lacks a value that a rule needs, so no flag proves nothing.
     came_true: np.ndarray | None  # Whether the rule's result holds, if the table tells.
@@ -35,12 +34,23 @@ class Flags:
     def unchecked(self) -> np.ndarray:
         return np.flatnonzero((self.rule < 0) & self.is_incomplete)
 
+    def in_words(self, table: Table) -> list[str]:
+        count = _("{count:,} of {total:,} rows are at risk.")
+        said = [count.format(count=len(self.at_risk), total=len(table))]
+        if self.came_true is not None and len(self.at_risk):
+            note = _("In {count:,} of them the result came true.")
+            said.append(note.format(count=self.came_true.sum()))
+        if len(unchecked := self.unchecked):
+            note = _("{count:,} other rows lack values that the rules need, from line {line}.")
+            said.append(note.format(count=len(unchecked), line=table.lines[unchecked[0]]))
+        return said
 
-def flag_rows(rules: RuleSet, table: Table, progress: Progress = SILENT) -> Flags:
+
+def flag_rows(rules: MinedRules, table: Table, progress: Progress = SILENT) -> Flags:
     """The table needs the columns of the rules' conditions, but not those of their results."""
     progress(0, _("Applying rules"))
     conditions = _renumbered(rules.antecedents, rules.items)[0]
-    _check_columns(conditions, table)
+    check_columns(conditions, table)
     order = np.lexsort((-rules.both, -rules.confidence))
     rule = np.append(order, -1)[first_rules(rules.take(order), table, progress)]
     is_incomplete = np.zeros(len(table), bool)
@@ -49,15 +59,22 @@ def flag_rows(rules: RuleSet, table: Table, progress: Progress = SILENT) -> Flag
     return Flags(rules, rule, is_incomplete, _came_true(rules, rule, table))
 
 
-def first_rules(rules: RuleSet, table: Table, progress: Progress = SILENT) -> np.ndarray:
+def first_rules(rules: MinedRules, table: Table, progress: Progress = SILENT) -> np.ndarray:
     """For each row, the place of the first rule whose conditions it meets, or -1."""
     conditions, numbered = _renumbered(rules.antecedents, rules.items)
     bits, activity = bits_of(conditions, table), _("Applying rules")
     return first_matches(bits, numbered, len(table), lambda share: progress(share, activity))
 
 
+def check_export(path: Path, table: Path) -> None:
+    check_sheet_path(path)
+    if path.exists() and table.exists() and path.samefile(table):
+        raise UserError(_("That would overwrite the table itself. Choose another name."))
+
+
 def export_flags(flags: Flags, table: Table, path: Path, progress: Progress = SILENT) -> None:
     """Write every row of the table, with its flag in front."""
+    check_export(path, Path(table.source))
 
     def rows() -> Iterator[list[object]]:
         said: dict[int, list[object]] = {}
@@ -84,18 +101,7 @@ def _renumbered(side: np.ndarray, items: list[Item]) -> tuple[list[Item], np.nda
     return [items[number] for number in used], np.where(side < 0, -1, np.searchsorted(used, side))
 
 
-def _check_columns(items: list[Item], table: Table) -> None:
-    units = {name: item.unit for item in items for name in item.sources}
-    if missing := [name for name in units if table.find(name) is None]:
-        message = _("The rules need these columns, which are missing: {names}.")
-        raise UserError(message.format(names=listed(missing)))
-    for name, unit in units.items():
-        if unit and (own := table.get(name).unit) and name_key(own) != name_key(unit):
-            message = _('"{name}" is in {unit}, but the rules need {expected}.')
-            raise UserError(message.format(name=name, unit=own, expected=unit))
-
-
-def _came_true(rules: RuleSet, rule: np.ndarray, table: Table) -> np.ndarray | None:
+def _came_true(rules: MinedRules, rule: np.ndarray, table: Table) -> np.ndarray | None:
     results, numbered = _renumbered(rules.consequents, rules.items)
     series = [table.find(name) for item in results for name in item.sources]
     if any(own is None or own.missing().all() for own in series):

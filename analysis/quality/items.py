@@ -18,6 +18,7 @@ from resources.messages import UserError, _
 MAX_VALUES = 200  # Of one column. Rarer ones make no items.
 _YES = {"1", "yes", "y", "true", "t", "x", "on", "ja", "wahr", "是", "有"}
 NO_WORDS = {"0", "no", "n", "false", "f", "off", "nein", "falsch", "否", "无"}
+_TWINS = {"1": "true", "0": "false", "true": "1", "false": "0"}  # A workbook gives TRUE as 1.
 _SOUND = {"normal", "healthy", "ok", "good", "none", "pass", "passed", "no failure", "no fault"}
 _SOUND |= {"正常", "合格"}
 
@@ -53,11 +54,13 @@ class Item(Settings):
                     return ~missing
                 message = _('"{name}" holds words, but cuts and limits need numbers.')
                 raise UserError(message.format(name=series.name))
-            return series.rows_with(self.word)
+            rows, twin = series.rows_with(self.word), _TWINS.get(self.word.lower())
+            return rows | series.rows_with(twin) if twin else rows
         if self.low is None and self.high is None:
             # Codes such as 07 or 3 read as numbers where no other word stands beside them.
-            is_code = self.word is not None and self.word.isdecimal()
-            return series.numbers == (float(self.word or 0) if is_code else math.nan)
+            word = (self.word or "").lower()
+            code = word if word.isdecimal() else _TWINS.get(word, "nan")
+            return series.numbers == float(code)
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high
         return (series.numbers >= low) & (series.numbers < high)
@@ -83,6 +86,17 @@ def bits_of(items: Sequence[Item], table: Table) -> np.ndarray:
             series = series_for(table, item.column, item.difference)
         bits[number] = pack(item.holds(series))
     return bits
+
+
+def check_columns(items: list[Item], table: Table) -> None:
+    units = {name: item.unit for item in items for name in item.sources}
+    if missing := [name for name in units if table.find(name) is None]:
+        message = _("The rules need these columns, which are missing: {names}.")
+        raise UserError(message.format(names=listed(missing)))
+    for name, unit in units.items():
+        if unit and (own := table.get(name).unit) and name_key(own) != name_key(unit):
+            message = _('"{name}" is in {unit}, but the rules need {expected}.')
+            raise UserError(message.format(name=name, unit=own, expected=unit))
 
 
 def states(column: Column, series: Series) -> list[Item]:

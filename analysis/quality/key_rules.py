@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.methods.apriori_levels import count_rows, pack
 from analysis.methods.apriori_rules import GAIN_P, log_fisher
-from analysis.quality.rules import RuleSet
+from analysis.quality.rules import MinedRules
 from resources.progress import Progress
 
 _CANDIDATES = 500  # Of each length, the most significant.
@@ -14,7 +14,7 @@ _MOST_EACH = 10
 _MIN_NEW_SHARE = 0.02
 
 
-def key_rules(rules: RuleSet, bits: np.ndarray, progress: Progress) -> np.ndarray:
+def key_rules(rules: MinedRules, bits: np.ndarray, progress: Progress) -> np.ndarray:
     """A mask of the significant warnings that each explain rows which the others leave open."""
     is_key = np.zeros(len(rules), bool)
     single = (rules.consequents[:, 1:] < 0).all(axis=1)
@@ -30,7 +30,7 @@ def key_rules(rules: RuleSet, bits: np.ndarray, progress: Progress) -> np.ndarra
     return is_key
 
 
-def _cover(rules: RuleSet, bits: np.ndarray, target: int) -> list[int]:
+def _cover(rules: MinedRules, bits: np.ndarray, target: int) -> list[int]:
     def counts(left: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         whole = np.column_stack([left, np.full(len(left), target)])
         return count_rows(bits, whole), count_rows(bits, left)

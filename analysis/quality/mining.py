@@ -12,7 +12,7 @@ from analysis.methods.apriori_rules import Block, log_fisher
 from analysis.quality.columns import Column
 from analysis.quality.key_rules import key_rules
 from analysis.quality.proposal import propose_columns, targets_of
-from analysis.quality.rules import RuleSet
+from analysis.quality.rules import MinedRules
 from analysis.quality.search import Search, least_count, limited
 from analysis.quality.settings import MiningSettings
 from analysis.quality.table import Table
@@ -43,7 +43,7 @@ def mine(
     settings: MiningSettings,
     columns: Sequence[Column] = (),
     progress: Progress = SILENT,
-) -> RuleSet:
+) -> MinedRules:
     """Key rules come first, then other warnings; each by significance. `columns` may be partial."""
     columns = propose_columns(table, settings, columns, progress.part(0, 0.3))
     targets = targets_of(table, columns, settings)
@@ -78,6 +78,7 @@ def mine(
         rules.take(order),
         columns=columns,
         source=table.source,
+        sheet=table.sheet,
         simulated=table.simulated,
         notes=[*table.notes, *_column_notes(columns), *_rule_notes(search, numbers, rules)],
     )
@@ -128,13 +129,13 @@ def _explosion(search: Search, targets: list[int], limit: int, progress: Progres
         digits = 1 - math.floor(math.log10(count / probe.rows))
         support = math.ceil(count / probe.rows * 10**digits) / 10**digits
         advice = _(
-            "Raise the least support to {support:g}, name the result that you want, or allow "
-            "fewer conditions."
-        ).format(support=support)
+            "Raise the least support to {support:g} ({percent:g} %), name the result that you "
+            "want, or allow fewer conditions."
+        ).format(support=support, percent=100 * support)
     return TooManyRules(message.format(limit=limit) + " " + advice, support)
 
 
-def _rule_set(search: Search, targets: list[int], blocks: list[Block]) -> RuleSet:
+def _rule_set(search: Search, targets: list[int], blocks: list[Block]) -> MinedRules:
     blocks = [Block(*np.empty((2, 0, 1), int), *np.empty((3, 0), int)), *blocks]
     lefts, rights, *counts = zip(*blocks, strict=True)
     both, x, y = (np.concatenate(parts).astype(np.int32) for parts in counts)
@@ -143,7 +144,7 @@ def _rule_set(search: Search, targets: list[int], blocks: list[Block]) -> RuleSe
     antecedents, consequents = _stacked(lefts), _stacked(rights)
     is_warning = np.asarray(np.isin(consequents, targets).any(axis=1))
     arrays = antecedents, consequents, both, x, y, log_p, is_warning, np.zeros_like(is_warning)
-    return RuleSet(search.items, *arrays, search.rows, search.settings)
+    return MinedRules(search.items, *arrays, search.rows, search.settings)
 
 
 def _stacked(parts: Sequence[np.ndarray]) -> np.ndarray:
@@ -163,7 +164,7 @@ def _column_notes(columns: Sequence[Column]) -> list[str]:
     return notes
 
 
-def _rule_notes(search: Search, targets: list[int], rules: RuleSet) -> list[str]:
+def _rule_notes(search: Search, targets: list[int], rules: MinedRules) -> list[str]:
     notes, shares = [], search.counts() / search.rows
     support = search.settings.min_support or 0
     if rare := [

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from datetime import datetime, time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryFile
+from typing import BinaryIO, NamedTuple, TextIO, cast
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,7 @@ from acquisition.sessions.streams import Channel
 from analysis.quality.cells import Pieces, to_series
 from analysis.quality.layout import find_layout
 from analysis.quality.runs import table_of_runs
-from analysis.quality.table import Table
+from analysis.quality.table import Series, Table
 from configs.settings import suggest
 from configs.text import encoding_of
 from resources.messages import UserError, _
@@ -35,6 +36,13 @@ _HEAD_LINES = 300
 _TOTALS = (
     r"\s*(?:合计|总计|平均值?|(?i:(?:grand |sub ?)?totals?|sum|summe|gesamt|mean|average)):?\s*"
 )
+
+
+class Sheets(NamedTuple):
+    """Shown as a workbook is opened, so that another can be chosen if this one fails."""
+
+    names: list[str]
+    chosen: str
 
 
 def open_table(
@@ -51,15 +59,13 @@ def open_table(
     if not 0 < (size := path.stat().st_size) <= MAX_FILE_BYTES:
         message = _("{file} is larger than 1 GB. Split it.") if size else _("{file} is empty.")
         raise UserError(message.format(file=path.name))
-    notes: list[str] = []
     try:
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
-            text = _sheet_as_text(path, sheet, notes, progress.part(0, 0.7))
-            return _read(io.StringIO(text), len(text), path, options, notes, progress.part(0.7, 1))
+            return _read_workbook(path, sheet, options, progress)
         with path.open("rb") as raw:
             encoding = options.encoding or encoding_of(_sample(raw), path)
         with path.open(encoding=encoding) as file:
-            return _read(file, size, path, options, notes, progress)
+            return _read(file, size, path, options, [], progress)
     except (csv.Error, UnicodeError):
         message = _("{file} is not a table of text. Save it as CSV in UTF-8, or as Excel.")
         raise UserError(message.format(file=path.name)) from None
@@ -135,8 +141,26 @@ def _tests(rows: Rows, layout: Layout, path: Path, notes: list[str]) -> np.ndarr
     return keep
 
 
-def _sheet_as_text(path: Path, name: str | None, notes: list[str], progress: Progress) -> str:
+def _read_workbook(
+    path: Path, name: str | None, options: ImportOptions, progress: Progress
+) -> Table:
+    with TemporaryFile() as file:
+        raw = cast(BinaryIO, file)
+        sheets = _write_sheet(path, name, raw, progress.part(0, 0.7))
+        note = _('The largest sheet was read: "{name}".').format(name=sheets.chosen)
+        notes = [note] if name is None and len(sheets.names) > 1 else []
+        size = raw.tell()
+        raw.seek(0)
+        table = _read(
+            io.TextIOWrapper(raw, "utf-8"), size, path, options, notes, progress.part(0.7, 1)
+        )
+    return replace(table, series=[*map(_as_displayed, table.series)], sheet=sheets.chosen)
+
+
+def _write_sheet(path: Path, name: str | None, raw: BinaryIO, progress: Progress) -> Sheets:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    from acquisition.formats.excel import _write_as_text
 
     progress(0, _("Reading {file}").format(file=path.name))
     try:
@@ -145,24 +169,21 @@ def _sheet_as_text(path: Path, name: str | None, notes: list[str], progress: Pro
             if name is not None and name not in names:
                 message = _('{file} has no sheet "{name}".').format(file=path.name, name=name)
                 raise UserError(message + " " + suggest(name, names))
-            sheets = map(book.get_sheet_by_name, [name] if name else names)
+            wanted = [name] if name else names
+            sheets = (book.get_sheet_by_name(one, load_merged_cells=False) for one in wanted)
             sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-            rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, ValueError):
         message = _("{file} is damaged or locked by a password. Save it again from Excel.")
         raise UserError(message.format(file=path.name)) from None
-    if name is None and len(names) > 1:
-        notes.append(_('The largest sheet was read: "{name}".').format(name=sheet.name))
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for start in progress.each(range(0, len(rows), 10_000)):
-        writer.writerows(map(_as_typed, row) for row in rows[start : start + 10_000])
-    return text.getvalue()
+    progress.show(found := Sheets(names, sheet.name))
+    if sheet.start is not None:
+        _write_as_text(sheet, raw, path, progress)
+    return found
 
 
-def _as_typed(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"  # All that Excel keeps.
-    if isinstance(cell, datetime) and cell.time() == time():
-        return str(cell.date())
-    return str(cell).upper() if isinstance(cell, bool) else " ".join(str(cell).split())
+def _as_displayed(series: Series) -> Series:
+    """To the 15 digits that Excel shows, so that 0.1 + 0.2 is within a limit of 0.3."""
+    if series.numbers is None:
+        return series
+    values, places = np.unique(series.numbers, return_inverse=True)
+    return replace(series, numbers=np.array([float(f"{x:.15g}") for x in values.tolist()])[places])

@@ -1,21 +1,20 @@
-"""Mined rules, as arrays that cross between processes cheaply. Words are made on demand."""
+"""Mined rules as items and counts of rows. Their `listing` is what is shown and exported."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
-from acquisition.formats.sheets import write_sheet
 from analysis.methods.apriori_levels import unpack
 from analysis.quality.columns import Column
-from analysis.quality.items import Item, bits_of, matching
+from analysis.quality.items import Item, bits_of, check_columns, matching
 from analysis.quality.settings import MiningSettings
 from analysis.quality.table import Table
 from analysis.rule_results import Measure, Rule, RuleTable
+from analysis.rule_set import RuleSet
 from resources.messages import _
-from resources.progress import SILENT, Progress
 
 SIGNIFICANT_P = 0.05
 ARRAYS = ("antecedents", "consequents", "both", "x", "y", "log_p", "is_warning", "is_key")
@@ -23,7 +22,7 @@ _RULES_AT_A_TIME = 4096
 
 
 def measures() -> list[Measure]:
-    """Each key names an array of a `RuleSet`."""
+    """Each key names an array of a `MinedRules`."""
     return [
         Measure(
             key="support",
@@ -53,12 +52,13 @@ def measures() -> list[Measure]:
             title=_("Corrected p"),
             meaning=_("Above 0.05, the rule may be chance, given how many rules were tried."),
             figure_format=".2g",
+            doubtful_above=SIGNIFICANT_P,
         ),
     ]
 
 
 @dataclass(frozen=True)
-class RuleSet:
+class MinedRules:
     """Each array has a row for each rule. Either side lists places in `items`, then -1."""
 
     items: list[Item]
@@ -74,6 +74,7 @@ class RuleSet:
     settings: MiningSettings
     columns: list[Column] = field(default_factory=list)
     source: str = ""
+    sheet: str | None = None
     simulated: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -106,11 +107,31 @@ class RuleSet:
     def is_significant(self) -> np.ndarray:
         return self.log_p <= math.log(SIGNIFICANT_P)
 
-    def take(self, rules: np.ndarray | slice) -> "RuleSet":
+    @cached_property
+    def listing(self) -> RuleSet:
+        """It shares this object's arrays."""
+        support, confidence, lift, rows, p = measures()
+        meaning = _("One of the few significant rules that each explain rows of their own.")
+        key = Measure(key="is_key", title=_("Key rule"), meaning=meaning, is_flag=True)
+        shown = [support, confidence, lift, p, key, rows]
+        return RuleSet(
+            terms=[item.term() for item in self.items],
+            conditions=self.antecedents,
+            outcomes=self.consequents,
+            events=np.zeros(self.antecedents.shape, np.int8),
+            numbers=np.arange(1, len(self) + 1),
+            measures=shown,
+            figures={measure.key: getattr(self, measure.key) for measure in shown},
+            outcome_title=_("Result"),
+            main_measures=len(shown) - 1,
+            simulated=self.simulated,
+        )
+
+    def take(self, rules: np.ndarray | slice) -> "MinedRules":
         """Those at these places, in this order, or those where a mask is true."""
         return replace(self, **{name: getattr(self, name)[rules] for name in ARRAYS})
 
-    def fit_to_flag(self) -> "RuleSet":
+    def fit_to_flag(self) -> "MinedRules":
         """The key rules; or else the warnings; or else those that say more than "normal"."""
         is_news = np.array([*(not item.is_usual for item in self.items), False])
         has_news = np.asarray(is_news[self.consequents].any(axis=1))
@@ -133,8 +154,7 @@ class RuleSet:
 
     def words(self, rule: int) -> tuple[str, str]:
         """Its conditions, and its result."""
-        left, right = self.sides(rule)
-        return joined([item.text for item in left]), joined([item.text for item in right])
+        return self.listing.when(rule), self.listing.then(rule)
 
     def records(self) -> Iterator[tuple[list[str], list[str], list[float]]]:
         """Each rule's items on either side, and its figures in the order of `measures()`."""
@@ -151,41 +171,26 @@ class RuleSet:
 
     def rule_table(self, note: str) -> RuleTable:
         """For a short list."""
-        keys = [measure.key for measure in measures()]
+        listing = self.listing
         rules = [
             Rule(
-                number=index + 1,
-                label=joined(right),
-                text=joined(left),
-                channels=[*dict.fromkeys(s for i in self.sides(index)[0] for s in i.sources)],
-                measures=dict(zip(keys, figures, strict=True)),
-                events=[[item.term() for item in self.sides(index)[0]]],
+                number=row + 1,
+                label=listing.then(row),
+                text=listing.when(row),
+                channels=[*dict.fromkeys(s for i in self.sides(row)[0] for s in i.sources)],
+                measures={m.key: float(listing.figures[m.key][row]) for m in measures()},
+                events=listing.events_of(row),
             )
-            for index, (left, right, figures) in enumerate(self.records())
+            for row in range(len(self))
         ]
         return RuleTable(rules=rules, measures=measures(), note=note)
 
 
-def joined(texts: list[str]) -> str:
-    return _(" and ").join(texts)
-
-
-def rows_of(rules: RuleSet, rule: int, table: Table) -> tuple[np.ndarray, np.ndarray]:
+def rows_of(rules: MinedRules, rule: int, table: Table) -> tuple[np.ndarray, np.ndarray]:
     """The rows that meet a rule's conditions, and for each whether its result holds too."""
+    check_columns([item for side in rules.sides(rule) for item in side], table)
     left, right = (
         unpack(np.bitwise_and.reduce(bits_of(side, table)), len(table))
         for side in rules.sides(rule)
     )
     return np.flatnonzero(left), right[left]
-
-
-def export_rules(rules: RuleSet, path: Path, progress: Progress = SILENT) -> None:
-    """Write every rule to a CSV or Excel file."""
-    headers = [_("Rule"), _("If"), _("Then"), *(m.title for m in measures()), _("Key rule")]
-    keys = [_("yes") if is_key else None for is_key in rules.is_key.tolist()]
-    origin = [_("simulated")] * rules.simulated
-    rows = (
-        [number, joined(left), joined(right), *figures, keys[number - 1], *origin]
-        for number, (left, right, figures) in enumerate(rules.records(), 1)
-    )
-    write_sheet(path, headers + [_("Data")] * rules.simulated, rows, progress, len(rules))

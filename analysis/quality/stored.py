@@ -15,7 +15,7 @@ from analysis.engines.protocol import Judgement, State
 from analysis.quality.columns import Column
 from analysis.quality.flags import Flags, flag_rows
 from analysis.quality.items import Item
-from analysis.quality.rules import ARRAYS, RuleSet
+from analysis.quality.rules import ARRAYS, MinedRules
 from analysis.quality.runs import Run, describe_run, series_of_runs
 from analysis.quality.settings import MiningSettings
 from analysis.quality.table import Table
@@ -23,7 +23,7 @@ from analysis.results import NO_DATA, ModelCard, WindowVerdict
 from analysis.rule_results import RuleTable
 from configs.settings import Settings
 from resources.messages import UserError, _
-from resources.progress import Progress
+from resources.progress import SILENT, Progress
 
 ENGINE = "quality-rules"
 _RULES_ON_CARD = 200
@@ -35,24 +35,25 @@ class _Description(Settings):
     settings: MiningSettings
     columns: list[Column]
     source: str
+    sheet: str | None = None
     simulated: bool
     notes: list[str]
 
 
-def state_of(rules: RuleSet, **more: Any) -> State:
+def state_of(rules: MinedRules, **more: Any) -> State:
     values = {f.name: getattr(rules, f.name) for f in fields(rules) if f.name not in ARRAYS}
     arrays = {name: np.ascontiguousarray(getattr(rules, name)) for name in ARRAYS}
     return State({"rules": _Description(**values).model_dump(mode="json"), **more}, arrays)
 
 
-def rules_from(state: State) -> RuleSet:
+def rules_from(state: State) -> MinedRules:
     """Raises ValueError for a state that `state_of` cannot have made."""
     described, arrays = _Description.model_validate(state.values.get("rules")), state.arrays
     shapes = [(name, array.dtype.kind, array.ndim) for name, array in sorted(arrays.items())]
     if shapes != sorted(zip(ARRAYS, "iiiiifbb", [2, 2, 1, 1, 1, 1, 1, 1], strict=True)):
         raise ValueError("not the arrays of a set of rules")
     values: dict[str, Any] = {**dict(described), **arrays}
-    rules = RuleSet(**values)
+    rules = MinedRules(**values)
     sides = rules.antecedents, rules.consequents
     if not (
         len({len(array) for array in arrays.values()}) == 1
@@ -68,7 +69,7 @@ def rules_from(state: State) -> RuleSet:
 class TableModel:
     """Rules mined from a table. Those mined from a library can judge sessions too."""
 
-    rules: RuleSet
+    rules: MinedRules
 
     def state(self) -> State:
         return state_of(self.rules)
@@ -108,7 +109,7 @@ def _judgement(flags: Flags, row: int, duration_s: float) -> Judgement:
     )
 
 
-def store_rules(rules: RuleSet, path: Path) -> None:
+def store_rules(rules: MinedRules, path: Path, progress: Progress = SILENT) -> None:
     """Usually those that are `fit_to_flag()`."""
     if not len(rules):
         raise UserError(_("There are no rules to store. Lower the least support or confidence."))
@@ -131,10 +132,11 @@ def store_rules(rules: RuleSet, path: Path) -> None:
         rules=model.rule_table(),
         notes=[_("Mined from {path}.").format(path=rules.source), *model.notes()],
     )
+    progress(0.5)
     model_store.save_model(path, card, model)
 
 
-def load_rules(path: Path) -> RuleSet:
+def load_rules(path: Path) -> MinedRules:
     _card, model = model_store.load_model(path)
     if not isinstance(model, TableModel):
         message = _('{name} was trained on signals. Apply it with "rigwatch diagnose".')

@@ -63,6 +63,7 @@ class Table:
     sessions: list[Path] = field(default_factory=list)  # Each row's, in a table of runs.
     simulated: bool = False
     notes: list[str] = field(default_factory=list)
+    sheet: str | None = None
 
     def __len__(self) -> int:
         return len(self.lines)

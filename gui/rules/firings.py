@@ -95,8 +95,9 @@ class FiringView(QWidget):
 
     def _take_signal(self, spelt: dict[str, list[SpeltChannel]]) -> None:
         self._spelt, [channels] = spelt, spelt.values()
-        own = self._rule.channels if self._rule else []
-        names = dict.fromkeys([*own, *(channel.name for channel in channels)])
+        known = [channel.name for channel in channels]  # A rule may also speak of tags.
+        own = [name for name in (self._rule.channels if self._rule else []) if name in known]
+        names = dict.fromkeys([*own, *known])
         self.channel.offer([(f"● {name}" if name in own else name, name) for name in names])
         self._plot()
 

@@ -73,7 +73,8 @@ class LetterPlot(Plot):
         if self._letters[step] < 0:
             return _("no samples")
         value = with_unit(wording.reading(channel.means[step], self.up.span), channel.unit)
-        return f"{step * channel.step_s:g} s   {value}   {ascii_uppercase[self._letters[step]]}"
+        letter = ascii_uppercase[self._letters[step]] if len(channel.breakpoints) else ""
+        return f"{step * channel.step_s:g} s   {value}   {letter}".rstrip()
 
     def paint_content(self, painter: QPainter, area: QRectF) -> None:
         if (channel := self.channel) is None:
@@ -95,13 +96,14 @@ class LetterPlot(Plot):
                 painter.drawLine(QPointF(0, y), QPointF(area.width(), y))
         bounds = np.r_[area.height(), edges_y, 0].clip(0, area.height())
         for name, bottom, top in zip(ascii_uppercase, bounds, bounds[1:], strict=False):
-            if bottom - top >= 12:
+            if bottom - top >= 12 and len(edges_y):
                 write(painter, QRectF(4, top, 14, bottom - top), name, 11, colours.muted, LEFT)
         times_s = np.arange(steps.start, steps.stop + 1) * channel.step_s
         x, y = self.pixels(times_s, channel.means[steps])
         painter.setPen(hairline(self.colour))
         painter.drawPath(pg.arrayToQPath(np.repeat(x, 2)[1:-1], np.repeat(y, 2), "finite"))
-        self._paint_letters(painter, x, y, self._letters[steps])
+        if len(edges_y):
+            self._paint_letters(painter, x, y, self._letters[steps])
 
     def _paint_letters(
         self, painter: QPainter, x: np.ndarray, y: np.ndarray, spelt: np.ndarray

@@ -18,13 +18,16 @@ from resources.messages import _
 
 _Role = Qt.ItemDataRole
 _NUMBER, _OUTCOME, _WHEN, _FIRST_MEASURE = range(4)
-_MAIN_MEASURES = 4
-_WRAPPED_ROWS = 500  # Longer lists keep one height, which needs no words to work out.
+_WRAPPED_ROWS = 500  # Longer lists keep one height, which suits their first rows.
+_PROBED_ROWS = 20
+_TITLE_MARGIN_PX = 26
 _TWO_LINES_PX = 42
 _WIDEST_OUTCOME_PX = 240
 
 
 def figure(measure: Measure, value: float) -> str:
+    if measure.is_flag:
+        return _("yes") if value else ""
     if math.isnan(value):
         return "–"
     if measure.is_share:
@@ -75,7 +78,7 @@ class RuleList(QTableView):
 
     def show_all_measures(self, everything: bool) -> None:
         self._rows.beginResetModel()
-        self._rows.most_measures = None if everything else _MAIN_MEASURES
+        self._rows.has_all_measures = everything
         self._rows.endResetModel()
         self._fit_columns()
         self.sorted.emit()
@@ -102,7 +105,9 @@ class RuleList(QTableView):
         header, metrics = self.horizontalHeader(), self.fontMetrics()
         for column in range(self._rows.columnCount()):
             if column != _WHEN:
-                width = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
+                title = self._rows.headerData(column, header.orientation(), _Role.DisplayRole)
+                title_px = metrics.horizontalAdvance(title) + _TITLE_MARGIN_PX
+                width = max(self.sizeHintForColumn(column), title_px)
                 self.setColumnWidth(column, min(width, _WIDEST_OUTCOME_PX))
         longest = f"{self._rows.rules.numbers.max(initial=10)}"
         self.setColumnWidth(_NUMBER, metrics.horizontalAdvance(longest) + 28)
@@ -111,6 +116,9 @@ class RuleList(QTableView):
         if len(self.rows) <= _WRAPPED_ROWS:
             for row in range(len(self.rows)):
                 self.setRowHeight(row, self.sizeHintForRow(row) + 6)
+        else:
+            tallest_px = max(map(self.sizeHintForRow, range(_PROBED_ROWS)))
+            self.verticalHeader().setDefaultSectionSize(max(tallest_px + 6, _TWO_LINES_PX))
 
     def _announce(self, index: QModelIndex) -> None:
         if index.isValid():
@@ -121,13 +129,14 @@ class _Rows(QAbstractTableModel):
     def __init__(self, parent: QTableView, rules: RuleSet) -> None:
         super().__init__(parent)
         self.rules, self.rows = rules, np.arange(len(rules))
-        self.most_measures: int | None = _MAIN_MEASURES
+        self.has_all_measures = False
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return _FIRST_MEASURE + len(self.rules.measures[: self.most_measures])
+        most = None if self.has_all_measures else self.rules.main_measures
+        return _FIRST_MEASURE + len(self.rules.measures[:most])
 
     def keys(self, column: int) -> np.ndarray:
         rules = self.rules
@@ -157,6 +166,11 @@ class _Rows(QAbstractTableModel):
         if role == _Role.ForegroundRole and index.column() == _OUTCOME:
             first = self.rules.outcomes[self.rows[index.row()], 0]
             return QColor(theme.label_colour(self.rules.terms[first].text))
+        if role == _Role.ForegroundRole and index.column() >= _FIRST_MEASURE:
+            measure = self.rules.measures[index.column() - _FIRST_MEASURE]
+            value = self.rules.figures[measure.key][self.rows[index.row()]]
+            if measure.doubtful_above is not None and value > measure.doubtful_above:
+                return QColor(theme.colours.orange)
         return _alignment(index.column(), role)
 
     def _text(self, index: Index) -> str:

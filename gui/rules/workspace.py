@@ -22,11 +22,16 @@ _FILTER_EVERY_MS = 120  # While the user types or drags.
 
 
 class RuleWorkspace(QWidget):
-    """`evidence` is the host's view of where a rule holds. It follows `chosen`."""
+    """`evidence` is the host's view of where a rule holds. It follows `chosen`.
+
+    Rules that are not `timed` have no order in time to draw.
+    """
 
     chosen = Signal(object)  # A row of the rule set, or None.
 
-    def __init__(self, shell: Shell, evidence: QWidget, evidence_title: str) -> None:
+    def __init__(
+        self, shell: Shell, evidence: QWidget, evidence_title: str, timed: bool = True
+    ) -> None:
         super().__init__()
         self._shell, self._name = shell, ""
         self.rules = RuleSet.of(RuleTable(rules=[], measures=[], note=""))
@@ -47,6 +52,8 @@ class RuleWorkspace(QWidget):
         self.views.addTab(self.chart, _("Support and confidence"))
         self.views.addTab(self.leads, _("Leading channels"))
         self.views.addTab(self.graph, _("Graph"))
+        for view in () if timed else (self.timeline, self.leads):
+            self.views.removeTab(self.views.indexOf(view))
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         halves.addWidget(self.table)
         halves.addWidget(self.views)

@@ -168,7 +168,7 @@ def test_an_explosion_stops_and_suggests_a_support_that_works(monkeypatch):
     with pytest.raises(TooManyRules, match="20,000 combinations") as caught:
         mine(table, MiningSettings(min_support=0.002))
     support = pickle.loads(pickle.dumps(caught.value)).suggested_support
-    assert f"to {support}," in str(caught.value)
+    assert f"to {support} (" in str(caught.value)
     assert len(mine(table, MiningSettings(min_support=support, min_confidence=0.1))) > 0
 
 
@@ -202,7 +202,7 @@ def test_the_commands_mine_export_store_and_flag(tmp_path, out):
     assert (rules[0]["consequent"], rules[0]["confidence"]) == (["failed = True"], 1)
     written = list(csv.reader(sheet.read_text("utf-8-sig").splitlines()))
     assert len(written) == len(rules) + 1 > 31
-    assert written[1][1] == "'=heat ≥ 90 and damp ≥ 80"
+    assert written[1][2] == "'=heat ≥ 90 and damp ≥ 80"
     flagged = command("flag", out, table, "--export", tmp_path / "flags.xlsx", "--json")["flagged"]
     assert [row["line"] - 2 for row in flagged] == np.flatnonzero(columns["failed"]).tolist()
     flags = open_table(tmp_path / "flags.xlsx").get("Flag")

@@ -5,6 +5,8 @@ import pytest
 from xlsxwriter import Workbook
 
 from acquisition.formats.options import ImportOptions
+from analysis.quality.columns import Column
+from analysis.quality.items import states
 from analysis.quality.proposal import propose_columns
 from analysis.quality.reading import open_table
 from analysis.quality.settings import MiningSettings
@@ -68,6 +70,18 @@ def test_a_workbook_gives_the_same_table_from_its_largest_sheet(tmp_path):
     path.write_text(CLEAN, "utf-8")
     with pytest.raises(UserError, match="damaged"):
         open_table(path)
+
+
+def test_rules_read_a_workbook_as_they_read_its_csv(tmp_path):
+    with Workbook(path := tmp_path / "table.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([("Gap", "Wet"), (0.3 + 1e-16, True), (1.234, False)]):
+            sheet.write_row(line, 0, row)
+    tables = open_table(path), read(tmp_path, "Gap,Wet\n0.3,TRUE\n1.234,FALSE\n")
+    assert tables[0].get("Gap").numbers.tolist() == [0.3, 1.234]
+    for mined, applied in (tables, tables[::-1]):
+        dry, wet = states(Column(name="Wet"), mined.get("Wet"))
+        assert [item.holds(applied.get("Wet")).tolist() for item in (wet, dry)] == [[1, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(

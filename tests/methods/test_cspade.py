@@ -228,6 +228,13 @@ def test_one_pattern_too_many_is_refused(limit):
     assert pickle.loads(pickle.dumps(raised.value)).limit == limit
 
 
+def test_a_refusal_suggests_the_support_that_fits():
+    sequences = [[(time, [time]) for time in range(length)] for length in range(1, 11)]
+    with pytest.raises(TooManyPatterns, match="raise the support to 5 sequences") as raised:
+        frequent_sequences(sequences, 1, max_patterns=100)
+    assert len(frequent_sequences(sequences, raised.value.suggested_count, max_patterns=100)) == 63
+
+
 @pytest.mark.parametrize("limits", [{}, {"max_gap": 2}, {"window": 30}])
 def test_a_hopeless_search_is_given_up_without_counting_to_the_limit(limits):
     sequences = [[(time, range(50)) for time in range(40)]] * 20

@@ -17,7 +17,7 @@ from analysis.methods.cuts import choose_cuts
 from analysis.quality.columns import Column, Role
 from analysis.quality.items import bits_of
 from analysis.quality.mining import mine
-from analysis.quality.rules import RuleSet
+from analysis.quality.rules import MinedRules
 from analysis.quality.settings import MiningSettings
 from analysis.quality.stored import TableModel, rules_from
 from analysis.quality.table import Series, Table
@@ -131,7 +131,7 @@ class QualityEngine(Engine):
         )
 
     def _cover(
-        self, rules: RuleSet, levels: np.ndarray, table: Table, truths: np.ndarray
+        self, rules: MinedRules, levels: np.ndarray, table: Table, truths: np.ndarray
     ) -> tuple[np.ndarray, int]:
         """Take, one by one, the rule that does best on the rows that no earlier rule has taken.
 
@@ -166,7 +166,7 @@ def _overlap(series: Series, truths: np.ndarray) -> float:
     return float((series.numbers - means[truths]).var() / series.numbers.var())
 
 
-def _named(rules: RuleSet, levels: np.ndarray, classes: list[str]) -> RuleSet:
+def _named(rules: MinedRules, levels: np.ndarray, classes: list[str]) -> MinedRules:
     """With each result under its class's name."""
     items = [
         item.model_copy(update={"text": classes[level]}) if level >= 0 else item

@@ -15,11 +15,11 @@ from analysis.engines.protocol import Judgement, State
 from analysis.engines.quality_rules.rows import RowReader, Summary, is_still
 from analysis.exhibits import Exhibits
 from analysis.quality.flags import first_rules
-from analysis.quality.rules import RuleSet
+from analysis.quality.rules import MinedRules
 from analysis.quality.stored import state_of
-from analysis.quality.table import Table
+from analysis.quality.table import Series, Table
 from analysis.results import NO_DATA, WindowVerdict
-from analysis.rule_results import RuleTable
+from analysis.rule_results import RuleTable, SpeltChannel
 from configs.settings import Settings
 from resources.messages import _
 from resources.progress import Progress
@@ -46,7 +46,7 @@ class Scheme(Settings):
 
 @dataclass(frozen=True)
 class QualityModel:
-    rules: RuleSet
+    rules: MinedRules
     scheme: Scheme
 
     def __post_init__(self) -> None:
@@ -88,11 +88,24 @@ class QualityModel:
             self._whole(self._windows(one)) for one in progress.each(signals, _("Applying rules"))
         ]
 
-    def _windows(self, signal: Summary) -> list[WindowVerdict]:
+    def spell(self, signal: Summary) -> list[SpeltChannel]:
+        """Each measured column, row by row."""
+        _figures, length_s, series = self._rows(signal)
+        return [
+            SpeltChannel(own.name, own.unit, length_s, own.numbers, np.empty(0))
+            for own in series
+            if own.numbers is not None
+        ]
+
+    def _rows(self, signal: Summary) -> tuple[np.ndarray, float, list[Series]]:
+        """The figures of each row, the seconds that a row covers, and the columns."""
         scheme, sums = self.scheme, signal.sums
         figures = sums.overall()[None] if scheme.tagged else sums.by_window()
         length_s = sums.duration_s if scheme.tagged else scheme.reader.window_s
-        series = scheme.reader.series(figures, [signal.tags] * len(figures))
+        return figures, length_s, scheme.reader.series(figures, [signal.tags] * len(figures))
+
+    def _windows(self, signal: Summary) -> list[WindowVerdict]:
+        scheme, (figures, length_s, series) = self.scheme, self._rows(signal)
         fired = first_rules(self.rules, Table(series, np.arange(len(figures))))
         classes = np.array(scheme.verdicts)[fired]
         missing = np.isnan(figures[..., 0])

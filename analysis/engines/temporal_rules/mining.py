@@ -121,6 +121,7 @@ def _mine(
                 max_width=settings.max_simultaneous,
                 max_items=max_items,
                 max_patterns=_MAX_PATTERNS,
+                suggest=False,
                 checkpoint=report,
             )
         except TooManyPatterns:
