@@ -28,6 +28,7 @@ _LEVEL_HUES = {
     "medium": "orange",
     "severe": "red",
     "no-data": "faint",
+    "skipped": "faint",
     "unknown": "muted",
     "healthy": "green",
     "exclude": "faint",

@@ -11,6 +11,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMenu
 
+from gui.reports import ask_report
 from gui.review.compare_tool import MOST_OVERLAYS
 from resources.messages import _
 
@@ -45,6 +46,7 @@ def session_actions(review: "ReviewWorkspace") -> list[list[Action]]:
             Action(
                 _("Export the selection…"), lambda p: export(p, stretch_s), most=bool(stretch_s)
             ),
+            Action(_("Report…"), partial(ask_report, shell)),
         ],
         [
             Action(_("Diagnose"), lambda paths: shell.diagnosis_wanted.emit(paths[0]), most=1),
