@@ -225,6 +225,8 @@ def test_rules_from_a_library_judge_new_sessions(bench, out):
 def test_the_engine_learns_a_tag_at_a_row_for_each_run(bench, out, method):
     card = actions.train("quality-rules", bench.steady_runs(4), out, "state", {"method": method})
     assert card.evaluation.accuracy > 0.8
+    new = [bench.store(bench.signal([level], 98)) for level in bench.LEVELS]
+    assert [one.verdict for one in actions.diagnose(out, new)] == list(bench.LEVELS)
     [diagnosis] = actions.diagnose(out, [bench.store(bench.signal(["slight"], 99))])
     [window] = diagnosis.windows
     assert (window.verdict, window.end_s) == ("slight", 10)

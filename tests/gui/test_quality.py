@@ -74,6 +74,12 @@ def test_known_causes_are_mined_stored_and_flag_another_table(
     miner.results.which.setCurrentIndex(2)
     assert miner.results.rows.rows.tolist() == exceptions != []
 
+    space.export_to(tmp_path / "rules.csv")
+    until(lambda: banners.text("export rules"))
+    written = records(tmp_path / "rules.csv")
+    assert [row["Key rule"] == "yes" for row in written] == rules.is_key.tolist()
+    assert float(written[rule]["Corrected p"]) == rules.p[rule]
+
     miner.store.menu().aboutToShow.emit()
     miner.store.menu().actions()[0].trigger()
     model = window.diagnose.model
@@ -151,6 +157,10 @@ def test_an_exploding_threshold_offers_one_that_fits(window, miner, real_data, u
     miner.search.change(min_support=0.05, outcomes_only=False, max_conditions=8)
     miner.search.mine.click()
     assert miner.search.mine.text() == "Cancel"
+    miner.search.mine.click()
+    until(lambda: miner.search.mine.text() == "Find rules")
+    assert not window.shell.banners.text("mine")
+    miner.search.mine.click()
     until(lambda: window.shell.banners.text("mine"))
     press(window.shell.banners, "Use ")
     until(lambda: miner.rules)

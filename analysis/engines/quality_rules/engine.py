@@ -16,7 +16,7 @@ from analysis.methods.apriori_levels import count_rows, pack, unpack
 from analysis.methods.cuts import choose_cuts
 from analysis.quality.columns import Column, Role
 from analysis.quality.items import bits_of
-from analysis.quality.mining import mine
+from analysis.quality.mining import TooManyRules, mine
 from analysis.quality.rules import MinedRules
 from analysis.quality.settings import MiningSettings
 from analysis.quality.stored import TableModel, rules_from
@@ -28,6 +28,8 @@ from resources.progress import Progress
 _CLASS = "#class"
 _MAX_ROWS = 50_000  # More windows are sampled.
 _CANDIDATES_EACH = 3000  # For each class, the most significant rules that may enter the list.
+# In a smaller class, even a perfect rule may beat a half-right one by no more than chance.
+_FEW_ROWS = 30
 _STILL_SHARE = 0.3
 _WINDOW_SAMPLES = 5
 
@@ -64,7 +66,13 @@ class QualityEngine(Engine):
                 cuts = choose_cuts(own.numbers, targets, settings.bins)
             role: Role = "ignore" if cuts == [] else "condition"
             columns.append(Column(name=own.name, role=role, cuts=cuts))
-        mined = mine(table, settings, columns, progress.part(0, 0.9))
+        try:
+            mined = mine(table, settings, columns, progress.part(0, 0.9))
+        except TooManyRules:
+            if not settings.keep_redundant:
+                raise
+            settings = settings.model_copy(update={"keep_redundant": False})
+            mined = mine(table, settings, columns, progress.part(0, 0.9))
         levels = np.array(
             [int(item.low or 0) if item.column == _CLASS else -1 for item in mined.items]
         )
@@ -128,6 +136,7 @@ class QualityEngine(Engine):
             consequents=[f"{_CLASS} = {k}" for k in present],
             max_conditions=own.max_conditions,
             method=own.method,
+            keep_redundant=not paper and bool(counts.min() < _FEW_ROWS),
         )
 
     def _cover(
