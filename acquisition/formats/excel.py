@@ -49,7 +49,7 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
                 continue
             with tempfile.TemporaryFile() as file:
                 raw, own = cast(BinaryIO, file), list[str]()
-                _write_as_text(sheet, raw, path, step.part(0, 0.8))
+                write_as_text(sheet, raw, path, step.part(0, 0.8))
                 del sheet
                 try:
                     found = table_signals(raw, shown, options, spool, step.part(0.8, 1), own)
@@ -72,7 +72,7 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
     return recording
 
 
-def _write_as_text(sheet: Any, raw: BinaryIO, path: Path, progress: Progress) -> None:
+def write_as_text(sheet: Any, raw: BinaryIO, path: Path, progress: Progress) -> None:
     activity, last = _("Reading {file}").format(file=path.name), max(sheet.end[0], 1)
     file = io.TextIOWrapper(raw, "utf-8", newline="")
     writer = csv.writer(file, delimiter="\t", lineterminator="\n")

@@ -160,7 +160,7 @@ def _read_workbook(
 def _write_sheet(path: Path, name: str | None, raw: BinaryIO, progress: Progress) -> Sheets:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
-    from acquisition.formats.excel import _write_as_text
+    from acquisition.formats.excel import write_as_text
 
     progress(0, _("Reading {file}").format(file=path.name))
     try:
@@ -177,7 +177,7 @@ def _write_sheet(path: Path, name: str | None, raw: BinaryIO, progress: Progress
         raise UserError(message.format(file=path.name)) from None
     progress.show(found := Sheets(names, sheet.name))
     if sheet.start is not None:
-        _write_as_text(sheet, raw, path, progress)
+        write_as_text(sheet, raw, path, progress)
     return found
 
 
