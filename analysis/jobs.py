@@ -14,6 +14,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from acquisition.formats.options import NeedsOption
+from resources.log import log, logging_as
 from resources.messages import _, explain
 from resources.progress import Cancelled, Progress
 
@@ -85,6 +86,7 @@ class Job:
         self._process.join()
 
 
+@logging_as("job")
 def _work(pipe: Connection) -> None:
     import psutil
 
@@ -94,6 +96,7 @@ def _work(pipe: Connection) -> None:
     with suppress(psutil.Error):
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
     function, arguments = pipe.recv()
+    log.info("Began %s", function)
     cancelled = threading.Event()
     sending = threading.Lock()
     reported_at = 0.0
@@ -125,3 +128,4 @@ def _work(pipe: Connection) -> None:
         needs = error.option if isinstance(error, NeedsOption) else None
         outcome = Outcome(problem=explain(error), needs=needs)
     send(outcome)
+    log.info("Ended: %s", outcome.problem or ("cancelled" if outcome.cancelled else "done"))

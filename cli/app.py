@@ -19,6 +19,7 @@ from cli import (
 )
 from cli.console import warn
 from cli.options import with_flag
+from resources.log import logging_as
 from resources.messages import _, explain
 from resources.progress import Cancelled
 
@@ -60,6 +61,7 @@ def window(
         raise Exit(launch(rig, library))
 
 
+@logging_as("main")
 def run() -> None:
     # A Windows console or pipe may lack "·" or Chinese. That is no reason to fail.
     if isinstance(sys.stdout, io.TextIOWrapper):

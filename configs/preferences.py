@@ -1,20 +1,15 @@
 """What the window remembers from one start to the next, and where users' data lives."""
 
-import os
 from pathlib import Path
 
 from platformdirs import user_config_path, user_documents_path
 from pydantic import BaseModel, Field, ValidationError
 
-
-def _home() -> Path | None:
-    """`RIGWATCH_HOME` keeps data and preferences together in one folder, such as on a USB disk."""
-    home = os.environ.get("RIGWATCH_HOME")
-    return Path(home).absolute() if home else None
+from resources.home import chosen_home
 
 
 def data_folder() -> Path:
-    return _home() or user_documents_path() / "Rigwatch"
+    return chosen_home() or user_documents_path() / "Rigwatch"
 
 
 def models_folder() -> Path:
@@ -22,7 +17,7 @@ def models_folder() -> Path:
 
 
 def preferences_file() -> Path:
-    return (_home() or user_config_path("Rigwatch", appauthor=False)) / "preferences.json"
+    return (chosen_home() or user_config_path("Rigwatch", appauthor=False)) / "preferences.json"
 
 
 def rigs_folder() -> Path:

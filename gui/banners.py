@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from acquisition.formats.options import ImportOptions
 from configs.settings import validate
 from gui import widgets
+from resources.log import log
 from resources.messages import UserError, _
 
 _LONGEST_TEXT = 700
+_UNLOGGED_TOPIC = "recorder"  # It may quote samples, and the recorder logs its own troubles.
 
 
 class Banners(QWidget):
@@ -32,6 +34,8 @@ class Banners(QWidget):
             return
         self.clear(topic)
         shown = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+        if tone in ("error", "warning") and topic != _UNLOGGED_TOPIC:
+            log.warning("Banner (%s): %s", topic, shown)
         message = widgets.label(shown, wrap=True)
         message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         dismiss = widgets.icon_button("close", _("Dismiss"), lambda: self.clear(topic))

@@ -3,6 +3,8 @@
 import gettext
 from pathlib import Path
 
+from resources.log import is_logging, log, log_file
+
 _translation = gettext.translation("rigwatch", Path(__file__).parent / "locale", fallback=True)
 _ = _translation.gettext
 ngettext = _translation.ngettext
@@ -13,7 +15,7 @@ class UserError(Exception):
 
 
 def explain(error: BaseException) -> str:
-    """Put any error into one message fit for a banner or a terminal."""
+    """Put any error into one message fit for a banner or a terminal, and log what is a fault."""
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError):
@@ -21,4 +23,8 @@ def explain(error: BaseException) -> str:
         return f"{error.filename}: {cause}" if error.filename else cause
     if isinstance(error, MemoryError):
         return _("The computer ran out of memory. Close other programs, or use less data.")
-    return _("Unexpected error ({kind}): {error}").format(kind=type(error).__name__, error=error)
+    text = _("Unexpected error ({kind}): {error}").format(kind=type(error).__name__, error=error)
+    if not is_logging():
+        return text
+    log.error("Unexpected %s: %s", type(error).__name__, error, exc_info=error)
+    return text + "\n" + _("The details are in {file}").format(file=log_file())

@@ -9,6 +9,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+from resources.log import logging_as
+
 if TYPE_CHECKING:  # The process starts first, and loads while the window does.
     from acquisition.recording.messages import Command, Event
 
@@ -66,18 +68,20 @@ class RecorderProcess:
                 self._received.put(self._events.recv())
 
 
+@logging_as("recorder")
 def _serve(commands: Connection, events: Connection) -> None:
     # Ctrl+C reaches every process in the terminal. The window decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     terminated = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_details: terminated.set())
 
+    from acquisition.recording.logbook import Logbook
     from acquisition.recording.messages import Quit
     from acquisition.recording.outbox import Outbox
     from acquisition.recording.recorder import Recorder
 
     outbox = Outbox(events.send)
-    recorder = Recorder(outbox.put)
+    recorder = Recorder(Logbook(outbox.put).publish)
 
     def listen() -> None:
         with suppress(EOFError, OSError):
