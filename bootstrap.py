@@ -1,6 +1,8 @@
-"""Set Rigwatch up in .venv, then start it or test it. Needs nothing but Python 3.11 or newer.
+"""Set Rigwatch up in .venv, then start it or test it. Needs nothing but Python 3.11 to 3.13.
 
 python bootstrap.py run [ARGUMENTS]     open the window, or run a rigwatch command
+python bootstrap.py shortcut            put Rigwatch on the desktop and in the menu
+python bootstrap.py pack FOLDER         make a copy that installs with no network
 python bootstrap.py test [ARGUMENTS]    run every check; arguments go to pytest
 """
 
@@ -10,6 +12,8 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -17,6 +21,24 @@ VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if sys.platform == "win32" else "python")
 CONSTRAINTS = Path("configs") / "constraints.txt"
+WHEELS = ROOT / "wheels"  # Only a packed copy has it.
+PLATFORM = f"Python {sys.version_info.major}.{sys.version_info.minor}, {sysconfig.get_platform()}"
+PACKED = ".[mdf,dewesoft]"  # No importer can be added in the field, so all are packed.
+NEWEST_PYTHON = (3, 13)
+
+# Values come through the environment, so that no path is ever read as PowerShell.
+MAKE_LINKS = """
+$ErrorActionPreference = 'Stop'
+foreach ($place in 'Desktop', 'Programs') {
+    $file = Join-Path ([Environment]::GetFolderPath($place)) 'Rigwatch.lnk'
+    $link = (New-Object -ComObject WScript.Shell).CreateShortcut($file)
+    $link.TargetPath = $env:LINK_TARGET
+    $link.Arguments = $env:LINK_ARGUMENTS
+    $link.WorkingDirectory = $env:LINK_FOLDER
+    $link.IconLocation = $env:LINK_ICON
+    $link.Save()
+}
+"""
 
 # What Qt loads but does not bring along, and the Debian or Ubuntu package that holds it.
 QT_LIBRARIES = {
@@ -74,7 +96,29 @@ def install_system_packages(packages: list[str]) -> bool:
     return succeeds(*apt, "install", "-y", "--no-install-recommends", *packages)
 
 
+def missing_fonts(for_tests: bool) -> list[str]:
+    def is_drawn(language: str) -> bool:
+        command = ["fc-list", f":lang={language}"]
+        return bool(subprocess.run(command, capture_output=True, check=False).stdout)
+
+    fonts = {"en": "fonts-dejavu-core"} | ({"zh-cn": "fonts-wqy-microhei"} if for_tests else {})
+    if not shutil.which("fc-list"):
+        return ["fontconfig", *fonts.values()]
+    return [package for language, package in fonts.items() if not is_drawn(language)]
+
+
+def ensure_fonts(for_tests: bool) -> None:
+    missing = missing_fonts(for_tests) if sys.platform == "linux" else []
+    if missing and not install_system_packages(missing):
+        say(f"Text may not be drawn. On Debian or Ubuntu: sudo apt-get install {' '.join(missing)}")
+
+
 def ensure_system_packages() -> None:
+    if sys.platform == "win32":
+        try:
+            ctypes.CDLL("msvcp140.dll")
+        except OSError:
+            say("Diagnosing needs Microsoft's Visual C++ Redistributable. See docs/install.md.")
     if sys.platform != "linux":
         return
     missing = missing_system_packages()
@@ -87,27 +131,139 @@ def ensure_system_packages() -> None:
         sys.exit(f"Qt needs some system libraries. Run this line, then try again:\n\n    {line}\n")
 
 
+def ensure_venv() -> None:
+    if PYTHON.exists() and succeeds(PYTHON, "-c", "import pip"):
+        return
+    create = (sys.executable, "-m", "venv", "--clear", VENV)
+    # Debian and Ubuntu leave venv out of their Python.
+    package = f"python{sys.version_info.major}.{sys.version_info.minor}-venv"
+    if not (succeeds(*create) or (install_system_packages([package]) and succeeds(*create))):
+        sys.exit(f"{VENV} could not be made. On Debian or Ubuntu: sudo apt-get install {package}")
+
+
 def ensure_environment(for_tests: bool) -> None:
     """Install the tested versions, unless these very ones are installed already."""
     recipe = (ROOT / "pyproject.toml").read_bytes() + (ROOT / CONSTRAINTS).read_bytes()
-    wanted = hashlib.sha256(recipe + os.fsencode(ROOT)).hexdigest()
+    wanted = hashlib.sha256(recipe + os.fsencode(ROOT)).hexdigest().encode()
     stamps = [VENV / "installed-run", VENV / "installed-test"][: 1 + for_tests]
-    if PYTHON.exists() and stamps[-1].exists() and stamps[-1].read_text() == wanted:
+    is_stamped = PYTHON.exists() and stamps[-1].exists() and stamps[-1].read_bytes() == wanted
+    # A .venv outlives the Python that it was made from.
+    if is_stamped and succeeds(PYTHON, "-c", ""):
         return
-    say("Setting up Rigwatch. This happens once, needs the internet, and takes a few minutes.")
-    if not (PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")):
-        create = (sys.executable, "-m", "venv", "--clear", VENV)
-        # Debian and Ubuntu leave venv out of their Python.
-        package = f"python{sys.version_info.major}.{sys.version_info.minor}-venv"
-        if not (succeeds(*create) or (install_system_packages([package]) and succeeds(*create))):
-            sys.exit(
-                f"{VENV} could not be made. On Debian or Ubuntu: sudo apt-get install {package}"
-            )
-    project = ".[test]" if for_tests else "."
-    if not succeeds(PYTHON, "-m", "pip", "install", "-q", "-c", CONSTRAINTS, "-e", project):
-        sys.exit("Installing failed; the cause is above. Check the internet connection and retry.")
+    if WHEELS.is_dir() and not for_tests:
+        check_packed_copy()
+        say("Setting up Rigwatch from this folder. This happens once, and takes a few minutes.")
+        order = ["--no-index", "--find-links", WHEELS.name, "-e", PACKED]
+        advice = "Check that the disk has room, and that the whole folder was copied."
+    else:
+        say("Setting up Rigwatch. This happens once, needs the internet, and takes a few minutes.")
+        order = ["-e", ".[test]" if for_tests else "."]
+        advice = "Check the internet connection and retry. With no network, see docs/install.md."
+    ensure_venv()
+    if not succeeds(PYTHON, "-m", "pip", "install", "-q", "-c", CONSTRAINTS, *order):
+        if sys.platform == "win32":
+            advice += r" If a path is too long, move this folder to C:\Rigwatch."
+        sys.exit(f"Installing failed; the cause is above. {advice}")
     for stamp in stamps:
-        stamp.write_text(wanted)
+        stamp.write_bytes(wanted)
+
+
+def check_packed_copy() -> None:
+    note = WHEELS / "platform.txt"
+    if not note.exists():
+        sys.exit("This copy is incomplete. Pack it again, and copy the whole folder.")
+    if (packed_for := note.read_text("utf-8")) != PLATFORM:
+        sys.exit(
+            f"This copy was packed for {packed_for}, but this is {PLATFORM}. "
+            "Install that Python, or pack again on a computer like this one."
+        )
+
+
+def pack(folder: Path) -> int:
+    """Copy the program, and every package that it needs, into a new folder."""
+    folder = folder.resolve()
+    if folder.is_relative_to(ROOT):
+        sys.exit(f"Name a folder outside {ROOT}, such as one on a USB stick.")
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        sys.exit(f"{folder} is in use. Name a new folder.")
+    ensure_venv()
+    say(f"Packing for {PLATFORM}. This needs the internet, and takes a few minutes.")
+    wheels = folder / WHEELS.name
+    # Downloading comes first, so that a failure leaves the folder free for another try.
+    with tempfile.TemporaryDirectory() as fetched:
+        order = ["--only-binary", ":all:", "-c", CONSTRAINTS, "-d", fetched, PACKED, "setuptools"]
+        if not succeeds(PYTHON, "-m", "pip", "download", "-q", *order):
+            sys.exit("Downloading failed; the cause is above. Check the connection and retry.")
+        copy_files(Path(fetched), wheels)
+    copy_program(folder)
+    (wheels / "platform.txt").write_text(PLATFORM, "utf-8")  # Last: it marks the copy as whole.
+    say(f"Copy {folder} to the other computer, and there run: python bootstrap.py shortcut")
+    return 0
+
+
+def copy_program(folder: Path) -> None:
+    """Only what is named, since users may keep their recordings beside the program."""
+    for name in ("bootstrap.py", "main.py", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copyfile(ROOT / name, folder / name)
+    for part in [ROOT / "docs", *(file.parent for file in ROOT.glob("*/__init__.py"))]:
+        copy_files(part, folder / part.name)
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Unlike `copytree`, it sets no permissions, which a USB stick may refuse."""
+    for file in source.rglob("*"):
+        if file.is_file() and "__pycache__" not in file.parts:
+            copy = target / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+
+
+def make_windows_shortcuts() -> None:
+    values = {
+        "LINK_TARGET": str(SCRIPTS / "pythonw.exe"),  # This one opens no console.
+        "LINK_ARGUMENTS": f'"{ROOT / "main.py"}"',
+        "LINK_FOLDER": str(ROOT),
+        "LINK_ICON": f"{ROOT / 'resources' / 'rigwatch.ico'},0",
+    }
+    command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", MAKE_LINKS]
+    if subprocess.call(command, env=os.environ | values):
+        sys.exit(f"Make the shortcut by hand: {values['LINK_TARGET']} {values['LINK_ARGUMENTS']}")
+
+
+def desktop_entry() -> str:
+    def quoted(path: Path) -> str:
+        """The format escapes twice: once for the command, and once for the file."""
+        text = "".join("\\" + c if c in '"`$\\' else c for c in str(path))
+        return '"' + text.replace("\\", "\\\\").replace("%", "%%") + '"'
+
+    return (
+        "[Desktop Entry]\nType=Application\nName=Rigwatch\n"
+        "Comment=Stream, record, label and diagnose\n"
+        f"Exec={quoted(PYTHON)} {quoted(ROOT / 'main.py')}\n"
+        f"Icon={ROOT / 'resources' / 'rigwatch.svg'}\n"
+        "Terminal=false\nCategories=Science;Engineering;\nStartupWMClass=Rigwatch\n"
+    )
+
+
+def make_linux_shortcuts() -> None:
+    menu = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "applications"
+    menu.mkdir(parents=True, exist_ok=True)
+    desktop = Path.home() / "Desktop"
+    if shutil.which("xdg-user-dir"):  # Its name follows the user's language.
+        desktop = Path(os.fsdecode(subprocess.check_output(["xdg-user-dir", "DESKTOP"]).strip()))
+    for folder in (menu, desktop):
+        if folder.is_dir() and folder != Path.home():
+            (file := folder / "rigwatch.desktop").write_text(desktop_entry(), "utf-8")
+            file.chmod(0o755)
+
+
+def shortcut() -> int:
+    makers = {"win32": make_windows_shortcuts, "linux": make_linux_shortcuts}
+    if sys.platform not in makers:
+        sys.exit("Shortcuts are made on Windows and Linux only. Use: python bootstrap.py run")
+    makers[sys.platform]()
+    say("Rigwatch now has a shortcut. If you move this folder, make the shortcut again.")
+    return 0
 
 
 def test(pytest_arguments: list[str]) -> int:
@@ -118,7 +274,11 @@ def test(pytest_arguments: list[str]) -> int:
         [SCRIPTS / "lint-imports"],
         [PYTHON, "-m", "pytest", *pytest_arguments],
     ]
-    codes = [subprocess.call([str(part) for part in check], cwd=ROOT) for check in checks]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["RIGWATCH_HOME"] = home  # Tests stay out of the user's own log and data.
+        if sys.platform == "win32":  # Offscreen, Qt finds no fonts by itself.
+            os.environ["QT_QPA_FONTDIR"] = str(Path(os.environ["WINDIR"]) / "Fonts")
+        codes = [subprocess.call([str(part) for part in check], cwd=ROOT) for check in checks]
     return int(any(codes))
 
 
@@ -135,10 +295,23 @@ def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is how old Pythons find out)
         sys.exit("Rigwatch needs Python 3.11 or newer: https://www.python.org/downloads/")
     action, *arguments = sys.argv[1:] or ["run"]
-    if action not in ("run", "test"):
+    counted = (("pack", 1), ("shortcut", 0))
+    if action not in ("run", "test") and (action, len(arguments)) not in counted:
         sys.exit(__doc__)
-    ensure_system_packages()
-    ensure_environment(for_tests=action == "test")
+    if sys.maxsize < 2**32:
+        sys.exit("Rigwatch needs a 64-bit Python: https://www.python.org/downloads/")
+    if sys.version_info[:2] > NEWEST_PYTHON and not PYTHON.exists():
+        say("This Python is newer than Rigwatch knows. If setting up fails, use Python 3.13.")
+    try:
+        if action == "pack":
+            return pack(Path(arguments[0]))
+        ensure_system_packages()
+        ensure_fonts(for_tests=action == "test")
+        ensure_environment(for_tests=action == "test")
+        if action == "shortcut":
+            return shortcut()
+    except OSError as error:
+        sys.exit(f"That failed: {error}")
     return test(arguments) if action == "test" else run(arguments)
 
 
