@@ -30,6 +30,14 @@ def record(
     level: Annotated[str | None, Option(help=_("The fault level that labels the run."))] = None,
     name: Annotated[str, Option(help=_("The session's name."), show_default=False)] = "",
     speed: Annotated[float, Option(help=_("How many times faster to replay a file."))] = 1.0,
+    model: Annotated[
+        list[Path] | None,
+        Option("--model", metavar="MODEL", help=_("Diagnose while recording. May be repeated.")),
+    ] = None,
+    alarm_on: Annotated[
+        list[str] | None,
+        Option(metavar="VERDICT", help=_("A verdict of --model that raises an alarm.")),
+    ] = None,
     rate: options.Rate = None,
     encoding: options.Encoding = None,
     date_order: options.DateOrder = None,
@@ -39,15 +47,25 @@ def record(
     from acquisition.recording import headless
     from acquisition.recording.messages import StartRun
     from acquisition.sources.replay import find_rig
+    from analysis.live import DIAGNOSER
+    from cli.live_verdicts import Commentary, as_json
+    from configs.trial import AttachedModel
 
+    if alarm_on and not model:
+        raise UserError(_("--alarm-on needs --model."))
     if seconds is not None and not seconds > 0:
         raise UserError(_("--seconds must be more than zero."))
     order = StartRun(out.absolute(), name, options.pairs(tag, "--tag"), seconds)
     chosen = find_rig(rig, options.import_options(rate, encoding, date_order, decimal), speed)
+    chosen = chosen.watched_by(
+        [AttachedModel(file=str(file.absolute()), alarm_on=alarm_on or []) for file in model or []]
+    )
     with progress_bar() as progress:
-        sessions = headless.record_all(chosen, order, level, progress, warn)
+        tell = Commentary().tell
+        sessions = headless.record_all(chosen, order, level, progress, warn, DIAGNOSER, tell)
     if json:
-        print_json({"session": sessions[-1], "sessions": sessions})
+        verdicts = {"verdicts": as_json(sessions[-1])} if chosen.models else {}
+        print_json({"session": sessions[-1], "sessions": sessions, **verdicts})
     else:
         for session in sessions:
             print(_("Recorded {session}").format(session=session))
@@ -125,7 +143,9 @@ def info(
     json: options.Json = False,
 ) -> None:
     from acquisition.formats import open_recording
+    from acquisition.sessions.corrections import describe_correction
     from acquisition.sessions.survey import survey
+    from cli.live_verdicts import as_json, print_stored
 
     chosen = options.import_options(rate, encoding, date_order, decimal)
     with progress_bar() as progress:
@@ -144,6 +164,7 @@ def info(
             "markers",
             "alarms",
             "clipped",
+            "corrections",
             "notes",
         }
         print_json(
@@ -152,6 +173,7 @@ def info(
                 "recovered": recording.recovered,
                 "channels": [asdict(channel) for channel in found.channels],
                 "gaps": [gap.model_dump() for gap in found.gaps],
+                "verdicts": as_json(path),
             }
         )
         return
@@ -160,6 +182,8 @@ def info(
         print(_("Simulated data."))
     if recording.recovered:
         print(_("Recovered: it was cut short or damaged. Only checked samples are counted."))
+    for correction in metadata.corrections:
+        print(_("Calibration corrected. {how}").format(how=describe_correction(correction)))
     for line in [*metadata.notes, *(f"{key} = {value}" for key, value in metadata.tags.items())]:
         print(line)
     print_table(
@@ -175,6 +199,7 @@ def info(
         + [(alarm.start_s, f"{alarm.severity}: {alarm.text}") for alarm in metadata.alarms]
     ):
         print_table([_("Marker or alarm"), _("At (s)")], [event[::-1] for event in events])
+    print_stored(path)
     if found.gaps:
         listed = found.gaps[:_LISTED_GAPS]
         print_table([_("Gap in"), *times], [(x.channel, x.start_s, x.end_s) for x in listed])

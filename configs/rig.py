@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from pydantic import Discriminator, Field, Tag
 
 from configs.settings import Settings, read_toml, suggest, validate
-from configs.trial import Alarm, Capture, Derived
+from configs.trial import Alarm, AttachedModel, Capture, Derived
 from configs.trial_schemes import Scheme, load_scheme
 from resources.messages import UserError, _
 
 FORMAT_VERSION = 1
+MAX_MODELS = 3  # Each has a process, and a place in the Live view.
 _SHIPPED = Path(__file__).parent / "rigs"
 
 # A shipped scheme is named. Any other is written out, so that the rig needs no second file.
@@ -27,6 +28,7 @@ class Rig(Settings):
     sources: list[dict[str, Any]] = Field(min_length=1)
     derived: list[Derived] = Field(default_factory=list)
     alarms: list[Alarm] = Field(default_factory=list)
+    models: list[AttachedModel] = Field(default_factory=list, max_length=MAX_MODELS)
     capture: Capture = Capture()
     markers: list[str] = Field(default_factory=list, max_length=4)  # What F5 to F8 write.
     schemes: list[_Offered] = Field(default_factory=list)
@@ -37,6 +39,13 @@ class Rig(Settings):
 
     def trial_schemes(self) -> list[Scheme]:
         return [load_scheme(s) if isinstance(s, str) else s for s in self.schemes]
+
+    def watched_by(self, models: list[AttachedModel]) -> "Rig":
+        """The rig with these models too, each in place of any that has its file."""
+        by_file = {model.file: model for model in (*self.models, *models)}
+        if len(by_file) > MAX_MODELS:
+            raise UserError(_("At most {count} models can watch a rig.").format(count=MAX_MODELS))
+        return self.model_copy(update={"models": list(by_file.values())})
 
     def carrying(self, scheme: Scheme) -> "Rig":
         """The rig with this scheme written out, in place of any with the same tag."""
@@ -75,7 +84,10 @@ def load_rig(name_or_file: str | Path) -> Rig:
     for source in rig.sources:
         if isinstance(source.get("file"), str):
             source["file"] = str(path.parent.absolute() / source["file"])
-    return rig
+    models = [
+        m.model_copy(update={"file": str(path.parent.absolute() / m.file)}) for m in rig.models
+    ]
+    return rig.model_copy(update={"models": models})
 
 
 def rig_text(rig: Rig) -> str:

@@ -1,5 +1,7 @@
-"""What a rig file says about running a trial: derived channels, alarms, and how runs begin."""
+"""What a rig file says about running a trial: derived channels, alarms, models, triggers."""
 
+import re
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -61,13 +63,41 @@ class Alarm(Settings):
         return self
 
 
+def model_name(file: Path) -> str:
+    """The name that all of a model's versions share."""
+    return re.sub(r"(\.v\d+)?\.rigmodel$", "", file.name)
+
+
+class AttachedModel(Settings):
+    file: str = Field(min_length=1, title=_("Model"))
+    alarm_on: list[str] = Field(default_factory=list, title=_("Raise an alarm on"))
+    record_on: list[str] = Field(default_factory=list, title=_("Start a run on"))
+    windows: int = Field(
+        2,
+        ge=1,
+        le=1000,
+        title=_("Windows in a row"),
+        description=_("How long a verdict must last to count. It keeps one odd window out."),
+    )
+    severity: Literal["warning", "critical"] = Field("warning", title=_("Severity"))
+    latch: bool = Field(
+        True, title=_("Latch"), description=_("Keep showing and sounding until acknowledged.")
+    )
+    sound: bool = Field(True, title=_("Sound"))
+
+    @property
+    def name(self) -> str:
+        return model_name(Path(self.file))
+
+
 class Capture(Settings):
-    mode: Literal["manual", "timed", "repeated", "level"] = Field(
+    mode: Literal["manual", "timed", "repeated", "level", "verdict"] = Field(
         "manual",
         title=_("Record starts"),
         description=_(
             "manual: one run, until Stop. timed: one run of a set length. repeated: several such "
-            "runs. level: a run each time a channel crosses a level."
+            "runs. level: a run each time a channel crosses a level. verdict: a run each time a "
+            "model finds a fault."
         ),
     )
     pre_trigger_s: float = Field(

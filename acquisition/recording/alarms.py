@@ -10,7 +10,7 @@ from acquisition.recording.derived import find_channel
 from acquisition.recording.messages import ShownAlarm
 from acquisition.sessions.metadata import AlarmEvent
 from acquisition.sessions.streams import Block, Stream
-from configs.trial import Alarm
+from configs.trial import Alarm, AttachedModel
 from resources.messages import _
 
 # An alarm ends only after this long back in range, so a vibrating signal raises one, not hundreds.
@@ -42,6 +42,7 @@ class AlarmBoard:
     def __init__(self, alarms: list[Alarm], streams: list[Stream]) -> None:
         self._streams = streams
         self._watches = [_Watch(alarm, *find_channel(streams, alarm.channel)) for alarm in alarms]
+        self._verdicts: dict[str, tuple[AttachedModel, _Entry]] = {}  # Each model's latest.
         self._entries: deque[_Entry] = deque(maxlen=_KEPT_EVENTS)
         self._unacknowledged: list[_Entry] = []
 
@@ -66,6 +67,15 @@ class AlarmBoard:
                     _amend(watch.latest, end_s=float(times_s[0]))
         return changed
 
+    def set_verdict_alarm(self, model: AttachedModel, text: str, at_s: float) -> None:
+        """End the model's alarm and, unless `text` is empty, raise a new one."""
+        _model, latest = self._verdicts.get(model.file, (model, None))
+        if latest is not None and latest.event.end_s is None:
+            _amend(latest, end_s=at_s)
+        if text:
+            event = AlarmEvent(channel=model.name, severity=model.severity, text=text, start_s=at_s)
+            self._verdicts[model.file] = model, self._enter(event)
+
     def acknowledge(self, at_s: float) -> None:
         for entry in self._unacknowledged:
             _amend(entry, acknowledged_s=at_s)
@@ -73,11 +83,13 @@ class AlarmBoard:
 
     def shown(self) -> list[ShownAlarm]:
         """Those that are on, or latched and not yet acknowledged; the most urgent first."""
+        latest: list[tuple[Alarm | AttachedModel, _Entry]] = [
+            (watch.alarm, watch.latest) for watch in self._watches if watch.latest is not None
+        ]
         shown = [
-            ShownAlarm(watch.latest.event, watch.alarm.sound)
-            for watch in self._watches
-            if watch.latest is not None
-            and (watch.is_on or (watch.alarm.latch and watch.latest.event.acknowledged_s is None))
+            ShownAlarm(entry.event, alarm.sound)
+            for alarm, entry in (*latest, *self._verdicts.values())
+            if entry.event.end_s is None or (alarm.latch and entry.event.acknowledged_s is None)
         ]
         return sorted(shown, key=lambda s: (not s.is_new, s.event.severity != "critical"))
 
@@ -119,9 +131,12 @@ class AlarmBoard:
         event = AlarmEvent(
             channel=alarm.channel, severity=alarm.severity, text=text.strip(), start_s=at_s
         )
-        watch.latest = _Entry(event)
-        self._entries.append(watch.latest)
-        self._unacknowledged = [*self._unacknowledged[-_KEPT_EVENTS:], watch.latest]
+        watch.latest = self._enter(event)
+
+    def _enter(self, event: AlarmEvent) -> _Entry:
+        self._entries.append(entry := _Entry(event))
+        self._unacknowledged = [*self._unacknowledged[-_KEPT_EVENTS:], entry]
+        return entry
 
 
 def _amend(entry: _Entry, **changes: float) -> None:

@@ -37,6 +37,7 @@ class Feed:
             Link(source, KINDS[plan.kind].title, self.now_s)
             for plan, source in zip(plans, sources, strict=True)
         ]
+        self.stream_sources = [i for i, source in enumerate(sources) for _stream in source.streams]
         self.condition = SetCondition(None, None)
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -54,6 +55,8 @@ class Feed:
             watched = [alarm.channel for alarm in rig.alarms]
             for name in watched + [rig.capture.channel] * (rig.capture.mode == "level"):
                 find_channel(conditioning.streams, name)
+            if rig.capture.mode == "verdict" and not any(m.record_on for m in rig.models):
+                raise UserError(_('Runs are to start on a verdict, but no model has "record_on".'))
         except UserError as error:
             raise UserError(f"{rig.name}: {error}") from None
         opened = RigOpened(

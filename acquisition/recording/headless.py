@@ -9,6 +9,7 @@ from pathlib import Path
 from acquisition.recording import messages as said
 from acquisition.recording.recorder import Recorder
 from acquisition.recording.run_check import check_run
+from acquisition.sessions.verdicts import Verdict
 from configs.rig import Rig
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
@@ -31,13 +32,18 @@ def record_all(
     level: str | None = None,
     progress: Progress = SILENT,
     warn: Callable[[str], None] = lambda text: None,
+    diagnoser: str = "",
+    tell: Callable[[str, Verdict], None] = lambda model, window: None,
 ) -> list[Path]:
-    """Record what one press of Record would. Cancelling ends the run early, and keeps it."""
-    watcher = _Watcher(progress, warn)
+    """Record what one press of Record would. Cancelling ends the run early, and keeps it.
+
+    A rig with models needs a `diagnoser`. `tell` hears each of their verdicts as it comes.
+    """
+    watcher = _Watcher(progress, warn, lambda index, window: tell(rig.models[index].name, window))
     scheme = next((s for s in rig.trial_schemes() if s.tag == order.tags.get("scheme")), None)
-    order = replace(order, scheme=order.scheme or scheme)
+    order = replace(order, scheme=order.scheme or scheme, is_unattended=True)
     recorder = Recorder(watcher.notice)
-    recorder.open(said.OpenRig(rig, (said.SetCondition(scheme, level), order)))
+    recorder.open(said.OpenRig(rig, (said.SetCondition(scheme, level), order), diagnoser=diagnoser))
     recorder.serve(lambda: watcher.is_done or progress.is_cancelled())
     if watcher.problem:
         raise UserError(watcher.problem)
@@ -59,8 +65,10 @@ def record_all(
 
 
 class _Watcher:
-    def __init__(self, progress: Progress, warn: Callable[[str], None]) -> None:
-        self._progress, self._warn = progress, warn
+    def __init__(
+        self, progress: Progress, warn: Callable[[str], None], tell: Callable[[int, Verdict], None]
+    ) -> None:
+        self._progress, self._warn, self._tell = progress, warn, tell
         self.runs: list[said.RunStatus] = []
         self.status = said.Status()
         self.problem = ""
@@ -76,6 +84,9 @@ class _Watcher:
                 self.runs += [event.run] if event.run else []
                 self.problem = event.problem
                 self.is_done |= event.is_last
+            case said.Verdicts():
+                for window in event.windows:
+                    self._tell(event.model, window)
             case said.Status():
                 self._report(event)
 
@@ -86,6 +97,7 @@ class _Watcher:
             return
         alarms = [shown.event for shown in status.alarms if shown.event.end_s is None]
         news = {*status.problems, *(_("Alarm: {text}").format(text=a.text) for a in alarms)}
+        news |= {f"{m.identity.name}: {m.problem}" for m in status.models if m.problem}
         for text in sorted(news - self._told):
             self._warn(text)
         self._told = news

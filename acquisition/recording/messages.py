@@ -8,6 +8,7 @@ import numpy as np
 
 from acquisition.sessions.metadata import AlarmEvent, Label, Marker
 from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.verdicts import ModelIdentity, Verdict
 from configs.rig import Rig
 from configs.trial_schemes import Scheme
 
@@ -19,6 +20,7 @@ class OpenRig:
     rig: Rig
     first: "tuple[Command, ...]" = ()  # These take effect at time zero, before any sample.
     keep_running: bool = False  # If the wiring is the same, adjust without reconnecting.
+    diagnoser: str = ""  # As "module:class": what applies the rig's models. It stays in force.
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class StartRun:
     scheme: Scheme | None = None  # It is stored with the run.
     # From a run list: the name and tags of each run. With `seconds`, all of them are captured.
     series: tuple[tuple[str, dict[str, str]], ...] = ()
+    is_unattended: bool = False  # Nobody waits to start another, so closing can wait for verdicts.
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ class SequenceStatus:
     runs_begun: int
     planned: int  # 0 for no limit.
     length_s: float
-    waits_s: float | None  # Until the next run; None if that waits for a level.
+    waits_s: float | None  # Until the next run; None if that waits for a trigger.
 
 
 @dataclass(frozen=True)
@@ -167,6 +170,23 @@ class ShownAlarm:
 
 
 @dataclass(frozen=True)
+class ModelStatus:
+    identity: ModelIdentity
+    file: Path
+    state: str  # loading, watching or failed.
+    problem: str = ""
+    window_s: float = 1.0
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """On the rig's timeline. A run's first ones replace any earlier ones for the same time."""
+
+    model: int  # Its place in the rig.
+    windows: list[Verdict]
+
+
+@dataclass(frozen=True)
 class Status:
     run: RunStatus | None = None
     sequence: SequenceStatus | None = None  # From Record until its last run has been stopped.
@@ -174,6 +194,7 @@ class Status:
     channels: dict[str, ChannelStatus] = field(default_factory=dict)
     alarms: list[ShownAlarm] = field(default_factory=list)
     markers: list[Marker] = field(default_factory=list)  # The latest, on the rig's timeline.
+    models: list[ModelStatus] = field(default_factory=list)
     ended: bool = False  # A replay has run out.
 
     @property
@@ -192,4 +213,4 @@ class RunEnded:
     is_last: bool = True
 
 
-Event = RigOpened | RigAdjusted | RigRefused | Samples | Status | RunEnded
+Event = RigOpened | RigAdjusted | RigRefused | Samples | Status | Verdicts | RunEnded

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from acquisition.formats.options import NeedsOption
 from acquisition.recording import messages as said
 from acquisition.recording.awake import Awake
+from acquisition.recording.diagnosis.panel import Panel
 from acquisition.recording.feed import Feed
 from acquisition.recording.station import Station
 from acquisition.sessions.metadata import Marker
@@ -17,6 +18,7 @@ _BACKLOG_READS = 3000  # A minute of one source: how long the disk may stall wit
 _STATUS_EVERY_S = 0.1
 _QUIT_WITHIN_S = 5.0
 _REBUILD_EVERY_S = 5.0
+_REPLAY_WAITS_S = 60.0  # For its models to load. Unlike a machine, it loses nothing by waiting.
 
 _Item = said.Samples | said.Command
 
@@ -31,22 +33,38 @@ class Recorder:
         self._quit_at = math.inf
         self._reported_at = self._opened_at = 0.0
         self._awake = Awake()
+        self._panel, self._diagnoser = Panel(publish), ""
+        self._is_feeding = False
 
     def open(self, order: said.OpenRig) -> None:
         old = self._station
         if old is not None and old.is_busy:
             raise UserError(_("Stop the run before changing the rig."))
+        self._diagnoser = order.diagnoser or self._diagnoser
+        if order.rig.models and not self._diagnoser:
+            raise ValueError("a rig with models needs a diagnoser")
         if old is not None and order.keep_running and old.feed.can_adjust_to(order.rig):
+            before = old.feed.opened.rig
             old.adjust(order.rig)
+            self._panel.attach(old.feed.opened, self._diagnoser, before.alarms != order.rig.alarms)
             self._publish(said.RigAdjusted(old.feed.opened))
             return
-        station = Station(Feed(order.rig), self._publish)
+        station = Station(Feed(order.rig), self._panel, self._publish)
         if old is not None:
             old.feed.stop()
         self._station, self._opened_at = station, time.perf_counter()
+        self._panel.forgotten_s, self._is_feeding = 0.0, False
+        self._panel.attach(station.feed.opened, self._diagnoser, afresh=True)
         self._publish(station.feed.opened)
         for command in order.first:
             self._step(command, 0.0)
+        self._start_feed(station)
+
+    def _start_feed(self, station: Station) -> None:
+        waits = station.feed.opened.replayed and self._panel.is_loading
+        if self._is_feeding or (waits and time.perf_counter() - self._opened_at < _REPLAY_WAITS_S):
+            return
+        self._is_feeding = True
 
         def deliver(samples: said.Samples) -> None:
             self._publish(samples)
@@ -73,12 +91,15 @@ class Recorder:
                         self._step(item, at_s)
                     elif not isinstance(item, said.Samples):
                         self._step(item, self._now_s())
+                if self._station is not None:
+                    self._start_feed(self._station)
                 self._report()
         finally:
             self._awake.keep(False)
             if self._station is not None:
                 self._station.give_up(_("the recorder was interrupted"))
                 self._station.feed.stop()
+            self._panel.stop()
 
     def _now_s(self) -> float:
         station = self._station

@@ -1,19 +1,20 @@
 """One run: a stretch of the rig's timeline, stored as a session while it happens."""
 
-import math
 import shutil
 import time
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from acquisition.recording.excerpt import Excerpt
 from acquisition.recording.journal import Journal
 from acquisition.recording.messages import RigOpened, RunStatus, Samples
 from acquisition.recording.true_rate import TrueRates
 from acquisition.sessions import lock
 from acquisition.sessions.library import new_session_folder
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.verdicts import VerdictWriter
 from acquisition.sessions.writer import SessionWriter
 from resources.messages import _
 
@@ -21,7 +22,7 @@ _SYNC_EVERY_S = 0.5  # With the sources' own delay, this keeps the loss in a cra
 _SAVE_EVERY_S = 10.0
 
 
-class Run:
+class Run(Excerpt):
     """Every method that writes may raise `OSError`; then call `abandon`."""
 
     def __init__(
@@ -35,30 +36,27 @@ class Run:
         now_s: float,
     ) -> None:
         self._opened, self._journal = opened, journal
-        self.start_s, self.end_s = _on_a_sample(opened.streams, start_s), math.inf
+        super().__init__(opened.streams, start_s)
         self.problem = ""  # Why it was ended early.
-        self._first_index = [max(stream.index_at(self.start_s), 0) for stream in opened.streams]
         started_at = datetime.now().astimezone()
         if not opened.replayed:
             started_at -= timedelta(seconds=now_s - self.start_s)
-        self._metadata = Metadata(
+        self.metadata = Metadata(
             name=name or f"{started_at:%Y-%m-%d %H.%M.%S} {opened.rig.name}",
             origin="replayed" if opened.replayed else "recorded",
             simulated=opened.simulated,
             started_at=started_at,
-            streams=[
-                _from_sample(stream, first, self.start_s)
-                for stream, first in zip(opened.streams, self._first_index, strict=True)
-            ],
+            streams=self.streams,
             tags=tags,
             source_file=opened.source_file,
             rig=opened.rig.model_dump(mode="json"),
         )
         self._clipped = Counter[str]()
-        self._rates = TrueRates(self._metadata.streams)
-        self.folder = new_session_folder(library, self._metadata.name)
+        self._rates = TrueRates(self.metadata.streams)
+        self.folder = new_session_folder(library, self.metadata.name)
         split_bytes = round(opened.rig.capture.split_mb * 1e6)
-        self._writer = SessionWriter(self.folder, self._metadata, split_bytes)
+        self._writer = SessionWriter(self.folder, self.metadata, split_bytes)
+        self.verdicts = VerdictWriter(self.folder)
         try:
             self._lock = lock.hold(self.folder)
             self.save(now_s)
@@ -68,23 +66,17 @@ class Run:
         self._synced_at = time.perf_counter()
 
     def add(self, samples: Samples) -> None:
-        stored = False
-        for whole in samples.blocks:
-            if block := self._opened.streams[whole.stream].cut(whole, self.start_s, self.end_s):
-                first = block.first - self._first_index[block.stream]
-                times_s = None if block.times_s is None else block.times_s - self.start_s
-                self._writer.append(Block(block.stream, block.values, first, times_s))
-                self._rates.add(block)
-                stored = True
-        if stored:
+        blocks = self.cut(samples)
+        for block in blocks:
+            self._writer.append(block)
+            self._rates.add(block)
+        if blocks:
             self._clipped.update(samples.clipped)
 
     def save(self, now_s: float) -> None:
         """Store the labels, markers and alarms up to now."""
         self._describe(min(max(now_s, self.start_s) + 0.001, self.end_s))
-        self._metadata.last_label_open = (
-            self._journal.level_at(max(now_s, self.start_s)) is not None
-        )
+        self.metadata.last_label_open = self._journal.level_at(max(now_s, self.start_s)) is not None
         self._writer.save()
         self._saved_at = time.perf_counter()
 
@@ -93,6 +85,7 @@ class Run:
         if time.perf_counter() - self._synced_at >= _SYNC_EVERY_S:
             self._synced_at = time.perf_counter()
             self._writer.sync()
+            self._store_verdicts()
             needed = self._opened.rig.capture.reserve_mb * 1e6 + self._opened.bytes_per_s * 0.75
             if now_s < self.end_s and shutil.disk_usage(self.folder).free < needed:
                 self.end_s = now_s
@@ -114,34 +107,24 @@ class Run:
 
     def close(self) -> None:
         self._describe(self.end_s)
-        self._metadata.last_label_open = False
-        self._writer.close(round(max(self.end_s - self.start_s, 0.0), 9))
+        self.metadata.last_label_open = False
+        self._writer.close(self.duration_s)
+        self._store_verdicts()
         if not self._opened.replayed:
-            self._rates.correct(self.folder, self._metadata)
+            self._rates.correct(self.folder, self.metadata)
         lock.release(self._lock)
 
     def abandon(self) -> None:
         self._writer.abandon()
         lock.release(self._lock)
 
+    def _store_verdicts(self) -> None:
+        with suppress(OSError):  # They can be worked out again, so they never end a run.
+            self.verdicts.sync()
+
     def _describe(self, until_s: float) -> None:
-        metadata, journal = self._metadata, self._journal
+        metadata, journal = self.metadata, self._journal
         metadata.labels = journal.labels_in(self.start_s, until_s)
         metadata.markers = journal.markers_in(self.start_s, until_s)
         metadata.alarms = journal.alarms_in(self.start_s, until_s)
         metadata.clipped = dict(self._clipped)
-
-
-def _on_a_sample(streams: list[Stream], time_s: float) -> float:
-    """The next sample of the fastest clock, so that the session's times are round."""
-    fastest = max((s for s in streams if not s.stamped), key=lambda s: s.rate_hz, default=None)
-    if fastest is None or time_s <= fastest.start_s:
-        return time_s
-    return fastest.start_s + fastest.index_at(time_s) / fastest.rate_hz
-
-
-def _from_sample(stream: Stream, first: int, zero_s: float) -> Stream:
-    if stream.stamped:
-        return stream
-    start_s = round(stream.start_s + first / stream.rate_hz - zero_s, 9)
-    return stream.model_copy(update={"start_s": start_s})

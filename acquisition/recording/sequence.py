@@ -1,4 +1,4 @@
-"""What one press of Record does: one run or several, begun by hand, by time or by a level."""
+"""What one press of Record does: one run or several, begun by hand, by time or by a trigger."""
 
 import math
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class Sequence:
         self.order, self._streams = order, opened.streams
         self.capture: Capture = opened.rig.capture
         if order.seconds is not None:
-            several = "level" if self.capture.mode == "level" else "repeated"
+            several = self.capture.mode if self.is_triggered else "repeated"
             mode = several if order.series else "timed"
             self.capture = self.capture.model_copy(
                 update={"mode": mode, "seconds": order.seconds, "count": 0}
@@ -26,13 +26,17 @@ class Sequence:
         self._last_value = math.nan
 
     @property
+    def is_triggered(self) -> bool:
+        return self.capture.mode in ("level", "verdict")
+
+    @property
     def length_s(self) -> float:
         return math.inf if self.capture.mode == "manual" else self.capture.seconds
 
     @property
     def planned(self) -> int:
         """How many runs there will be; 0 for no limit."""
-        count = self.capture.count if self.capture.mode in ("repeated", "level") else 1
+        count = self.capture.count if self.capture.mode == "repeated" or self.is_triggered else 1
         listed = len(self.order.series)
         return min(count, listed) if count and listed else count or listed
 
@@ -50,7 +54,7 @@ class Sequence:
         return name and f"{name} {self.runs_begun:03}", tags | {"capture": str(self.runs_begun)}
 
     def status(self, now_s: float) -> SequenceStatus:
-        waits_s = None if self.capture.mode == "level" else max(self.from_s - now_s, 0.0)
+        waits_s = None if self.is_triggered else max(self.from_s - now_s, 0.0)
         return SequenceStatus(self.runs_begun, self.planned, self.length_s, waits_s)
 
     def trigger_s(self, now_s: float, recent: Iterable[Block]) -> float | None:
@@ -72,6 +76,13 @@ class Sequence:
                 self._last_value = values[present[-1]] if len(present) else math.nan
                 self.from_s = float(times_s[-1]) + 0.01 / stream.rate_hz
         return None
+
+    def verdict_trigger_s(self, triggers_s: Iterable[float], seen_s: float) -> float | None:
+        """The same, from the moments at which models found a fault."""
+        trigger_s = next((at_s for at_s in triggers_s if at_s >= self.from_s), None)
+        if trigger_s is None:
+            self.from_s = max(self.from_s, seen_s)
+        return trigger_s
 
     def note_run(self, trigger_s: float) -> None:
         self.runs_begun += 1

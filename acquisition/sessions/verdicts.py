@@ -4,7 +4,9 @@ Lines are only ever added, so a crash can cost no more than the last one.
 """
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -28,13 +30,24 @@ class Verdict(BaseModel):
     reason: str = ""
     singular: bool = False
     rule: int | None = None
+    position: dict[str, float] | None = None  # On the model's boundary map.
+
+
+def skipped(start_s: float, end_s: float, reason: str) -> Verdict:
+    return Verdict(start_s=start_s, end_s=end_s, verdict=SKIPPED, best=SKIPPED, reason=reason)
+
+
+def stretches(windows: Iterable[Verdict]) -> list[Verdict]:
+    """Neighbouring windows with one verdict, joined. Each keeps the reason of its first."""
+    groups = (list(group) for _verdict, group in groupby(windows, lambda window: window.verdict))
+    return [group[0].model_copy(update={"end_s": group[-1].end_s}) for group in groups]
 
 
 class ModelIdentity(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str
-    version: int
+    version: int  # 0, with no checksum, if the model could not be read.
     checksum: str  # The SHA-256 of the model's file.
     engine: str
     classes: list[str]  # From mild to severe.
@@ -66,8 +79,17 @@ def read_verdicts(folder: Path) -> list[StoredVerdicts]:
             if line.model is not None:
                 found[line.number] = StoredVerdicts(**dict(line.model))
             if line.number in found:
-                found[line.number].windows.extend(line.windows)
+                _extend(found[line.number].windows, line.windows)
     return list(found.values())
+
+
+def _extend(windows: list[Verdict], later: list[Verdict]) -> None:
+    """A model that starts again may judge the end of what had been given up as skipped."""
+    for window in later:
+        while windows and windows[-1].verdict == SKIPPED and windows[-1].end_s > window.start_s:
+            if (last := windows.pop()).start_s < window.start_s:
+                windows.append(last.model_copy(update={"end_s": window.start_s}))
+        windows.append(window)
 
 
 class VerdictWriter:

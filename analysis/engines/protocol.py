@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -52,6 +52,31 @@ class Model(Reader, Protocol):
         """What the user should know about this fit."""
 
     def state(self) -> State: ...
+
+
+class Follower(Protocol):
+    """Gives a growing recording the verdicts that `judge` will give once it is whole.
+
+    Until then, the recording's duration is infinite. Windows are numbered from its start.
+    """
+
+    window_s: float
+    back_s: float  # How long before its window the samples lie on which a verdict can depend.
+
+    def count(self, duration_s: float) -> int:
+        """The windows of a whole recording."""
+
+    def needed_s(self, recording: Recording, number: int) -> dict[int, float]:
+        """Up to when each stream must have come, by the look of it so far, to settle a window."""
+
+    def verdicts(self, recording: Recording, numbers: range) -> list[WindowVerdict]:
+        """Calls go forward in time, and may leave windows out."""
+
+
+@runtime_checkable
+class LiveModel(Protocol):
+    def follow(self, recording: Recording) -> Follower:
+        """Raise `UserError` if the recording's channels do not suit."""
 
 
 class FreshModel(Model, Protocol):

@@ -8,6 +8,7 @@ import numpy as np
 
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
+from acquisition.sessions.streams import Stream
 from analysis.channels import channels_of, listed, name_key
 from analysis.engines.bearing.units import motion_of, rpm_per
 from analysis.results import ExpectedChannel
@@ -42,16 +43,27 @@ class Wiring:
         speeds = np.full(len(times_s), math.nan)
         if self.speed is not None and len(times_s):
             stream = recording.metadata.streams[self.speed.stream]
-            reach_s = max(stream.gap_limit_s, 0.1)
+            reach_s = speed_reach_s(stream)
             block = recording.read(self.speed.stream, times_s[0] - reach_s, times_s[-1] + reach_s)
             values = block.values[self.speed.row] * (rpm_per(self.speed.unit) or 1.0)
             present = np.isfinite(values)
             if present.any():
                 known_s = stream.times_of(block)[present]
-                before_s = known_s[np.maximum(np.searchsorted(known_s, times_s, "right") - 1, 0)]
-                fresh = np.abs(times_s - before_s) <= reach_s
-                speeds[fresh] = np.interp(times_s[fresh], known_s, values[present])
+                # Only readings within reach count, however many windows are read at once.
+                after = np.searchsorted(known_s, times_s, "right")
+                near = np.clip([after - 1, after], 0, len(known_s) - 1)
+                fresh = np.abs(known_s[near] - times_s) < reach_s
+                speeds = np.select(
+                    [fresh.all(axis=0), *fresh],
+                    [np.interp(times_s, known_s, values[present]), *values[present][near]],
+                    math.nan,
+                )
         return np.where(np.isnan(speeds), self.tagged_rpm or math.nan, speeds)
+
+
+def speed_reach_s(stream: Stream) -> float:
+    """How far from a moment a reading may lie, and still give its speed."""
+    return max(stream.gap_limit_s, 0.1)
 
 
 def find_wiring(metadata: Metadata, channel: str = "", speed_channel: str = "") -> Wiring:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from acquisition.sessions.recording import Recording
 from analysis.engines.bearing import reasons
 from analysis.engines.bearing.fingerprint import Fingerprints, log_spectra
+from analysis.engines.bearing.following import BearingFollower
 from analysis.engines.bearing.housing import housing_features
 from analysis.engines.bearing.imaging import Imaging
 from analysis.engines.bearing.impacts import Impacts
@@ -70,6 +71,9 @@ class BearingModel:
                 )
             )
         return judgements
+
+    def follow(self, recording: Recording) -> BearingFollower:
+        return BearingFollower(self, self.description.framing.open(recording))
 
     def verdicts(self, windows: list[Window], first: int = 0) -> list[WindowVerdict]:
         """For consecutive windows, of which the first has the number `first`."""

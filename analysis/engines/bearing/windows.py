@@ -110,8 +110,11 @@ class Run:
 
     @property
     def count(self) -> int:
+        return self.count_in(self.recording.metadata.duration_s)
+
+    def count_in(self, duration_s: float) -> int:
         slack_s = 0.5 / self.wiring.vibration.rate_hz
-        return math.floor((self.recording.metadata.duration_s + slack_s) / self.framing.window_s)
+        return math.floor((duration_s + slack_s) / self.framing.window_s)
 
     def pieces(self, numbers: np.ndarray | None = None) -> Iterator[list[Window]]:
         """The windows with these rising numbers, or else all, in lists of bounded size."""

@@ -50,9 +50,13 @@ class Measuring(BaseModel):
     noise: float = Field(ge=0, le=10)
     seed: int = Field(ge=0)
 
-    def read(self, recording: Recording, progress: Progress) -> Capture:
+    def read(
+        self, recording: Recording, progress: Progress, edges_s: np.ndarray | None = None
+    ) -> Capture:
+        """All the windows, or those between `edges_s`."""
         framing, metadata = self.framing, recording.metadata
-        place, edges_s = framing.place_in(metadata), framing.edges_s(metadata.duration_s)
+        place = framing.place_in(metadata)
+        edges_s = framing.edges_s(metadata.duration_s) if edges_s is None else edges_s
         problems: list[str] = []
         rows = [np.empty((0, 2 * N_IMFS + 1 + self._other_count))]
         for piece in framing.pieces(recording, place, edges_s):

@@ -83,8 +83,9 @@ class Framing(BaseModel):
         if len(edges_s) < 2:
             return
         firsts = np.floor(edges_s[:-1] * place.rate_hz + 1e-6).astype(np.int64)
-        count = math.floor(edges_s[1] * place.rate_hz + 1e-6)
-        length = round(edges_s[1] * self.channel.rate_hz)
+        span_s = min(self.window_s, edges_s[-1])
+        count = math.floor(span_s * place.rate_hz + 1e-6)
+        length = round(span_s * self.channel.rate_hz)
         scale, each = self.scale_from(place.unit) or 1.0, max(_PIECE_SAMPLES // count, 1)
         for group in np.split(firsts, range(each, len(firsts), each)):
             offsets = group - group[0]

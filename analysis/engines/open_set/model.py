@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from acquisition.sessions.recording import Recording
 from analysis.classes import prevailing
 from analysis.engines.open_set.features import Capture, Measuring
+from analysis.engines.open_set.following import OpenSetFollower
 from analysis.engines.open_set.settings import N_IMFS
 from analysis.engines.protocol import Judgement, State
 from analysis.guard.guard import Findings, Guard
@@ -45,7 +46,7 @@ class OpenSetModel:
 
     def judge(self, signals: Sequence[Capture], progress: Progress) -> list[Judgement]:
         return [
-            self._as_a_whole(capture, self._windows(capture))
+            self._as_a_whole(capture, self.windows(capture))
             for capture in progress.each(signals, _("Diagnosing"))
         ]
 
@@ -77,7 +78,10 @@ class OpenSetModel:
         check_shapes({**shapes, "gamma": (1,)}, svm)
         return cls(described, guard, svm, [])
 
-    def _windows(self, capture: Capture) -> list[WindowVerdict]:
+    def follow(self, recording: Recording) -> OpenSetFollower:
+        return OpenSetFollower(self, recording.metadata)
+
+    def windows(self, capture: Capture) -> list[WindowVerdict]:
         windows = [
             WindowVerdict(start_s=start_s, end_s=end_s, verdict=NO_DATA, best=NO_DATA, reason=why)
             for (start_s, end_s), why in zip(

@@ -73,6 +73,11 @@ class Liveness(Settings):
             zero_limits_s=[limits(still.zero_s, truths == level) for level in range(n_classes)],
         )
 
+    @property
+    def longest_limit_s(self) -> float:
+        rows = [self.frozen_limits_s, *self.zero_limits_s]
+        return max([_MIN_FLAT_S, *(limit_s for row in rows for limit_s in row if limit_s)])
+
     def dead(self, still: Stillness, levels: np.ndarray) -> np.ndarray:
         """(windows, channels): which readings cannot bear the verdicts `levels`.
 

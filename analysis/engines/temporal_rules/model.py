@@ -12,6 +12,7 @@ from acquisition.sessions.recording import Recording
 from analysis.channels import listed
 from analysis.classes import lasting
 from analysis.engines.protocol import Judgement, State
+from analysis.engines.temporal_rules.following import RuleFollower
 from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Item, matches
 from analysis.engines.temporal_rules.liveness import Liveness, Stillness
@@ -120,13 +121,20 @@ class RuleModel(Settings):
         fired: list[int] = []
         for frames in self._batches(signals):
             progress(len(fired) / sum(counts), _("Applying rules"))
-            found = matches([rule.pattern for rule in self.rules], frames, self.framing)
-            fired += np.vstack([found, np.ones(frames.count, bool)]).argmax(axis=0).tolist()
+            fired += self.fired(frames).tolist()
         by_signal = np.split(np.array(fired, int), np.cumsum(counts)[:-1])
         return [
-            self._whole(self._windows(steps, numbers))
+            self._whole(self.windows(steps, numbers))
             for steps, numbers in zip(signals, by_signal, strict=True)
         ]
+
+    def follow(self, recording: Recording) -> RuleFollower:
+        return RuleFollower(self, recording.metadata)
+
+    def fired(self, frames: Frames) -> np.ndarray:
+        """The index of each frame's first matching rule, or one past the last."""
+        found = matches([rule.pattern for rule in self.rules], frames, self.framing)
+        return np.vstack([found, np.ones(frames.count, bool)]).argmax(axis=0)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -149,8 +157,8 @@ class RuleModel(Settings):
         if pending:
             yield Frames(np.concatenate(pending))
 
-    def _windows(self, steps: Steps, fired: np.ndarray) -> list[WindowVerdict]:
-        """`fired` is the index of each window's first matching rule, or one past the last."""
+    def windows(self, steps: Steps, fired: np.ndarray, first: int = 0) -> list[WindowVerdict]:
+        """For consecutive windows, of which the first has the number `first`."""
         levels = np.array([*(rule.level for rule in self.rules), len(self.levels) - 1])[fired]
         still = Stillness.of(steps, self.framing)
         dead = self.liveness.dead(still, levels)
@@ -165,8 +173,8 @@ class RuleModel(Settings):
                 rule, reason = number + 1, self._texts[number]
             windows.append(
                 WindowVerdict(
-                    start_s=round(index * window_s, 9),
-                    end_s=round((index + 1) * window_s, 9),
+                    start_s=round((first + index) * window_s, 9),
+                    end_s=round((first + index + 1) * window_s, 9),
                     verdict=verdict,
                     best=verdict,
                     rule=rule,

@@ -59,7 +59,7 @@ class Cleaning(Settings):
         for channel, (stream, row) in enumerate(places):
             rows.setdefault(stream, {})[channel] = row
         grids = {
-            stream: _Grid(metadata.streams[stream], [*wanted.values()], self, metadata.duration_s)
+            stream: Grid(metadata.streams[stream], [*wanted.values()], self, metadata.duration_s)
             for stream, wanted in rows.items()
         }
         steps = Steps(np.empty((len(places), count)), np.empty((len(places), count), np.float32))
@@ -92,33 +92,45 @@ class Cleaning(Settings):
             minutes = _MAX_VALUES / per_step * self.step_s / 60
             raise UserError(message.format(step=self.step_s, minutes=minutes))
 
-    def _clean(self, raw: np.ndarray, grid: "_Grid", count: int) -> tuple[np.ndarray, np.ndarray]:
-        half_width = self.spike_samples
-        if half_width is None:
-            enough = grid.rate_hz * self.step_s >= _MIN_SAMPLES_TO_FILTER
-            half_width = SPIKE_SAMPLES if enough else 0
-        cleaned = hampel(raw, half_width)
+    def half_width(self, rate_hz: float) -> int:
+        if self.spike_samples is not None:
+            return self.spike_samples
+        return SPIKE_SAMPLES if rate_hz * self.step_s >= _MIN_SAMPLES_TO_FILTER else 0
+
+    def edges(self, steps: np.ndarray, rate_hz: float) -> np.ndarray:
+        """The first cell of each of these steps."""
+        return np.ceil(steps * self.step_s * rate_hz - 1e-6).astype(np.int64)
+
+    def cleaned(self, raw: np.ndarray, rate_hz: float) -> np.ndarray:
+        cleaned = hampel(raw, self.half_width(rate_hz))
         for row in np.flatnonzero(np.isnan(cleaned).any(axis=1)):
             cleaned[row] = fill_gaps(cleaned[row], self.fill_samples, self.bounded_fill)
-        edges = np.ceil(np.arange(count + 1) * self.step_s * grid.rate_hz - 1e-6).astype(np.int64)
+        return cleaned
+
+    def _clean(self, raw: np.ndarray, grid: "Grid", count: int) -> tuple[np.ndarray, np.ndarray]:
+        cleaned = self.cleaned(raw, grid.rate_hz)
+        edges = self.edges(np.arange(count + 1), grid.rate_hz)
         ends = (edges[1:] - 1).clip(0, grid.length - 1)
-        return piecewise_means(cleaned, edges), _unchanged_samples(raw)[:, ends] / grid.rate_hz
+        return piecewise_means(cleaned, edges), unchanged_samples(raw)[:, ends] / grid.rate_hz
 
 
-class _Grid:
-    """Some channels of one stream, gathered into even cells that start at time zero."""
+class Grid:
+    """Some channels of one stream, gathered into even cells that count from time zero."""
 
-    def __init__(self, stream: Stream, rows: list[int], how: Cleaning, duration_s: float) -> None:
-        self._stream, self._rows = stream, rows
+    def __init__(
+        self, stream: Stream, rows: list[int], how: Cleaning, until_s: float, first: int = 0
+    ) -> None:
+        self._stream, self._rows, self.first = stream, rows, first
         self.rate_hz = how.grid_rate_hz(stream)
-        self.length = max(math.ceil(duration_s * self.rate_hz - 1e-6), 1)
+        self.length = max(math.ceil(until_s * self.rate_hz - 1e-6) - first, 1)
+        # A stamp that jitters about its proper time must still land in its own cell.
+        self.slack = 0.5 * self.rate_hz / stream.rate_hz if stream.stamped else 1e-6
         self._sums = np.zeros((len(rows), self.length))
         self._counts = np.zeros((len(rows), self.length), np.float32)
 
     def add(self, block: Block) -> None:
-        # A stamp that jitters about its proper time must still land in its own cell.
-        slack = 0.5 * self.rate_hz / self._stream.rate_hz if self._stream.stamped else 1e-6
-        cells = np.floor(self._stream.times_of(block) * self.rate_hz + slack).astype(np.int64)
+        cells = np.floor(self._stream.times_of(block) * self.rate_hz + self.slack).astype(np.int64)
+        cells -= self.first
         first, stop = np.searchsorted(cells, [0, self.length])
         if first == stop:
             return
@@ -133,7 +145,7 @@ class _Grid:
         return self._sums[rows] / np.where(self._counts[rows] > 0, self._counts[rows], np.nan)
 
 
-def _unchanged_samples(samples: np.ndarray) -> np.ndarray:
+def unchanged_samples(samples: np.ndarray) -> np.ndarray:
     """How many samples ago each reading last changed. A missing sample is no change."""
     index = np.arange(samples.shape[1])
     missing = np.isnan(samples)

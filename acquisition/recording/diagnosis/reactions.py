@@ -1,0 +1,59 @@
+"""What one model's verdicts set off: an alarm, or a run. Times are on the rig's timeline."""
+
+import math
+from collections import deque
+
+from acquisition.recording.alarms import AlarmBoard
+from acquisition.recording.diagnosis.debounce import Debounce, verdict_key
+from acquisition.sessions.verdicts import NO_DATA, Verdict
+from configs.trial import AttachedModel
+from resources.messages import _
+
+
+class Reactions:
+    def __init__(self, model: AttachedModel) -> None:
+        self.model = model
+        self._alarm = Debounce(model.alarm_on, model.windows)
+        self._trigger = Debounce(model.record_on, model.windows)
+        self._latest: deque[str] = deque(maxlen=model.windows)
+        self._raised_for = ""
+        self.seen_s = -math.inf
+        self.triggers_s: deque[float] = deque(maxlen=1000)
+
+    def follow(self, window: Verdict, classes: list[str], alarms: AlarmBoard) -> bool:
+        """Say whether an alarm began or ended."""
+        if window.end_s <= self.seen_s:  # A run's pre-trigger time is judged a second time.
+            return False
+        self.seen_s = window.end_s
+        self._latest.append(window.verdict)
+        if self._trigger.follow(window.verdict) and self._trigger.is_on:
+            self.triggers_s.append(window.end_s)
+        if not self._alarm.follow(window.verdict) and not self._has_worsened(classes):
+            return False
+        text = ""
+        if self._alarm.is_on:
+            self._raised_for = NO_DATA if verdict_key(window.verdict) == NO_DATA else window.verdict
+            text = _("{model} says {verdict}")
+            text = text.format(model=self.model.name, verdict=self._raised_for)
+        alarms.set_verdict_alarm(self.model, text, window.end_s)
+        return True
+
+    def mistake(self, classes: list[str]) -> str:
+        """A misspelt verdict would be an alarm that never sounds."""
+        known = [*classes, "unknown", NO_DATA]
+        for verdict in (*self.model.alarm_on, *self.model.record_on):
+            if verdict_key(verdict) not in map(verdict_key, known):
+                text = _('It never says "{name}", so that sets nothing off. It says: {names}.')
+                return text.format(name=verdict, names=", ".join(known))
+        return ""
+
+    def _has_worsened(self, classes: list[str]) -> bool:
+        """Acknowledging a mild verdict must not silence a severe one."""
+        verdict = self._latest[-1]
+        if not self._alarm.is_on or set(self._latest) != {verdict}:
+            return False
+        ranked = [NO_DATA, "unknown", *classes]
+        is_wanted = verdict_key(verdict) in map(verdict_key, self.model.alarm_on)
+        if not is_wanted or not {verdict, self._raised_for} <= set(ranked):
+            return False
+        return ranked.index(verdict) > ranked.index(self._raised_for)

@@ -1,0 +1,52 @@
+"""Diagnose now: one verdict on the last seconds that the Live view shows."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.traces import Trace
+from analysis import model_store
+from analysis.engines.protocol import Judgement
+from analysis.live.diagnoser import live
+from analysis.live.tail import Tail
+from analysis.review.versions import path_in_use
+from resources.messages import _
+from resources.progress import SILENT, Progress
+
+
+def diagnose_shown(
+    model: Path,
+    streams: list[Stream],
+    held: list[Trace],
+    shown_s: tuple[float, float],
+    progress: Progress = SILENT,
+) -> Judgement:
+    """Judge whole windows, one at least, that end where the view does and that `held` covers."""
+    progress(0, _("Loading the model"))
+    _card, fitted = model_store.load_model(path_in_use(model))
+    described = Metadata(name=_("Live"), origin="recorded", streams=streams)
+    window_s = live(fitted, model).follow(Tail(described)).window_s
+    start_s, end_s = shown_s
+    start_s = max([start_s, *(trace.times_s[0] for trace in held if len(trace))])
+    length_s = max(math.floor((end_s - start_s) / window_s + 1e-6), 1) * window_s
+    zero_s = max(end_s - length_s, 0.0)
+    moved, blocks = [], []
+    for index, (stream, trace) in enumerate(zip(streams, held, strict=True)):
+        inside = (trace.times_s >= zero_s) & (trace.times_s < end_s)
+        times_s, values = trace.times_s[inside] - zero_s, trace.low[:, inside]
+        block = Block(index, values, 0, times_s)
+        if not stream.stamped:
+            first_s = stream.start_s + stream.index_at(zero_s) / stream.rate_hz - zero_s
+            stream = stream.model_copy(update={"start_s": first_s})
+            places = np.rint((times_s - first_s) * stream.rate_hz).astype(int)
+            block = stream.missing(index, 0, places.max(initial=-1) + 1)
+            block.values[:, places] = values
+        moved.append(stream)
+        blocks.append(block)
+    tail = Tail(described.model_copy(update={"streams": moved}))
+    tail.add(blocks)
+    tail.metadata.duration_s = end_s - zero_s
+    return fitted.judge([fitted.read(tail, progress.part(0.3, 0.7))], progress.part(0.7, 1))[0]

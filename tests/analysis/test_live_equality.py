@@ -1,0 +1,128 @@
+"""However its samples arrive, a growing recording gets the verdicts that it gets when whole."""
+
+import time
+
+import numpy as np
+import pytest
+
+from acquisition.sessions.session import Session
+from acquisition.sessions.streams import Block
+from analysis.actions import train
+from analysis.live.diagnoser import Diagnoser
+from analysis.live.watching import Watching, as_stored
+from analysis.model_store import load_model
+from resources.messages import UserError
+from resources.progress import SILENT
+
+_NO_SEARCH = {"n_modes": 3, "alpha": 500, "epochs": 1}
+SUITS = {
+    "rules": ("temporal-rules", "bench", {}),
+    "paper's rules": ("temporal-rules", "bench", {"method": "paper"}),
+    "bearing": ("bearing", "shaker", _NO_SEARCH),
+    "open set": ("open-set", "shaker", {"trials": 2}),
+}
+
+
+@pytest.fixture(scope="module", params=SUITS)
+def trained(request, new_rig, tmp_path_factory):
+    engine, kind, settings = SUITS[request.param]
+    rig, path = new_rig(kind), tmp_path_factory.mktemp("live") / "m.rigmodel"
+    train(engine, rig.trials(1 if kind == "shaker" else 2), path, settings=settings)
+    return rig, load_model(path)[1]
+
+
+def rough_session(rig, seed):
+    """At another rate or on a jittering clock, with spikes, dropouts and a sensor that sticks."""
+    rng, values = np.random.default_rng(seed), rig.signal(seed=seed + 50)
+    step = (1, 2, 1)[seed % 3]
+    values, rate_hz, is_stamped = values[:, ::step].copy(), rig.RATE_HZ / step, seed % 3 == 2
+    count = values.shape[1]
+    values[0, rng.integers(count, size=20)] *= 1.5
+    for start in rng.integers(count, size=40):
+        values[rng.integers(len(values)), start : start + rng.integers(1, 5)] = np.nan
+    stuck = rng.integers(count // 2)
+    values[-1, stuck : stuck + count // 4] = 7.0
+    values[-1, stuck + count // 20 : stuck + count // 5] = np.nan
+    values = values[:, : count - rng.integers(count // 20)]
+    times_s = (np.arange(values.shape[1]) + rng.uniform(0, 0.7, values.shape[1])) / rate_hz
+    streams = [rig.stream(rig.CHANNELS, rate_hz, is_stamped)]
+    blocks = [Block(0, values, 0, times_s if is_stamped else None)]
+    if len(values) == 1:
+        speeds = rig.RPM + rng.normal(0, 40, (1, round(20 * count / rate_hz)))
+        speeds[rng.random(speeds.shape) < 0.3] = np.nan
+        streams.append(rig.stream([("shaft speed", "rpm")], 20))
+        blocks.append(Block(1, speeds))
+    return Session(rig.store_streams(streams, blocks, "rough"))
+
+
+def streamed(watching, session, rng):
+    """Each stream arrives in pieces of its own."""
+    said, duration_s = [], session.metadata.duration_s
+    reached_s = np.zeros(len(session.metadata.streams))
+    while (reached_s < duration_s).any():
+        stream = rng.choice(np.flatnonzero(reached_s < duration_s))
+        until_s = reached_s[stream] + rng.choice([0.02, 0.02, 0.1, duration_s / 40]) * rng.random()
+        blocks = list(session.blocks(reached_s[stream], until_s, stream))
+        reached_s[stream] = until_s
+        watching.tail.add(blocks, np.minimum(reached_s, duration_s))
+        said += watching.work()
+    watching.tail.close(duration_s)
+    while more := watching.work():
+        said += more
+    return said
+
+
+def judged_whole(model, session):
+    return list(map(as_stored, model.judge([model.read(session, SILENT)], SILENT)[0].windows))
+
+
+def assert_same(live, later):
+    assert [w.model_dump(exclude={"position"}) for w in live] == [
+        w.model_dump(exclude={"position"}) for w in later
+    ]
+    for one, other in zip(live, later, strict=True):
+        assert one.position == (other.position and pytest.approx(other.position, abs=1e-3))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_live_verdicts_equal_later_ones(trained, seed):
+    rig, model = trained
+    session = rough_session(rig, seed)
+    later = judged_whole(model, session)
+    assert {"no-data"} < {window.verdict for window in later}
+    assert_same(
+        streamed(Watching(model, session.metadata), session, np.random.default_rng(seed)), later
+    )
+
+
+def test_a_model_that_falls_behind_skips_to_the_present_and_says_so(trained):
+    rig, model = trained
+    session = Session(rig.store(rig.signal(seed=9)))
+    later, watching = (
+        judged_whole(model, session),
+        Watching(model, session.metadata, patience_s=1e-4),
+    )
+    watching.tail.add(list(session.blocks()))
+    watching.tail.close(session.metadata.duration_s)
+    first = watching.work()
+    time.sleep(0.001)
+    skipped, newest = watching.work()
+    assert (skipped.verdict, "too slow" in skipped.reason) == ("skipped", True)
+    assert (skipped.start_s, skipped.end_s) == (first[-1].end_s, newest.start_s)
+    assert_same([*first, newest], [*later[: len(first)], later[-1]])
+
+
+def test_silent_or_missing_channels_give_no_data(trained):
+    rig, model = trained
+    silent = Session(rig.store(rig.signal())).metadata
+    others = rig.stream([("wind", "m/s"), ("rain", "mm")], 10)
+    for metadata in (silent, silent.model_copy(update={"streams": [others]})):
+        watching = Watching(model, metadata)
+        watching.tail.add([], [3.0])
+        assert {window.verdict for window in watching.work()} == {"no-data"}
+
+
+def test_a_quality_model_is_refused_in_plain_words(trials, out):
+    train("quality-rules", trials[:2], out)
+    with pytest.raises(UserError, match="rows of a table"):
+        Diagnoser(out).begin(Session(trials[0]).metadata, 0, 0, 1)
