@@ -14,7 +14,7 @@ from analysis.engines.bearing.channels import MIN_RATE_HZ, is_speed, vibration_c
 from analysis.engines.bearing.specimens import identity_tag
 from analysis.engines.bearing.units import motion_of
 from analysis.results import ExpectedChannel
-from resources.messages import UserError, _
+from resources.messages import UserError, _, ngettext
 from resources.progress import SILENT, Progress
 
 _VIBRATION_HZ = 4000  # Of a channel that has no unit to tell by. Housings ring at kilohertz.
@@ -33,9 +33,10 @@ def suitable_engine(data: Metadata) -> str:
     return "open-set"
 
 
-def suitable_channels(engine: str, data: Metadata) -> list[str]:
-    """Those that the engine would choose for itself."""
-    names = default_channels([channel.name for channel in data.channels])
+def suitable_channels(engine: str, sessions: Sequence[Metadata]) -> list[str]:
+    """Those that the engine would choose for itself, of the first session's."""
+    data = sessions[0]
+    names = default_channels([channel.name for channel in data.channels], sessions)
     channels = [channel for channel in channels_of(data) if channel.name in names]
     if engine not in _WAVEFORM_ENGINES or len(names) < 2:
         return names
@@ -71,7 +72,14 @@ def shortcomings(
         notes.append(text.format(tag=hold_out, names=listed(lonely, _NAMED)))
     if engine == "bearing":
         notes += _bearings(sessions, target)
-    return notes + selection.notes
+    for reason, names in selection.left_out.items():
+        text = ngettext(
+            "“{name}” will be left out. {reason}",
+            "{count:,} sessions will be left out, such as “{name}”. {reason}",
+            len(names),
+        )
+        notes.append(text.format(count=len(names), name=min(names), reason=reason))
+    return notes
 
 
 def _waveform(engine: str, channels: list[ExpectedChannel]) -> ExpectedChannel:

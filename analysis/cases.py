@@ -85,7 +85,7 @@ class Selection:
     ) -> None:
         """Unless they are to be read, sessions may be opened as the library's entries."""
         self._target = target
-        self._left_out: dict[str, list[str]] = defaultdict(list)
+        self.left_out: dict[str, list[str]] = defaultdict(list)  # Names, by the reason.
         self.sessions: list[Session] = []
         for path in progress.each(expand(paths), _("Opening sessions")):
             try:
@@ -107,7 +107,7 @@ class Selection:
     def notes(self) -> list[str]:
         return [
             _("Left out: {names}. {reason}").format(names=listed(names), reason=reason)
-            for reason, names in self._left_out.items()
+            for reason, names in self.left_out.items()
         ]
 
     def read(self, reader: Reader, progress: Progress) -> list[Case]:
@@ -189,7 +189,7 @@ class Selection:
             raise UserError(" ".join([message.format(name=names.pop()), *self.notes]))
 
     def _leave_out(self, path: Path, reason: str) -> None:
-        self._left_out[reason].append(path.name)
+        self.left_out[reason].append(path.name)
 
 
 def missing_tag(tag: str, sessions: list[Metadata]) -> UserError:

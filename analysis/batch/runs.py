@@ -103,7 +103,10 @@ def grouped(runs: Sequence[Run], tag: str | None) -> list[Group]:
     size = max(math.ceil(len(groups) / MOST_GROUPS), 1)
     parts = (groups[first : first + size] for first in range(0, len(groups), size))
     return [
-        Group(part[0].title + "…" * (len(part) > 1), [run for g in part for run in g.runs])
+        Group(
+            part[0].title + "…" * (len(part) > 1 and tag is not None),
+            [run for g in part for run in g.runs],
+        )
         for part in parts
     ]
 

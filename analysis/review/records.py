@@ -60,6 +60,7 @@ class Comparison(BaseModel):
     after: Score
     protocol: str  # In plain words: on what both were scored.
     simulated: bool
+    is_untouched: bool = False  # On other sessions, and not on held-out training sessions.
 
     @property
     def is_worse(self) -> bool:
@@ -93,6 +94,13 @@ class Review(BaseModel):
     def states(self) -> list[str]:
         """The classes in use, and then the new ones that approved captures have been given."""
         return list(dict.fromkeys([*self.in_use.classes, *(i.label for i in self.of("approved"))]))
+
+    @property
+    def additions(self) -> list[Addition]:
+        """What was learnt and has not been decided otherwise since, and what has been approved."""
+        changed = self.of("waiting", "approved", "rejected")
+        kept = [old for old in self.in_use.learnt if not any(i.overlaps(old) for i in changed)]
+        return kept + [item.addition() for item in self.of("approved")]
 
     def of(self, *statuses: Status) -> list[Item]:
         return [item for item in self.items if item.status in statuses]

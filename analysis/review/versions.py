@@ -10,7 +10,7 @@ from analysis import model_store
 from analysis.assessment import assess, assess_and_keep, cases_to_test, kept_assessment
 from analysis.cases import expand
 from analysis.results import Addition, ModelCard
-from analysis.review.records import Comparison, Review, Score, Version
+from analysis.review.records import Comparison, Score, Version
 from analysis.review.store import editing, next_number, read_review, version_path
 from analysis.shelf import absent_sessions, is_here
 from analysis.study import Study
@@ -29,7 +29,7 @@ def make_version(model: Path, test: Sequence[Path] = (), progress: Progress = SI
     Both are scored on held-out training sessions, and on the untouched sessions of `test`.
     """
     review = read_review(model)
-    parent, additions = review.in_use, _additions(review)
+    parent, additions = review.in_use, review.additions
     old_path = model.with_name(parent.file)
     old = model_store.read_card(old_path)
     if additions == old.additions:
@@ -64,6 +64,7 @@ def make_version(model: Path, test: Sequence[Path] = (), progress: Progress = SI
                 after=Score.of(after.guarded),
                 protocol=protocol.format(count=len(after.diagnoses)),
                 simulated=after.simulated,
+                is_untouched=True,
             )
         )
     if not comparisons:
@@ -73,7 +74,7 @@ def make_version(model: Path, test: Sequence[Path] = (), progress: Progress = SI
 
     progress(1, _("Storing the model"))
     with editing(model) as review:
-        if (review.current, _additions(review)) != (parent.number, additions):
+        if (review.current, review.additions) != (parent.number, additions):
             raise UserError(_("The review was changed during training. Make the version again."))
         number = next_number(review)
         while version_path(model, number).exists():
@@ -104,7 +105,7 @@ def make_tested_version(model: Path, others: list[Path], progress: Progress = SI
     kept = kept_assessment(old_path, old)
     tested = [Path(d.session) for d in kept.diagnoses if is_here(d.session)] if kept else []
     with suppress(UserError):
-        untouched = _untouched([*tested, *others], old, _additions(read_review(model)))
+        untouched = _untouched([*tested, *others], old, read_review(model).additions)
         test = [case.path for case in cases_to_test(old, untouched)[0]]
     version = make_version(model, test, progress.part(0, 0.95))
     if tested:
@@ -129,13 +130,6 @@ def roll_back(model: Path, number: int | None = None) -> Version:
             raise UserError(message.format(file=version.file, number=wanted))
         review.use(version)
     return version
-
-
-def _additions(review: Review) -> list[Addition]:
-    """What was learnt and has not been decided otherwise since, and what has been approved."""
-    changed = review.of("waiting", "approved", "rejected")
-    kept = [old for old in review.in_use.learnt if not any(i.overlaps(old) for i in changed)]
-    return kept + [item.addition() for item in review.of("approved")]
 
 
 def _study(card: ModelCard, progress: Progress) -> Study:

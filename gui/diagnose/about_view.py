@@ -5,9 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
-from analysis.engines import ENGINES
 from analysis.results import ModelCard
+from analysis.shelf import absent_sessions
 from gui import widgets, wording
+from gui.diagnose.model_facts import engine_title
 from gui.shell import Shell
 from resources.messages import _
 
@@ -20,11 +21,16 @@ class AboutView(QScrollArea):
         self.setWidget(widgets.panel(widgets.column(self.text, widgets.STRETCH, margin=10)))
 
     def show_model(self, path: Path, card: ModelCard) -> None:
-        self.text.setText("\n\n".join([*card.notes, *_facts(path, card)]))
+        missing = _(
+            "Training sessions that are not on this computer: {count:,}. The model diagnoses "
+            "without them. They serve only to show their signals, and to make a new version."
+        )
+        absent = [missing.format(count=count)] if (count := len(absent_sessions(card))) else []
+        self.text.setText("\n\n".join([*absent, *card.notes, *_facts(path, card)]))
 
 
 def _facts(path: Path, card: ModelCard) -> list[str]:
-    engine = ENGINES[card.engine].title if card.engine in ENGINES else card.engine
+    engine = engine_title(card)
     if not card.sessions and not card.channels:
         return [
             _("{engine}, stored {time:%Y-%m-%d %H:%M}.").format(

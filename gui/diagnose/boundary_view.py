@@ -21,6 +21,7 @@ _SIDE_PX = 320
 
 class BoundaryView(QWidget):
     settings_wanted = Signal(dict)  # Changes to this model's settings, for training it again.
+    view_wanted = Signal(str)
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -29,8 +30,8 @@ class BoundaryView(QWidget):
         self.legend.show_entries(self.plot.key())
         self.captures, self.preview = CapturePicker(shell), Preview(shell)
         self.note = widgets.label(role="caption", wrap=True)
-        self.note.setFixedHeight(44)  # The map must not change size under a moving slider.
-        self.point = widgets.label(role="muted", wrap=True)
+        self.note.setFixedHeight(42)  # The map must not change size under a moving slider.
+        self.point = widgets.label(role="caption", wrap=True)
         self.outside = QCheckBox(_("Outside points"))
         self.outside.setToolTip(_("The FSCS-ART points from which each SVM learnt what is outside"))
         self.keep = widgets.button(
@@ -45,6 +46,7 @@ class BoundaryView(QWidget):
         self.sliders.failed.connect(self.note.setText)
         self.outside.toggled.connect(self.plot.show_outside_points)
         self.captures.judged.connect(self._show_captures)
+        self.captures.view_wanted.connect(self.view_wanted)
         self.plot.chosen.connect(self._show_point)
 
     def show_model(self, path: Path, card: ModelCard) -> None:

@@ -6,23 +6,26 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from acquisition.sessions.metadata import Metadata
-from analysis.channels import locate
+from analysis.assessment import Assessment, kept_assessment
 from analysis.jobs import Outcome
-from analysis.results import UNKNOWN, Diagnosis, ModelCard
+from analysis.results import Diagnosis, ModelCard
 from gui import widgets
+from gui.background import Reader
+from gui.diagnose.fitting import fitting, unlearnt
+from gui.diagnose.tally import Tally
 from gui.plots.boundary_plot import Capture, outcome_of
 from gui.shell import Shell
-from resources.messages import UserError, _
+from resources.messages import _
 
 _JOB = "captures"
-_ALL_NEW = "new"
+_ALL_NEW, _TEST = "new", "test"
 _MOST_UNASKED_S = 600  # New sessions are placed at once if they are no longer than this in all.
 _MOST_OF_AN_OUTCOME = 700
 
 
 class CapturePicker(QWidget):
     judged = Signal(list)  # Captures.
+    view_wanted = Signal(str)
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -31,23 +34,44 @@ class CapturePicker(QWidget):
         self._new: dict[Path, float] = {}  # Sessions that it was not trained on, and their seconds.
         self.sessions = widgets.ComboBox()
         self.summary = widgets.label(wrap=True)
-        choice = widgets.captioned(_("New captures on the map"), self.sessions)
-        self.setLayout(widgets.column(choice, self.summary, spacing=4))
+        self._test: Assessment | None = None
+        self.tally = Tally()
+        self.table = widgets.button(_("Scores"), lambda: self.view_wanted.emit("test"), "table")
+        self.table.setToolTip(_("By state, with and without the guard: the paper's Table 3"))
+        caption = widgets.label(_("New captures on the map"), "caption")
+        self.sessions.setAccessibleName(caption.text())
+        choice = widgets.row(widgets.grows(self.sessions), self.table, spacing=4)
+        self.setLayout(widgets.column(caption, choice, self.tally, self.summary, spacing=4))
+        self._reader = Reader(self)
+        self._reader.done.connect(self._begin)
         self.sessions.activated.connect(self.start)
         shell.library.changed.connect(self._list_sessions)
 
     def show_model(self, path: Path, card: ModelCard) -> None:
-        self._model, self._card = path, card
+        self._model, self._card, self._test = path, card, None
+        self.sessions.setCurrentIndex(0)
+        self.start()
+        self._reader.start(lambda _progress: kept_assessment(path, card))
+
+    def _begin(self, test: Assessment | None) -> None:
+        self._test = test
         self._list_sessions()
         is_quick = 0 < sum(self._new.values()) <= _MOST_UNASKED_S
-        self.sessions.setCurrentIndex(self.sessions.findData(_ALL_NEW) if is_quick else 0)
+        first = _TEST if test else _ALL_NEW if is_quick else ""
+        self.sessions.setCurrentIndex(self.sessions.findData(first))
         self.start()
 
     def start(self) -> None:
         self._shell.jobs.drop(_JOB)
         self.judged.emit([])
+        self.tally.hide()
+        self.summary.show()
+        self.table.setVisible(self.sessions.currentData() == _TEST)
         if not (chosen := self.sessions.currentData()):
             self.summary.setText(_("Choose sessions to see where they fall."))
+            return
+        if chosen == _TEST and self._test:
+            self._ended(Outcome(self._test.diagnoses))
             return
         self.summary.setText(_("Diagnosing…"))
         paths = list(self._new) if chosen == _ALL_NEW else [Path(chosen)]
@@ -58,28 +82,25 @@ class CapturePicker(QWidget):
     def _list_sessions(self) -> None:
         if (card := self._card) is None:
             return
-        fitting = {
-            entry.path: data
-            for entry in self._shell.library.entries
-            if (data := entry.metadata) and not entry.is_recording and _fits(card, data)
-        }
-        trained_on = set(card.sessions)
-        self._new = {p: data.duration_s for p, data in fitting.items() if str(p) not in trained_on}
+        suited = fitting(card, self._shell.library.entries)
+        self._new = {path: suited[path].duration_s for path in unlearnt(card, suited)}
         choices = [(_("None"), "")]
+        if self._test:
+            choices.append(
+                (_("Its test ({count:,})").format(count=len(self._test.diagnoses)), _TEST)
+            )
         if self._new:
             title = _("All that it was not trained on ({count:,})").format(count=len(self._new))
             choices.append((title, _ALL_NEW))
-        self.sessions.offer(choices + [(data.name, str(path)) for path, data in fitting.items()])
+        self.sessions.offer(choices + [(data.name, str(path)) for path, data in suited.items()])
 
     def _ended(self, outcome: Outcome) -> None:
         diagnoses: list[Diagnosis] = outcome.result or []
         captures = [Capture(d.session, w) for d in diagnoses for w in d.windows if w.position]
         counts = Counter(outcome_of(capture.window) for capture in captures)
-        lines = [
-            _("{known:,} known, {singular:,} singular, {unknown:,} unknown.").format(
-                known=counts["known"], singular=counts["singular"], unknown=counts[UNKNOWN]
-            )
-        ]
+        lines = []
+        self.tally.show_counts(counts)
+        self.tally.setVisible(bool(captures))
         if unplaced := [d for d in diagnoses if not any(w.position for w in d.windows)]:
             text = _("Sessions with no place: {count:,}. {reason}")
             lines.append(text.format(count=len(unplaced), reason=unplaced[0].reason))
@@ -93,13 +114,5 @@ class CapturePicker(QWidget):
         if len(drawn) < len(captures):
             lines.append(_("An even sample is drawn."))
         self.summary.setText(" ".join(lines) if diagnoses else outcome.problem or _("Cancelled."))
+        self.summary.setVisible(bool(self.summary.text()))
         self.judged.emit(drawn)
-
-
-def _fits(card: ModelCard, data: Metadata) -> bool:
-    """A rig's other runs, and not everything else that has a lone channel."""
-    try:
-        locate(card.channels, data, same_unit=True)
-    except UserError:
-        return False
-    return data.simulated == card.simulated

@@ -1,6 +1,7 @@
 """The confusion matrix, with recall beside each row and precision under each column."""
 
 import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -27,25 +28,30 @@ class ConfusionMatrix(QWidget):
         self.verdicts: list[str] = []
         self.counts: list[list[int]] = []
         self._chosen: tuple[int, int] | None = None
-        self._left_px = self._name_px = 0
+        self._left_px = self._name_px = self._trained = 0
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_matrix(self, matrix: Matrix) -> None:
+    def show_matrix(self, matrix: Matrix, untrained: Sequence[str] = ()) -> None:
+        """Untrained classes come last. They have no column, and their right verdict is unknown."""
         self.matrix, self._chosen = matrix, None
+        self._trained = trained = len(matrix.classes) - len(untrained)
         self.truths = matrix.classes
-        self.verdicts = [*matrix.classes, *matrix.undecided]
+        self.verdicts = [*matrix.classes[:trained], *matrix.undecided]
         self.counts = [
-            [*counts, *(column[row] for column in matrix.undecided.values())]
+            [*counts[:trained], *(column[row] for column in matrix.undecided.values())]
             for row, counts in enumerate(matrix.confusion)
         ]
         advance = QFontMetrics(font(13)).horizontalAdvance
-        self._name_px = min(max(map(advance, self.verdicts)), _LONGEST_NAME_PX)
+        self._name_px = min(max(map(advance, self.truths + self.verdicts)), _LONGEST_NAME_PX)
         self._left_px = max(self._name_px, advance(_("Precision"))) + 14
         self.setMinimumSize(
             self._left_px + _RIGHT_PX + _LEAST_CELL.width() * len(self.verdicts),
             self._slanted_top_px + _BOTTOM_PX + _LEAST_CELL.height() * len(self.truths),
         )
         self.update()
+
+    def is_right(self, row: int, column: int) -> bool:
+        return row == column if row < self._trained else self.verdicts[column] == UNKNOWN
 
     def choose(self, row: int, column: int) -> None:
         self._chosen = row, column
@@ -116,7 +122,12 @@ class ConfusionMatrix(QWidget):
         for index, name in enumerate(self.truths):
             area = self.cell(index, index)
             write(painter, left(area), name, 13, colours.text, RIGHT)
-            write(painter, right(area), _share(matrix.recall[index]), 12, colours.text, RIGHT)
+            counts = self.counts[index]
+            hits = sum(n for column, n in enumerate(counts) if self.is_right(index, column))
+            recall = hits / sum(counts) if any(counts) else None
+            write(painter, right(area), _share(recall), 12, colours.text, RIGHT)
+            if index >= self._trained:
+                continue
             precision = _share(matrix.precision[index])
             write(
                 painter,
@@ -132,7 +143,7 @@ class ConfusionMatrix(QWidget):
         painter.fillRect(area, QColor(colours.panel))
         if share:
             missed = colours.yellow if self.verdicts[column] == UNKNOWN else colours.red
-            hue = colours.blue if row == column else missed
+            hue = colours.blue if self.is_right(row, column) else missed
             painter.fillRect(area, tint(hue, 0.12 + 0.45 * share**0.6))
         size = 18 if area.height() > 50 and area.width() > 64 else 13
         text = f"{self.counts[row][column]:,}"

@@ -13,6 +13,7 @@ from gui.diagnose.preview import adopt_model, is_about_vibration
 from gui.diagnose.verdicts import verdict_runs
 from gui.inspect.evidence import EvidenceTool
 from gui.plots.recording_chart import ChartPanel
+from gui.reports import ask_report
 from gui.shell import Shell
 from gui.tables import Column, Table
 from gui.theme import theme
@@ -30,6 +31,9 @@ class DiagnosisView(QWidget):
         self.diagnosis: Diagnosis | None = None
         self.session = widgets.ComboBox(24)
         self.run = widgets.button(_("Diagnose"), self.start, "stethoscope")
+        self.report = widgets.icon_button(
+            "file-document-outline", _("Report on this diagnosis…"), self._report
+        )
         self.verdict = widgets.label(role="figure")
         self.verdict.setMaximumWidth(300)
         self.reason = widgets.label(wrap=True)
@@ -48,7 +52,9 @@ class DiagnosisView(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
         self._pages.addWidget(widgets.panel(widgets.column(self._panel, self._below, spacing=4)))
-        top = widgets.row(self.session, self.run, 8, self.verdict, widgets.grows(self.reason))
+        top = widgets.row(
+            self.session, self.run, self.report, 8, self.verdict, widgets.grows(self.reason)
+        )
         self.setLayout(widgets.column(2, top, self._pages, spacing=4))
         self.session.activated.connect(self.start)
         self.chart.loaded.connect(self._show_labels)
@@ -84,6 +90,7 @@ class DiagnosisView(QWidget):
         self._shell.jobs.drop(_JOB)
         self._shell.banners.clear(_JOB)
         self.diagnosis = None
+        self.report.setEnabled(False)
         self.verdict.clear()
         self.reason.clear()
         self.why.hide()
@@ -100,6 +107,7 @@ class DiagnosisView(QWidget):
             remarks.append(_("Simulated data."))
         if diagnosis.session in self._trained_on:
             remarks.append(_("The model was trained on this session."))
+        self.report.setEnabled(True)
         self.verdict.setText(diagnosis.verdict)
         self.reason.setText(" ".join(remarks))
         self._colour_verdict()
@@ -118,6 +126,10 @@ class DiagnosisView(QWidget):
         self._pages.setCurrentIndex(1)
         end_s = diagnosis.windows[-1].end_s if diagnosis.windows else math.inf
         self.evidence.show_stretch(Path(diagnosis.session), 0.0, end_s)
+
+    def _report(self) -> None:
+        if self.diagnosis is not None:
+            ask_report(self._shell, [Path(self.diagnosis.session)], self._model)
 
     def _show_labels(self) -> None:
         if self.chart.session is not None:

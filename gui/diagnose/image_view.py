@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from analysis.bearing_results import TimeFrequencyImage
 from analysis.results import ModelCard
+from analysis.shelf import is_here
 from gui import widgets
+from gui.diagnose.preview import absence
 from gui.inspect.waveform import WaveformTool
 from gui.plots.image_plot import shaded
 from gui.plots.stockwell_plot import StockwellPlot
@@ -61,10 +63,14 @@ class ImageView(QWidget):
             plot.show_layer(image, layer if is_used else 0, name)
         text = _("“{label}” in {session}: the Stockwell images that the network is given.")
         self.caption.setText(text.format(label=image.label, session=Path(image.session).name))
-        self.waveform.show_stretch(Path(image.session), image.start_s, image.end_s)
+        if is_here(image.session):
+            self.waveform.show_stretch(Path(image.session), image.start_s, image.end_s)
+        else:
+            self.waveform.clear(absence(image.session))
 
     def _open(self) -> None:
-        self._shell.review_wanted.emit(self.waveform.session, self.waveform.stretch_s)
+        if self.waveform.session:
+            self._shell.review_wanted.emit(self.waveform.session, self.waveform.stretch_s)
 
 
 def _thumbnail(image: TimeFrequencyImage) -> QIcon:

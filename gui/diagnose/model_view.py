@@ -5,10 +5,14 @@ from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from analysis.results import ModelCard
+from analysis.review.records import Review
+from analysis.review.store import read_review
 from gui import widgets
+from gui.background import Reader
 from gui.diagnose.shares import shares
 from gui.diagnose.views import VIEWS
 from gui.inspect.tabs import Tabs
@@ -18,6 +22,7 @@ from resources.messages import _
 
 class ModelView(QWidget):
     settings_wanted = Signal(dict)
+    model_wanted = Signal(Path)
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -32,7 +37,7 @@ class ModelView(QWidget):
         self.simulated.setToolTip(
             _("This shows that the software works, not that the method does.")
         )
-        self.tabs = Tabs(7, 12)
+        self.tabs = Tabs(7, 10)
         self._pages = {name: widgets.column() for name in VIEWS}
         for name, view in VIEWS.items():
             self.tabs.addTab(widgets.panel(self._pages[name]), view.title)
@@ -40,6 +45,10 @@ class ModelView(QWidget):
         self.headline = widgets.panel(widgets.row(self.accuracy, self.meaning, badge))
         self.setLayout(widgets.column(self.tabs))
         self.tabs.currentChanged.connect(self._open_current)
+        self.version = widgets.label(role="caption")
+        self._reviews = Reader(self)
+        self._reviews.done.connect(self._show_review)
+        shell.jobs.changed.connect(self._count_queue)
 
     @property
     def offered(self) -> list[str]:
@@ -64,7 +73,19 @@ class ModelView(QWidget):
         for index, name in enumerate(VIEWS):
             self.tabs.offer(index, name in offered)
         self.tabs.blockSignals(False)
+        self.tabs.setTabText(list(VIEWS).index("queue"), VIEWS["queue"].title)
+        self.version.hide()
         self.open(was_open if was_open in offered else offered[0])
+        self._count_queue()
+
+    def diagnose(self, session: Path) -> None:
+        view = self.open("flags" if "flags" in self.offered else "diagnosis")
+        view.choose(session)
+        view.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._count_queue()  # Live diagnosis and the command line add to it too.
 
     def open(self, name: str) -> Any:
         """Bring a view to the front, showing this model, and return it."""
@@ -73,12 +94,43 @@ class ModelView(QWidget):
             self._views[name] = resolve_name(VIEWS[name].widget)(self._shell)
             self._pages[name].addWidget(self._views[name])
             self._views[name].show()
-            if hasattr(self._views[name], "settings_wanted"):
-                self._views[name].settings_wanted.connect(self.settings_wanted)
+            self._connect(name)
         if name not in self._up_to_date and name in self.offered:
             self._up_to_date.add(name)
             self._views[name].show_model(self.path, self.card)
         return self._views[name]
+
+    def _connect(self, name: str) -> None:
+        receivers = {
+            "settings_wanted": self.settings_wanted,
+            "model_wanted": self.model_wanted,
+            "view_wanted": self.open,
+            "diagnosis_wanted": self.diagnose,
+            "model_changed": lambda: self._up_to_date.intersection_update({name}),
+            "reviewed": self._show_review,
+        }
+        for signal, receiver in receivers.items():
+            if hasattr(self._views[name], signal):
+                getattr(self._views[name], signal).connect(receiver)
+
+    def _count_queue(self) -> None:
+        if "queue" in self.offered and self.isVisible():
+            path = self.path
+            self._reviews.start(lambda _progress: read_review(path))
+        else:
+            self._reviews.cancel()
+
+    def _show_review(self, review: Review) -> None:
+        title = VIEWS["queue"].title
+        if waiting := len(review.of("waiting")):
+            title = _("Queue ({count:,})").format(count=waiting)
+        self.tabs.setTabText(list(VIEWS).index("queue"), title)
+        number = next((v.number for v in review.versions if v.file == self.path.name), 0)
+        is_old = number != review.current
+        text = _("version {number},\nnot in use") if is_old else _("version {number}")
+        self.version.setText(text.format(number=number))
+        widgets.set_tone(self.version, "warning" if is_old else "")
+        self.version.setVisible(len(review.versions) > 1 and self.isVisible())
 
     @property
     def _current(self) -> str:

@@ -1,11 +1,12 @@
 """The signal behind a cell or a point, with the ways to look into it."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from PySide6.QtWidgets import QWidget
 
 from analysis.engines.bearing.units import motion_of
 from analysis.results import ModelCard
+from analysis.shelf import is_here
 from gui import widgets, wording
 from gui.inspect.decomposition import DecompositionTool
 from gui.inspect.evidence import EvidenceTool
@@ -20,6 +21,14 @@ _ADVICE = _("Click a result to see its signal.")
 def is_about_vibration(card: ModelCard) -> bool:
     """Whether a bearing's physical evidence bears on this model's verdicts."""
     return "bearing" in card.settings or all(motion_of(channel.unit) for channel in card.channels)
+
+
+def absence(session: str) -> str:
+    text = _(
+        "This signal is in “{name}”, which is not on this computer, or has moved. "
+        "The model diagnoses without it."
+    )
+    return text.format(name=PureWindowsPath(session).name)  # It takes either kind of slash.
 
 
 def adopt_model(evidence: EvidenceTool, card: ModelCard) -> None:
@@ -63,6 +72,9 @@ class Preview(QWidget):
         self.review.setEnabled(False)
 
     def show_stretch(self, session: str, start_s: float, end_s: float) -> None:
+        if not is_here(session):
+            self.clear(absence(session))
+            return
         for tool in self._tools:
             tool.show_stretch(Path(session), start_s, end_s)
         self.caption.setText(

@@ -1,5 +1,6 @@
 """A model's held-out score: the confusion matrix, and the signal behind each of its cells."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QButtonGroup, QScrollArea, QWidget
@@ -18,6 +19,8 @@ class ScoreView(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._evaluation: Evaluation | None = None
+        self._untrained: Sequence[str] = ()
+        self.above = widgets.column(spacing=4)  # For what another view puts over the matrix.
         self.matrix = ConfusionMatrix()
         self.protocol = widgets.label(role="caption", wrap=True)
         self.guarded = widgets.button(_("With the guard"), self._show_matrix)
@@ -36,23 +39,29 @@ class ScoreView(QWidget):
         self.stretches.setFixedHeight(168)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(self.matrix)
-        left = widgets.column(self._switch, scroll, self.protocol, spacing=4)
+        left = widgets.column(self.above, self._switch, scroll, self.protocol, spacing=4)
         right = widgets.panel(widgets.column(self.stretches, self.preview, spacing=2))
-        right.setFixedWidth(360)
+        right.setFixedWidth(340)
         self.setLayout(widgets.column(6, widgets.row(left, right), spacing=0))
         self.matrix.cell_chosen.connect(self._list_cell)
         self.stretches.table.chosen.connect(self._show_stretch)
 
     def show_model(self, _path: Path, card: ModelCard) -> None:
-        self._evaluation = evaluation = card.evaluation
-        assert evaluation is not None
+        assert card.evaluation is not None
+        self.show_scores(card, card.evaluation)
+
+    def show_scores(
+        self, card: ModelCard, evaluation: Evaluation, untrained: Sequence[str] = ()
+    ) -> None:
+        self._evaluation, self._untrained = evaluation, untrained
         folds = [fold.accuracy for fold in evaluation.folds if fold.accuracy is not None]
         spread = _("Between the held-out parts, accuracy runs from {low:.1%} to {high:.1%}.")
         lines = [
             evaluation.protocol,
             spread.format(low=min(folds), high=max(folds)) if folds else "",
         ]
-        self.protocol.setText(" ".join([*lines, *evaluation.notes]))
+        self.protocol.setText(" ".join([*lines, *evaluation.notes]).strip())
+        self.protocol.setVisible(bool(self.protocol.text()))
         self._switch.setVisible(evaluation.guarded is not None)
         self.guarded.setChecked(True)
         self.preview.show_model(card)
@@ -65,14 +74,14 @@ class ScoreView(QWidget):
             none = {UNKNOWN: [0] * len(shown.classes)}  # That nothing was unknown is a result too.
             shown = self._evaluation.guarded
             shown = shown.model_copy(update={"undecided": none | shown.undecided})
-        self.matrix.show_matrix(shown)
+        self.matrix.show_matrix(shown, self._untrained)
         text = _("{right:.1%} right, {wrong:.1%} wrong")
         if UNKNOWN in shown.undecided:
             text = _("{right:.1%} right, {wrong:.1%} wrong, {unknown:.1%} unknown")
-        self.shares.setText(text.format(**shares(shown)))
+        self.shares.setText("" if self._untrained else text.format(**shares(shown)))
         # The commonest mistake is what there is most to learn from.
         cells = [
-            (count > 0 and row != column, count, row, column)
+            (count > 0 and not self.matrix.is_right(row, column), count, row, column)
             for row, counts in enumerate(self.matrix.counts)
             for column, count in enumerate(counts)
         ]

@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from analysis.results import Stretch
+from analysis.shelf import is_here
 from gui import widgets
+from gui.diagnose.preview import absence
 from gui.shell import Shell
 from gui.tables import Column, Table
 from resources.messages import _
@@ -35,4 +37,7 @@ class StretchList(QWidget):
         self.table.fill(columns, stretches, 0)
 
     def _open(self, stretch: Stretch) -> None:
+        if not is_here(stretch.session):
+            self._shell.banners.post("absent", absence(stretch.session), "note")
+            return
         self._shell.review_wanted.emit(Path(stretch.session), (stretch.start_s, stretch.end_s))

@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QWidget
 from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.search import search
+from analysis.advice import suitable_channels, suitable_engine
 from analysis.channels import listed
-from analysis.engines import ENGINES, default_channels, settings_class
+from analysis.engines import ENGINES, settings_class
 from gui import widgets, wording
-from gui.diagnose.suitable import suitable_engine
+from gui.diagnose.shortcomings import Shortcomings
 from gui.library import Library
 from gui.session_list import search_field
 from gui.settings_form import SettingsForm
@@ -41,7 +42,7 @@ class TrainPanel(QWidget):
         self.query = search_field()
         self.query.setPlaceholderText(_("Narrow down, such as: load=2"))
         self.classes = widgets.label(role="caption", wrap=True)
-        self.channels = QListWidget()
+        self.channels, self.lacking = QListWidget(), Shortcomings()
         self.engine.offer([(row.title, name) for name, row in ENGINES.items()])
         self.more = widgets.button(_("Settings"), self._show_settings, "tune")
         self.more.setCheckable(True)
@@ -61,8 +62,9 @@ class TrainPanel(QWidget):
                 widgets.captioned(_("Engine"), engine),
                 self._channel_box,
                 self._settings,
+                self.lacking,
                 self.train,
-                spacing=8,
+                spacing=6,
             )
         )
         library.changed.connect(self._find_groups)
@@ -70,6 +72,9 @@ class TrainPanel(QWidget):
         self.query.textChanged.connect(self._choose_sessions)
         self.target.currentIndexChanged.connect(self._describe_classes)
         self.engine.currentIndexChanged.connect(self._build_form)
+        self.engine.currentIndexChanged.connect(self._list_channels)
+        self.hold_out.currentIndexChanged.connect(self._check)
+        self.channels.itemChanged.connect(self._check)
         self._build_form()
         self._find_groups()
 
@@ -83,14 +88,12 @@ class TrainPanel(QWidget):
 
     def arguments(self) -> dict[str, Any]:
         """What `analysis.actions.train` needs, but for where to store the model."""
-        items = [self.channels.item(row) for row in range(self.channels.count())]
-        ticked = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
         return {
             "engine": self.engine.currentData(),
             "sessions": sorted(path for path, _data in self._chosen),
             "target": self.target.currentData(),
             "hold_out": self.hold_out.currentData(),
-            "settings": self.form.values() | {"channels": ticked},
+            "settings": self.form.values() | {"channels": self._ticked},
         }
 
     def prefer(self, session: Path) -> None:
@@ -103,6 +106,17 @@ class TrainPanel(QWidget):
         self.form.show_values(settings)
         self.more.setChecked(True)
         self._show_settings()
+
+    @property
+    def _ticked(self) -> list[str]:
+        items = [self.channels.item(row) for row in range(self.channels.count())]
+        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _check(self) -> None:
+        entries = [Entry(path, data) for path, data in self._chosen] * self.train.isEnabled()
+        channels = self._ticked * (self.channels.count() > 1)
+        target, hold_out = self.target.currentData(), self.hold_out.currentData()
+        self.lacking.check(self.engine.currentData(), entries, target, channels, hold_out)
 
     def _find_groups(self) -> None:
         """Sessions train together if they have the same channels. Simulated never joins real."""
@@ -140,18 +154,20 @@ class TrainPanel(QWidget):
         self.hold_out.offer([(_("Whole sessions"), None), *each])
         if group != self._listed_group:
             self._listed_group = group
-            self._list_channels(entries := self._groups.get(group, []))
-            if entries and (first := entries[0].metadata):
+            if (entries := self._groups.get(group, [])) and (first := entries[0].metadata):
                 self.engine.setCurrentIndex(self.engine.findData(suitable_engine(first)))
                 # A lone channel leaves nothing to choose, so the settings take its place.
                 self.more.setChecked(len(first.channels) == 1)
                 self._show_settings()
+            self._list_channels()
         self._describe_classes()
 
-    def _list_channels(self, entries: list[Entry]) -> None:
-        data = entries[0].metadata if entries else None
-        names = [channel.name for channel in data.channels] if data else []
-        inputs = default_channels(names, [e.metadata for e in entries if e.metadata])
+    def _list_channels(self) -> None:
+        sessions = [
+            e.metadata for e in self._groups.get(self.group.currentData(), []) if e.metadata
+        ]
+        names = [channel.name for channel in sessions[0].channels] if sessions else []
+        inputs = suitable_channels(self.engine.currentData(), sessions) if sessions else []
         self.channels.clear()
         for name in names:
             item = QListWidgetItem(name, self.channels)
@@ -172,6 +188,7 @@ class TrainPanel(QWidget):
             text if runs else _("Nothing to learn yet. Label or tag runs in Review.")
         )
         self.train.setEnabled(bool(runs))
+        self._check()
 
     def _build_form(self) -> None:
         self.form = SettingsForm(settings_class(self.engine.currentData()), {"channels"})

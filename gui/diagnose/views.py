@@ -1,7 +1,13 @@
 """The views of a model. Each is shown when the model's card has what it draws.
 
 A view is a widget that is built from the shell, and has `show_model(path, card)`. It may also
-have a signal `settings_wanted(dict)`, which sets the Train panel up as this model with changes.
+have these signals:
+
+- `settings_wanted(dict)` sets the Train panel up as this model with changes;
+- `model_wanted(Path)` opens another model, and `view_wanted(str)` another view of this one;
+- `diagnosis_wanted(Path)` diagnoses a session;
+- `model_changed()` says that what is kept beside the model is new;
+- `reviewed(Review)` gives the queue as it now is.
 """
 
 from collections.abc import Callable
@@ -23,6 +29,11 @@ def _is_for_rows(card: ModelCard) -> bool:
     return bool(card.rules) and not card.channels
 
 
+def _is_guarded(card: ModelCard) -> bool:
+    """Whether it can say "unknown"."""
+    return bool(card.exhibits.boundary_map or (card.evaluation and card.evaluation.guarded))
+
+
 VIEWS = {
     "rules": View(
         _("Rules"), "gui.diagnose.rule_view:RuleView", lambda card: card.channels and card.rules
@@ -37,6 +48,7 @@ VIEWS = {
     "score": View(
         _("Confusion matrix"), "gui.diagnose.score_view:ScoreView", lambda card: card.evaluation
     ),
+    "test": View(_("Test"), "gui.diagnose.assessment_view:AssessmentView", _is_guarded),
     "features": View(
         _("Features"), "gui.diagnose.feature_view:FeatureView", lambda card: card.exhibits.features
     ),
@@ -54,9 +66,13 @@ VIEWS = {
         lambda card: card.exhibits.embedding,
     ),
     "diagnosis": View(
-        _("Diagnose a session"),
+        _("One session"),
         "gui.diagnose.diagnosis_view:DiagnosisView",
         lambda card: card.channels,
     ),
+    "campaign": View(
+        _("Many sessions"), "gui.diagnose.campaign_view:CampaignView", lambda card: card.channels
+    ),
+    "queue": View(_("Queue"), "gui.diagnose.queue_view:QueueView", _is_guarded),
     "about": View(_("About"), "gui.diagnose.about_view:AboutView", lambda card: card),
 }

@@ -6,18 +6,22 @@ from pkgutil import resolve_name
 from typing import Any
 
 from pathvalidate import sanitize_filename
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from analysis.jobs import Outcome
-from analysis.model_store import SUFFIX, read_card
+from analysis.model_store import SUFFIX
 from analysis.results import ModelCard
 from configs.preferences import models_folder
 from gui import widgets
-from gui.background import Reader
+from gui.diagnose.demos import EXPERIMENT, Demos
+from gui.diagnose.model_picker import ModelPicker
 from gui.diagnose.model_view import ModelView
+from gui.diagnose.models_page import ModelsPage
 from gui.diagnose.train_panel import TrainPanel
 from gui.diagnose.training_view import TrainingView
 from gui.intake import Intake
+from gui.reports import ask_report
 from gui.shell import Shell
 from resources.messages import _
 
@@ -28,17 +32,21 @@ class DiagnoseWorkspace(QWidget):
     def __init__(self, shell: Shell, intake: Intake) -> None:
         super().__init__()
         self._shell = shell
-        self._other_models: list[Path] = []
         self._awaiting: Path | None = None  # A session to diagnose once the model has loaded.
         self._just_trained = False
         self.trainer, self.model = TrainPanel(shell.library), ModelView(shell)
-        self.models = widgets.ComboBox(10)
-        self.models.setMaximumWidth(340)
-        self.models.setPlaceholderText(_("No models yet"))
-        self.demo = intake.demo_button("primary")
-        open_file = widgets.icon_button(
-            "folder-open-outline", _("Open a model file"), self._pick_model
+        self.models, self.demos = ModelPicker(), Demos(shell, intake, self)
+        self.all_models = widgets.button(_("Models"), self._show_shelf, "format-list-bulleted")
+        self.all_models.setCheckable(True)
+        self.all_models.setToolTip(_("Compare, rename, delete, copy and add models"))
+        self.report = widgets.icon_button(
+            "file-document-outline",
+            _("Report on this model…"),
+            lambda: ask_report(shell, [self.model.path]),
         )
+        self.shelf = ModelsPage(shell)
+        self.experiment = self.demos.experiment_button()
+        self.demo_buttons = self.demos.bench_buttons()
         self.training = TrainingView(shell)
         self.watch = widgets.button(_("Watch the training"), self._show_page, "chart-line")
         self.watch.setCheckable(True)
@@ -47,39 +55,32 @@ class DiagnoseWorkspace(QWidget):
         self.mine.setToolTip(_("Find quality rules in a CSV or Excel table, or in the library."))
         self._is_loaded = False
         self._empty = {
-            "no sessions": widgets.empty_view(
-                _("Nothing to learn from yet"),
-                _("Record and label some runs, import files, or try the demo campaign."),
-                intake.import_button(),
-                self.demo,
-            ),
-            "no model": widgets.empty_view(
-                _("No model yet"),
-                _("Choose what to learn on the left, and press Train."),
-                intake.demo_button(),
-            ),
+            "no model": self._welcome(intake),
             "training": widgets.empty_view(
                 _("Training"), _("The model will appear here. You can go on working meanwhile.")
             ),
             "loading": QWidget(),
         }
         self._pages = QStackedWidget()
-        for page in (*self._empty.values(), self.model, self.training):
+        for page in (*self._empty.values(), self.model, self.training, self.shelf):
             self._pages.addWidget(page)
-        self.side = side = widgets.panel(widgets.column(self.trainer, margin=10), "card")
+        others = widgets.row(self.demos.menu_button(), self.mine, spacing=4)
+        trainer = widgets.panel(widgets.column(self.trainer, margin=10), "card")
+        self.side = side = widgets.panel(widgets.column(others, trainer, spacing=6))
         side.setFixedWidth(300)
         self.fold = widgets.icon_button(
             "dock-left", _("Hide or show the Train panel"), lambda: side.setVisible(side.isHidden())
         )
         top = widgets.row(
             self.fold,
-            widgets.label(_("Model"), "muted"),
             self.models,
-            open_file,
-            self.mine,
+            self.model.version,
+            self.all_models,
+            self.report,
             self.watch,
             widgets.STRETCH,
             self.model.headline,
+            spacing=6,
         )
         top.setStretchFactor(self.models, 100)
         right = widgets.column(top, self._pages, spacing=2)
@@ -88,7 +89,7 @@ class DiagnoseWorkspace(QWidget):
         self._modes.addWidget(widgets.panel(widgets.row(side, right, spacing=12, margin=8)))
         self.setLayout(widgets.column(self._modes))
 
-        self._reader = Reader(self)
+        self._reader = self.models.reader
         self._reader.done.connect(self._show_model)
         self._reader.failed.connect(lambda problem: shell.banners.post("model", problem))
         self._reader.failed.connect(self._show_page)
@@ -96,16 +97,21 @@ class DiagnoseWorkspace(QWidget):
         shell.jobs.interim.connect(self._follow_training)
         shell.library.changed.connect(self._show_page)
         self.trainer.train_wanted.connect(self._train)
-        self.models.activated.connect(self._load_model)
+        self.models.loading.connect(self._await_model)
+        self.models.activated.connect(lambda: self._bring_forward())
+        self.model.model_wanted.connect(self.models.list_models)
+        self.shelf.model_wanted.connect(self.open_model)
+        self.shelf.changed.connect(lambda _old, new: self.models.list_models(new))
+        self.demos.experimented.connect(self._show_experiment)
         intake.added.connect(self.trainer.prefer)
         shell.jobs.changed.connect(self._show_training)
-        self._list_models()
+        self.models.list_models()
 
     def open_miner(self) -> Any:
         if self._modes.count() == 1:
             miner = resolve_name("gui.quality.miner:Miner")(self._shell)
             miner.left.connect(lambda: self._modes.setCurrentIndex(0))
-            miner.stored.connect(self._list_models)
+            miner.stored.connect(self.models.list_models)
             self._modes.addWidget(miner)
         self._modes.setCurrentIndex(1)
         return self._modes.currentWidget()
@@ -115,15 +121,38 @@ class DiagnoseWorkspace(QWidget):
         if self._reader.is_busy:
             self._awaiting = session
         elif self._is_loaded:
-            self.watch.setChecked(False)
-            self._show_page()
-            view = self.model.open("flags" if "flags" in self.model.offered else "diagnosis")
-            view.choose(session)
-            view.start()
+            self._bring_forward()
+            self.model.diagnose(session)
 
     def open_model(self, path: Path) -> None:
-        self._other_models.append(path)
-        self._list_models(path)
+        self.models.list_models(path, exactly=True)
+        self._bring_forward()
+
+    def _welcome(self, intake: Intake) -> QWidget:
+        self._advice = widgets.label(role="muted", wrap=True)
+        texts = widgets.label(_("No model yet"), "title"), self._advice
+        practise = widgets.label(_("Or practise on simulated trials"), "caption")
+        for text in (*texts, practise):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        rows = [intake.import_button()], self.demo_buttons, [self.experiment]
+        own, benches, paper = (widgets.row(widgets.STRETCH, *r, widgets.STRETCH) for r in rows)
+        parts = *texts, 6, own, 28, practise, benches, paper
+        return widgets.panel(widgets.column(widgets.STRETCH, *parts, widgets.STRETCH, margin=40))
+
+    def _bring_forward(self) -> None:
+        self.watch.setChecked(False)
+        self.all_models.setChecked(False)
+        self._show_page()
+
+    def _show_shelf(self) -> None:
+        if self.all_models.isChecked():
+            self.shelf.refresh(self.model.path)
+        self._show_page()
+
+    def _show_experiment(self, model: Path) -> None:
+        self._just_trained = True
+        self.side.hide()
+        self.open_model(model)
 
     def _train(self) -> None:
         shell, arguments = self._shell, self.trainer.arguments()
@@ -144,7 +173,7 @@ class DiagnoseWorkspace(QWidget):
                 shell.banners.post(_JOB, outcome.problem)
             elif not outcome.cancelled:
                 self._just_trained = True
-                self._list_models(out)
+                self.open_model(out)
 
         shell.banners.clear(_JOB)
         self.training.start_again()
@@ -177,37 +206,31 @@ class DiagnoseWorkspace(QWidget):
         self._shell.banners.post(_JOB, advice, "note")
 
     def _show_page(self) -> None:
-        page: QWidget = self._empty["no model" if self._shell.library.entries else "no sessions"]
-        if self.watch.isChecked():
+        page: QWidget = self._empty["no model"]
+        self._advice.setText(
+            _("Choose what to learn on the left, and press Train.")
+            if self._shell.library.entries
+            else _("There is nothing to learn from. Record and label some runs, or import files.")
+        )
+        if self.all_models.isChecked():
+            page = self.shelf
+        elif self.watch.isChecked():
             page = self.training
         elif self._is_loaded:
             page = self.model
         elif self._reader.is_busy:
             page = self._empty["loading"]
-        elif self._shell.jobs.is_running(_JOB):
+        elif self._shell.jobs.is_running(_JOB) or self._shell.jobs.is_running(EXPERIMENT):
             page = self._empty["training"]
         self._pages.setCurrentWidget(page)
         self.model.headline.setVisible(page is self.model)
+        self.report.setEnabled(page is self.model)
+        if page is not self.model:
+            self.model.version.hide()
 
-    def _pick_model(self) -> None:
-        kinds = _("Models") + f" (*{SUFFIX})"
-        self._shell.pick(_("Open a model file"), lambda paths: self.open_model(paths[0]), kinds)
-
-    def _list_models(self, chosen: Path | None = None) -> None:
-        stored = sorted(models_folder().glob(f"*{SUFFIX}"), reverse=True)
-        paths = dict.fromkeys([*self._other_models, *stored])
-        self.models.offer([(path.stem, str(path)) for path in paths])
-        if chosen is not None:
-            self.models.setCurrentIndex(self.models.findData(str(chosen)))
-        self._load_model()
-
-    def _load_model(self) -> None:
+    def _await_model(self) -> None:
         # Until it has loaded, or if it cannot, the last model must not pass for it.
         self._is_loaded = False
-        self.watch.setChecked(False)
-        if self.models.currentData():
-            path = Path(self.models.currentData())
-            self._reader.start(lambda _progress: (path, read_card(path)))
         self._show_page()
 
     def _show_model(self, loaded: tuple[Path, ModelCard]) -> None:

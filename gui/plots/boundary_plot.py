@@ -8,25 +8,35 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QRadialGradient,
+    QResizeEvent,
+    QTransform,
+)
 
 from analysis.open_set_results import Boundaries, BoundaryMap, TrainingPoint
 from analysis.results import UNKNOWN, WindowVerdict
 from gui.plots import boundary_shapes
 from gui.plots.legend import Sample
+from gui.plots.name_tags import paint_names
 from gui.plots.scatter_plot import Mark, ScatterPlot, class_shapes, paint_mark
 from gui.theme import theme, tint
 from resources.messages import _
 
 FAR_OFF_PLANE = 2.0
 OUTCOMES = {
-    "known": Mark(0, 0, _("Known"), hue="muted", shape="d", size_px=12, is_hollow=True),
-    "singular": Mark(0, 0, _("Singular"), hue="muted", shape="t1", size_px=12, is_hollow=True),
-    UNKNOWN: Mark(0, 0, _("Unknown"), hue="text", shape="x", size_px=11, opacity=1.0),
+    "known": Mark(0, 0, _("Known"), hue="muted", shape="d", size_px=8.5, is_hollow=True),
+    "singular": Mark(0, 0, _("Singular"), hue="muted", shape="t1", size_px=13, is_hollow=True),
+    UNKNOWN: Mark(0, 0, _("Unknown"), hue="text", shape="x", size_px=10, opacity=1.0),
 }
-_MARGIN = 1.05
+_MARGIN = 1.07
 _FARTHEST_FITTED = 0.6  # Of the states' extent, beyond it. Captures further out sit on the rim.
-_RIM_PX = 11
+_RIM_PX, _HAZE_PX = 11, 20
 _TRAIL = 30
 
 
@@ -50,11 +60,12 @@ class BoundaryPlot(ScatterPlot):
         self.shows_outside = False
         self._trained: list[Mark] = []
         self._trail: deque[Mark] = deque(maxlen=_TRAIL)
+        self._claimed = QPainterPath()  # All within the relaxed boundaries.
         self._framed = np.empty((0, 2))  # What the view always holds.
 
     def show_map(self, drawn: BoundaryMap) -> None:
-        self.map, self.named, shapes = drawn, drawn.classes, class_shapes(drawn.classes)
-        size_px = 6 if len(drawn.points) < 500 else 4.5
+        self.map, shapes = drawn, class_shapes(drawn.classes)
+        size_px = 4.5 if len(drawn.points) < 500 else 3.5
         self._trained = [
             Mark(p.x, p.y, _trained_text(p), p.label, shape=shapes[p.label], size_px=size_px)
             for p in drawn.points
@@ -62,6 +73,8 @@ class BoundaryPlot(ScatterPlot):
         axis = _("Component {number}: {share:.0%} of the variance")
         self.x_title = axis.format(number=1, share=drawn.explained[0])
         self.title = axis.format(number=2, share=drawn.explained[1])
+        self._claimed = _relaxed(drawn.boundaries)
+        self.show_marks(self._trained)
         self._trail.clear()
         self.show_boundaries(drawn.boundaries)
         self.show_captures([])
@@ -78,7 +91,7 @@ class BoundaryPlot(ScatterPlot):
     def show_captures(self, captures: Sequence[Capture]) -> None:
         assert self.map is not None
         self.captures = captures
-        marks = [_mark(capture.window, Path(capture.session).name) for capture in captures]
+        marks = [self._mark(capture.window, Path(capture.session).name) for capture in captures]
         self.show_marks(self._trained + marks)
         places = _outlines(self.map.boundaries)
         low, high = places.min(axis=0), places.max(axis=0)
@@ -93,7 +106,7 @@ class BoundaryPlot(ScatterPlot):
         if window is None or window.position is None:
             self._trail.clear()
         else:
-            self._trail.append(_mark(window, ""))
+            self._trail.append(self._mark(window, ""))
         self.redraw()
 
     def show_outside_points(self, shown: bool) -> None:
@@ -118,6 +131,8 @@ class BoundaryPlot(ScatterPlot):
             boundary_shapes.paint_regions(painter, self.boundaries, onto, self.shows_outside)
         x, y = self.pixels(*self.places.T)
         rim_x, rim_y = self.mark_pixels()
+        self._paint_haze(painter, rim_x + 1j * rim_y)
+        self._paint_names(painter, rim_x + 1j * rim_y)
         painter.setPen(QPen(QColor(theme.colours.muted), 1.2))
         for index in np.flatnonzero((x != rim_x) | (y != rim_y)):
             start = QPointF(rim_x[index], rim_y[index])
@@ -144,6 +159,43 @@ class BoundaryPlot(ScatterPlot):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_to_one_scale()
+
+    def _paint_haze(self, painter: QPainter, points: np.ndarray) -> None:
+        """Unknown captures that gather glow together, as the new state that they may be."""
+        unknown = points[[mark.shape == OUTCOMES[UNKNOWN].shape for mark in self.marks]]
+        strength = 0.3 / max(len(unknown) / 20, 1) ** 0.5
+        painter.setPen(Qt.PenStyle.NoPen)
+        for point in unknown.tolist():
+            haze = QRadialGradient(centre := QPointF(point.real, point.imag), _HAZE_PX)
+            for at, share in ((0.0, 1.0), (0.5, 0.35), (1.0, 0.0)):
+                haze.setColorAt(at, tint(theme.colours.red, strength * share))
+            painter.setBrush(haze)
+            painter.drawEllipse(centre, _HAZE_PX, _HAZE_PX)
+
+    def _paint_names(self, painter: QPainter, points: np.ndarray) -> None:
+        """They keep clear of the boundaries as well as of the points."""
+        if self.map and self.boundaries:
+            x, y = self.pixels(*_outlines(self.boundaries).T)
+            labels = np.array([point.label for point in self.map.points])
+            own = {name: points[: len(labels)][labels == name] for name in self.map.classes}
+            paint_names(painter, self.area.rect(), own, np.concatenate([points, x + 1j * y]))
+
+    def _mark(self, window: WindowVerdict, name: str) -> Mark:
+        position, outcome = window.position, outcome_of(window)
+        assert position is not None
+        is_far, style = position.off_plane > FAR_OFF_PLANE, OUTCOMES[outcome]
+        # An unknown capture that lies in the open is just what it looks like.
+        misleads = outcome != UNKNOWN or self._claimed.contains(QPointF(position.x, position.y))
+        said = style.text if outcome == UNKNOWN else f"{style.text}: {window.verdict}"
+        return replace(
+            style,
+            x=position.x,
+            y=position.y,
+            text="  ·  ".join(filter(None, [said, _("far off the plane") * is_far, name])),
+            label=window.best,
+            hue=style.hue if outcome == UNKNOWN else "",
+            ring="red" if is_far and misleads else "",
+        )
 
     def _on_rim(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pixels. What lies beyond the whole map is brought in to its rim."""
@@ -173,21 +225,13 @@ def _outlines(boundaries: Boundaries) -> np.ndarray:
     return np.array([point for patch in patches for point in patch.outline])
 
 
+def _relaxed(boundaries: Boundaries) -> QPainterPath:
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)  # Regions may overlap.
+    for patch in (patch for region in boundaries.regions for patch in region.relaxed):
+        path.addPolygon(QPolygonF([QPointF(*point) for point in patch.outline]))
+    return path
+
+
 def _trained_text(point: TrainingPoint) -> str:
     return f"{point.label}  ·  {Path(point.session).name}"
-
-
-def _mark(window: WindowVerdict, name: str) -> Mark:
-    position, outcome = window.position, outcome_of(window)
-    assert position is not None
-    is_far, style = position.off_plane > FAR_OFF_PLANE, OUTCOMES[outcome]
-    said = style.text if outcome == UNKNOWN else f"{style.text}: {window.verdict}"
-    return replace(
-        style,
-        x=position.x,
-        y=position.y,
-        text="  ·  ".join(filter(None, [said, _("far off the plane") * is_far, name])),
-        label=window.best,
-        hue=style.hue if outcome == UNKNOWN else "",
-        ring="red" if is_far else "",
-    )

@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.streams import Channel, Stream
 from acquisition.sources.simulators import campaigns
+from analysis.advice import suitable_engine
 from analysis.bearing_results import LossCurve, SearchPoint, SearchProgress
 from analysis.model_store import read_card
 from analysis.results import UNKNOWN
-from gui.diagnose.suitable import suitable_engine
 from gui.diagnose.training_view import TrainingView
 from gui.theme import theme
 from resources.themes import THEMES
