@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
@@ -72,7 +73,7 @@ def load_checksums(folder: Path) -> Checksums:
 def checksum(path: Path, meter: Meter, copy_to: BinaryIO | None = None) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        if hasattr(os, "posix_fadvise"):  # Read the disk, not the system's memory of it.
+        if sys.platform == "linux":  # Read the disk, not the system's memory of it.
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         while chunk := file.read(_CHUNK_BYTES):
             digest.update(chunk)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from acquisition.recording import messages as said
+from acquisition.recording.logbook import Logbook
 from acquisition.recording.recorder import Recorder
 from acquisition.recording.run_check import check_run
 from acquisition.sessions.verdicts import Verdict
@@ -42,7 +43,7 @@ def record_all(
     watcher = _Watcher(progress, warn, lambda index, window: tell(rig.models[index].name, window))
     scheme = next((s for s in rig.trial_schemes() if s.tag == order.tags.get("scheme")), None)
     order = replace(order, scheme=order.scheme or scheme, is_unattended=True)
-    recorder = Recorder(watcher.notice)
+    recorder = Recorder(Logbook(watcher.notice).publish)
     recorder.open(said.OpenRig(rig, (said.SetCondition(scheme, level), order), diagnoser=diagnoser))
     recorder.serve(lambda: watcher.is_done or progress.is_cancelled())
     if watcher.problem:

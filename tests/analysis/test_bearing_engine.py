@@ -164,11 +164,11 @@ def test_the_command_shows_the_score_with_and_without_the_guard(trained, lasting
 
 def test_real_bearings_that_were_never_trained(real_data, tmp_path, out):
     """One bearing of each class trains. Others are named by their rhythm, or else not at all."""
-    header, *rows = (real_data / "cwru" / "manifest.csv").read_text().splitlines()
+    header, *rows = (real_data / "cwru" / "manifest.csv").read_text("utf-8").splitlines()
     files = {"train": (98, 99, 106, 107, 131, 132), "test": (100, 211, 236, 120)}
     for name, numbers in files.items():
         kept = [f"{real_data / 'cwru'}/{r}" for r in rows if int(r.split(".")[0]) in numbers]
-        (tmp_path / f"{name}.csv").write_text("\n".join([header, *kept]))
+        (tmp_path / f"{name}.csv").write_text("\n".join([header, *kept]), "utf-8")
         import_manifest(tmp_path / f"{name}.csv", tmp_path / name)
     train("bearing", session_paths(tmp_path / "train"), out, "fault", QUICK, "load_hp")
     said = {found.tags["fault"]: found.verdict for found in diagnose(out, [tmp_path / "test"])}

@@ -122,7 +122,7 @@ def test_pieces_of_one_recording_stay_on_one_side_unless_a_tag_parts_them(bench,
         values = bench.signal([level], seed).T
         np.savetxt(tmp_path / f"{seed}.csv", values, delimiter=",", header="a,b", comments="")
         rows += [f"{seed}.csv,50,{5 * half},{5 * half + 5},{level},{half}" for half in (0, 1)]
-    (tmp_path / "manifest.csv").write_text("\n".join(rows))
+    (tmp_path / "manifest.csv").write_text("\n".join(rows), "utf-8")
     import_manifest(tmp_path / "manifest.csv", bench.library)
     assert [fold.cases for fold in evaluate(RULES, [bench.library], "state").folds] == [2] * 4
     assert "may be too high" in evaluate(RULES, [bench.library], "state", "half").notes[0]

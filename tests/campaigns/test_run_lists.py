@@ -127,7 +127,7 @@ def test_an_edited_shipped_scheme_is_a_copy_that_a_rig_carries(tmp_path, monkeyp
 
 def test_the_manuals_scheme_works(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "campaigns.md").read_text("utf-8")
-    (tmp_path / "s.toml").write_text(re.search("```toml(.*?)```", manual, re.S)[1])
+    (tmp_path / "s.toml").write_text(re.search("```toml(.*?)```", manual, re.S)[1], "utf-8")
     plan = make_plan("p", read_scheme(tmp_path / "s.toml"), [{"pump": "P1"}], 5)
     assert planned_runs(plan)[-1].title == "pump P1, leak, 185 MPa, capture 05"
 

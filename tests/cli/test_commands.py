@@ -133,7 +133,7 @@ SIMULATOR = 'name = "r"\n[[sources]]\nkind = "combine-sim"\n'
     ],
 )
 def test_a_bad_rig_file_names_the_cause_and_leaves_no_session(tmp_path, text, cause):
-    (tmp_path / "rig.toml").write_text(text)
+    (tmp_path / "rig.toml").write_text(text, "utf-8")
     assert cause in refusal(
         "record", "--rig", tmp_path / "rig.toml", "--seconds", 0.5, "--out", tmp_path / "lib"
     )

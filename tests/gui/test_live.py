@@ -16,7 +16,7 @@ from tests.recording.rigs import scripted_rig, unbroken_ramp_s
 
 
 def rig_file(folder, signals, **settings):
-    (folder / "rig.toml").write_text(rig_text(scripted_rig(folder, signals, **settings)))
+    (folder / "rig.toml").write_text(rig_text(scripted_rig(folder, signals, **settings)), "utf-8")
     return folder / "rig.toml"
 
 

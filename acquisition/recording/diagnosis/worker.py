@@ -17,6 +17,7 @@ from typing import Protocol
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.streams import Block
 from acquisition.sessions.verdicts import ModelIdentity, Verdict
+from resources.log import logging_as
 from resources.messages import UserError, explain
 
 _MAX_UNTAKEN_BYTES = 256_000_000
@@ -163,11 +164,13 @@ def _serve(name: str, file: Path, orders: Connection, replies: Connection) -> No
         os._exit(0)  # The recorder has gone.
 
     threading.Thread(target=listen, daemon=True).start()
-    try:
-        _obey(resolve_name(name)(file), inbox, replies)
-    except Exception as error:
-        with suppress(OSError):
-            replies.send(Failed(explain(error), isinstance(error, UserError)))
+    with logging_as("model"):
+        try:
+            _obey(resolve_name(name)(file), inbox, replies)
+        except Exception as error:
+            failed = Failed(explain(error), isinstance(error, UserError))
+    with suppress(OSError):  # Only once it is logged, since the recorder may answer with a kill.
+        replies.send(failed)
 
 
 def _obey(diagnoser: Diagnoser, inbox: "queue.SimpleQueue[Order]", replies: Connection) -> None:
