@@ -21,8 +21,10 @@ from acquisition.recording.messages import (
     StartRun,
     Status,
     StopRun,
+    Verdicts,
 )
 from acquisition.recording.process import RecorderProcess
+from analysis.live import DIAGNOSER
 from configs.rig import Rig
 
 _UNRESPONSIVE_S = 3.0
@@ -33,6 +35,7 @@ class Bench(QObject):
     rig_adjusted = Signal(RigOpened)  # The same streams, on the same timeline.
     rig_refused = Signal(RigRefused)
     samples = Signal(Samples)
+    verdicts = Signal(Verdicts)
     run_started = Signal(RunStatus)
     run_ended = Signal(RunEnded)
     died = Signal(object)  # With the run that was going on, if any.
@@ -114,7 +117,7 @@ class Bench(QObject):
             self._timer.start()
         self._unanswered += 1
         self._opening_since = time.perf_counter()
-        self.process.send(order)
+        self.process.send(replace(order, diagnoser=DIAGNOSER))
         self.changed.emit()
 
     def _poll(self) -> None:
@@ -151,7 +154,9 @@ class Bench(QObject):
                 self.rig_opened.emit(event)
             case RigAdjusted():
                 self.opened, self._unanswered = event.opened, max(self._unanswered - 1, 0)
-                self.status = replace(self.status, channels={})  # Those had the old calibration.
+                self.status = replace(
+                    self.status, channels={}, models=[]
+                )  # Those were the old rig's.
                 self.rig_adjusted.emit(event.opened)
             case RigRefused():
                 self._unanswered, self.is_switching_run = max(self._unanswered - 1, 0), False
@@ -162,6 +167,9 @@ class Bench(QObject):
                     self.is_switching_run = False
                 if event.run is not None and before.run is None:
                     self.run_started.emit(event.run)
+            case Verdicts():
+                self.verdicts.emit(event)
+                return
             case RunEnded():
                 self.status = replace(self.status, run=None)
                 if event.is_last:

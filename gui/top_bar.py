@@ -209,6 +209,8 @@ def _plan(status: Status, opened: RigOpened | None) -> str:
         text = _("Run {number} of {count}").format(number=number, count=count)
         if status.run is None and sequence.waits_s is not None:
             return _("{run} in {seconds:.0f} s").format(run=text, seconds=sequence.waits_s)
+    if capture.mode == "verdict":
+        return _("{run}, on a verdict").format(run=text)
     if capture.mode == "level":
         return _("{run}, at {channel} {level:g}").format(
             run=text, channel=capture.channel, level=capture.level

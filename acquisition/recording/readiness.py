@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
-from acquisition.recording.messages import ChannelStatus, RigOpened, SourceStatus, Status
+from acquisition.recording.messages import (
+    ChannelStatus,
+    ModelStatus,
+    RigOpened,
+    SourceStatus,
+    Status,
+)
 from acquisition.recording.true_rate import RATE_TOLERANCE
 from acquisition.sessions.streams import Channel, Stream
 from resources.messages import _, explain
@@ -59,6 +65,7 @@ def findings(opened: RigOpened, status: Status, disk: Disk | None) -> list[Findi
         states = [status.channels.get(channel.name) for channel in stream.channels]
         found.append(_rate(stream, [state for state in states if state], opened.replayed))
         found += [_channel(*pair) for pair in zip(stream.channels, states, strict=True)]
+    found += map(_model, status.models)
     found += [
         Finding(_("Alarm"), Grade.CHECK, shown.event.text)
         for shown in status.alarms
@@ -90,6 +97,15 @@ def _source(source: SourceStatus) -> Finding:
     return Finding(
         source.title, Grade.CHECK, text.format(count=source.rejected, text=source.last_rejected)
     )
+
+
+def _model(model: ModelStatus) -> Finding:
+    """A run is worth keeping without its verdicts, so a model is never a reason not to go."""
+    subject = _("Model {name}").format(name=model.identity.name)
+    if model.problem or model.state != "watching":
+        return Finding(subject, Grade.CHECK, model.problem or _("Loading."))
+    version = _("version {number}").format(number=model.identity.version)
+    return Finding(subject, Grade.GO, _("Watching."), version)
 
 
 def _rate(stream: Stream, states: list[ChannelStatus], replayed: bool) -> Finding:

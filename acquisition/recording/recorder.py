@@ -94,6 +94,8 @@ class Recorder:
                 if self._station is not None:
                     self._start_feed(self._station)
                 self._report()
+            if self._station is not None and self._panel:  # A model may have failed just now.
+                self._publish(self._station.status())
         finally:
             self._awake.keep(False)
             if self._station is not None:

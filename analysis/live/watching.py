@@ -13,7 +13,8 @@ from analysis.live.tail import Tail
 from analysis.results import NO_DATA, WindowVerdict
 from resources.messages import UserError, _
 
-_WINDOWS_AT_ONCE = 8
+_MOST_AT_ONCE = 16
+_BATCH_S = 0.2  # Windows are cheaper together, but none is told until all are judged.
 
 
 class Watching:
@@ -42,23 +43,28 @@ class Watching:
         first = math.floor(from_s / self.window_s + 1e-6)
         self._next = max(first, math.ceil(sound_from_s / self.window_s))
         self._due_since: deque[float] = deque()  # For each window from the next on.
-        self._told_s = from_s
+        self._told_s, self._at_once = from_s, 1
+        self._looked_at: float | None = None
 
     def work(self) -> list[Verdict]:
         now, follower = time.perf_counter(), self._follower
         while self._is_due(self._next + len(self._due_since)):
-            self._due_since.append(now)
+            self._due_since.append(self._looked_at or now)
+        self._looked_at = now
         if not self._due_since:
             return []
         reason = _("The model was starting, and had not seen enough.")
-        if now - self._due_since[0] > self._patience_s:
+        is_growing = math.isinf(self.tail.metadata.duration_s)
+        if is_growing and len(self._due_since) > 1 and now - self._due_since[0] > self._patience_s:
             reason = _("The computer was too slow to judge every window.")
             self._next += len(self._due_since) - 1
             self._due_since = deque([now])
-        numbers = range(self._next, self._next + min(len(self._due_since), _WINDOWS_AT_ONCE))
+        numbers = range(self._next, self._next + min(len(self._due_since), self._at_once))
         said = [as_stored(window) for window in follower.verdicts(self.tail, numbers)]
         if said[0].start_s > self._told_s + 1e-6:
             said.insert(0, skipped(self._told_s, said[0].start_s, reason))
+        each_s = (time.perf_counter() - now) / len(numbers)
+        self._at_once = min(max(int(_BATCH_S / max(each_s, 1e-6)), 1), _MOST_AT_ONCE)
         for _number in numbers:
             self._due_since.popleft()
         self._next, self._told_s = numbers.stop, said[-1].end_s

@@ -18,7 +18,9 @@ _SPEEDS = [1, 2, 5, 10, 30, 100]
 class LiveToolbar(QWidget):
     channels_changed = Signal()
 
-    def __init__(self, bench: Bench, add_display: QPushButton, steps: QWidget) -> None:
+    def __init__(
+        self, bench: Bench, add_display: QPushButton, diagnose: QPushButton, steps: QWidget
+    ) -> None:
         super().__init__()
         self.summary = widgets.label(role="muted")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -47,6 +49,7 @@ class LiveToolbar(QWidget):
             self.span,
             channels,
             add_display,
+            diagnose,
             self.freeze,
             spacing=6,
         )

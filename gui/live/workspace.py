@@ -11,12 +11,14 @@ from acquisition.recording.messages import RigOpened, RunEnded, Samples
 from acquisition.sessions.metadata import Label
 from configs.preferences import LiveView
 from gui import widgets, wording
+from gui.live.diagnose_button import DiagnoseButton, Shown
 from gui.live.displays.area import DisplayArea
 from gui.live.history import LONGEST_S, History
 from gui.live.readings import live_reading, trouble_with
 from gui.live.run_band import on_rig_timeline
 from gui.live.step_strip import StepStrip
 from gui.live.toolbar import LiveToolbar
+from gui.live.verdict_panel import VerdictPanel
 from gui.plots.strip_chart import StripChart
 from gui.shell import Shell
 from resources.messages import _
@@ -38,13 +40,20 @@ class LiveWorkspace(QWidget):
         self.now_s = self._drawn_s = self._heard_at = 0.0
 
         self.chart = StripChart({_("Recorded"): _("Press Record to keep a run.")}, readout_px=190)
-        self.displays = DisplayArea(self.chart)
+        self.verdicts = VerdictPanel(shell, self.chart)
+        self.displays = DisplayArea(
+            widgets.panel(widgets.column(self.chart, self.verdicts.strip, spacing=0))
+        )
+        self.diagnose = DiagnoseButton(shell, self._shown)
         self.steps = StepStrip(shell)
-        self.tools = tools = LiveToolbar(shell.bench, self.displays.add_button, self.steps)
+        self.tools = tools = LiveToolbar(
+            shell.bench, self.displays.add_button, self.diagnose, self.steps
+        )
         self._pages = QStackedWidget()
         self._waiting = widgets.empty_view(_("No signal yet"), _("Choose a rig at the top left."))
-        body = widgets.column(tools, self.displays, keys, spacing=5, margin=7)
-        body.setStretchFactor(self.displays, 1)
+        middle = widgets.row(self.displays, self.verdicts, spacing=6)
+        body = widgets.column(tools, middle, keys, spacing=5, margin=7)
+        body.setStretchFactor(middle, 1)
         self._pages.addWidget(widgets.panel(widgets.column(self._waiting)))
         self._pages.addWidget(widgets.panel(body))
         self.setLayout(widgets.column(self._pages))
@@ -127,6 +136,11 @@ class LiveWorkspace(QWidget):
         )
         self.chart.draw(lambda stream: histories[stream].trace(view.start_s, view.end_s, column_s))
 
+    def _shown(self) -> Shown:
+        histories, view = self._frozen or self._histories, self.chart.view
+        held = copy.deepcopy([history.samples() for history in histories])
+        return [history.stream for history in histories], held, (view.start_s, view.end_s)
+
     def _change_span(self) -> None:
         if self._frozen is None:
             self._follow()
@@ -152,6 +166,7 @@ class LiveWorkspace(QWidget):
         if not self.isVisible():
             return
         status, silent = self._bench.status, time.perf_counter() - self._heard_at > _SILENT_S
+        self.verdicts.refresh(self.now_s, silent)
         for lane, stream, row in self.chart.shown():
             reading = live_reading(self._histories[stream], row, self.now_s, self._bench.speed)
             if status.ended or silent:

@@ -13,6 +13,7 @@ from gui.review.chart import ReviewChart
 from gui.review.draft import Draft
 from gui.review.edits import TOPIC, Edits
 from gui.review.tools import LOW_PX, Tools
+from gui.review.verdicts import StoredVerdictStrip
 from gui.review.view_bar import ViewBar
 from gui.shell import Shell
 from resources.messages import _, ngettext
@@ -26,6 +27,7 @@ class Viewer(QWidget):
         self.draft = Draft(edits, self)
         self.chart = ReviewChart()
         self._panel = ChartPanel(self.chart)
+        self.verdicts = StoredVerdictStrip(self.chart)
         self.overview = OverviewBar(self.chart)
         self.tools = Tools(shell, self.draft, self.chart)
         self.view_bar = ViewBar(shell, self.chart, self.tools)
@@ -39,7 +41,9 @@ class Viewer(QWidget):
         self.warning = widgets.label(wrap=True)
         widgets.set_tone(self.warning, "warning")
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._splitter.addWidget(self._panel)
+        self._splitter.addWidget(
+            widgets.panel(widgets.column(self._panel, self.verdicts, spacing=0))
+        )
         self._splitter.addWidget(self.tools)
         self._splitter.setStretchFactor(0, 1)
         self._splitter.setSizes([1000, LOW_PX])
@@ -81,6 +85,7 @@ class Viewer(QWidget):
         self._rename()  # A half-typed name belongs to the session that is being left.
         self.tools.leave_session()
         self.chart.let_go()
+        self.verdicts.let_go()
         self.path = self.draft.session = None
 
     def _show_nothing(self) -> None:
@@ -118,6 +123,7 @@ class Viewer(QWidget):
         self.corrected.setToolTip(widgets.tooltip(corrections))
         self.name.setReadOnly(session.is_recording)
         self.tools.show()
+        self.verdicts.open(session.path)
         self._show_warnings()
         self.draft.open(session)
 

@@ -9,7 +9,7 @@ from acquisition.recording.derived import DerivedChannels
 from acquisition.sessions.streams import Channel, Stream
 from acquisition.sources import KINDS, source_class
 from configs.rig import Rig
-from configs.trial import Alarm, Capture, Derived
+from configs.trial import Alarm, AttachedModel, Capture, Derived
 from gui.settings_form import field_title
 from gui.setup import outline as outlines
 from gui.setup import worksheet
@@ -107,6 +107,11 @@ def _trial_problems(outline: Table) -> Iterator[Problem]:
     for alarm in outline["alarms"]:
         yield from _placed("alarms", alarm, _("Alarm"), Alarm, watching(Alarm, alarm, True))
     mistakes = watching(Capture, capture, capture.get("mode") == "level")
+    if capture.get("mode") == "verdict" and not any(m.get("record_on") for m in outline["models"]):
+        mistakes["mode"] = _("On the Models page, tick a verdict that starts a run.")
+    for model in outline["models"]:
+        wrong = mistakes_in(AttachedModel, stated(model))
+        yield from _placed("models", model, _("Model"), AttachedModel, wrong)
     yield from _placed("recording", capture, _("Recording"), Capture, mistakes)
     mistakes = mistakes_in(Rig, outlines.stated_rig(outline))
     own = {key: text for key, text in mistakes.items() if key not in ("sources", "capture")}

@@ -51,6 +51,7 @@ def outline_of(rig: Rig | None) -> Table:
         "sources": [source_outline(table) for table in values.get("sources", [])],
         "derived": [identified(table) for table in values.get("derived", [])],
         "alarms": [identified(table) for table in values.get("alarms", [])],
+        "models": [identified(table) for table in values.get("models", [])],
         "capture": identified(values.get("capture", {})),
         "markers": identified(dict(zip(MARKER_KEYS, values.get("markers", []), strict=False))),
     }
@@ -106,6 +107,7 @@ def stated_rig(outline: Table) -> Table:
         "sources": [stated_source(source) for source in outline["sources"]],
         "derived": [stated(table) for table in outline["derived"]],
         "alarms": [stated(table) for table in outline["alarms"]],
+        "models": [stated(table) for table in outline["models"]],
         "capture": stated(outline["capture"]),
         "markers": [marker or _("marker") for marker in markers],
     }

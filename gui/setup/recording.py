@@ -16,6 +16,7 @@ _MODES = {
         _("A run each time a channel crosses a level"),
         ("channel", "edge", "level", "seconds", "count", "pause_s"),
     ),
+    "verdict": (_("A run each time a model finds a fault"), ("seconds", "count", "pause_s")),
 }
 
 
@@ -42,8 +43,8 @@ class RecordingPage(Page):
         self.runs.offer("channel", outlines.channel_choices(outlines.units(self.draft.outline)))
         for form in (self.mode, self.runs, self.disk):
             form.edit(capture)
-        self.mode.notes["mode"].hide()  # The choices describe themselves.
         blamed = [problem.key for problem in self.draft.problems_of(capture)]
+        self.mode.notes["mode"].setVisible("mode" in blamed)  # The choices describe themselves.
         self.runs.show_only({*_MODES[capture.get("mode", "manual")][1], "pre_trigger_s", *blamed})
         say(self.summary, "" if blamed else _summary(Capture(**outlines.stated(capture))))
         opened = None if self.draft.is_new else self.draft.shell.bench.opened
@@ -57,9 +58,10 @@ def _summary(capture: Capture) -> str:
         "timed": _("Record starts one run of {length}."),
         "repeated": _("Record starts runs of {length}, {pause} apart."),
         "level": _("Record waits. A run of {length} starts whenever {channel} crosses {level:g}."),
+        "verdict": _("Record waits. A run of {length} starts whenever a ticked verdict begins."),
     }
     parts = [sentences[capture.mode]]
-    if capture.mode in ("repeated", "level"):
+    if capture.mode in ("repeated", "level", "verdict"):
         parts.append(_("It ends after run {count}.") if capture.count else _("Stop ends them."))
     if capture.pre_trigger_s:
         parts.append(_("The {before} before the start are kept too."))

@@ -13,6 +13,7 @@ from gui.setup.draft import Draft
 from gui.setup.file_bar import FileBar
 from gui.setup.forms import DraftForm
 from gui.setup.list_page import Page
+from gui.setup.models import ModelsPage
 from gui.setup.recording import RecordingPage
 from gui.setup.state_strip import StateStrip
 from gui.setup.trial import TrialPage
@@ -31,12 +32,14 @@ class SetupWorkspace(QWidget):
         self.files, self.strip = FileBar(draft), StateStrip(draft)
         self.devices, self.channels = DevicesPage(draft), ChannelsPage(draft)
         self.derived, self.alarms = DerivedPage(draft), AlarmsPage(draft)
+        self.models = ModelsPage(draft)
         self.recording, self.trial = RecordingPage(draft), TrialPage(draft)
         self._pages: dict[str, tuple[Page, str]] = {
             "devices": (self.devices, _("Devices")),
             "channels": (self.channels, _("Channels")),
             "derived": (self.derived, _("Derived channels")),
             "alarms": (self.alarms, _("Alarms")),
+            "models": (self.models, _("Models")),
             "recording": (self.recording, _("Recording")),
             "trial": (self.trial, _("Rig and trial")),
         }

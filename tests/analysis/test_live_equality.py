@@ -102,8 +102,7 @@ def test_a_model_that_falls_behind_skips_to_the_present_and_says_so(trained):
         judged_whole(model, session),
         Watching(model, session.metadata, patience_s=1e-4),
     )
-    watching.tail.add(list(session.blocks()))
-    watching.tail.close(session.metadata.duration_s)
+    watching.tail.add(list(session.blocks()), [later[-1].end_s + watching.window_s * 0.9])
     first = watching.work()
     time.sleep(0.001)
     skipped, newest = watching.work()

@@ -11,7 +11,7 @@ from configs.trial import model_name
 from resources.messages import _, explain
 
 _LOADING_S = 180.0  # The first time on a computer, kernels are compiled.
-_SILENT_S = 30.0
+_SILENT_S = 15.0
 _RESTART_AFTER_S = 2.0
 _MOST_RESTARTS = 3  # In a row, each within `_SOUND_S` of the last.
 _SOUND_S = 300.0
