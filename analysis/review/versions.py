@@ -114,8 +114,9 @@ def make_tested_version(model: Path, others: list[Path], progress: Progress = SI
     return version
 
 
-def roll_back(model: Path, number: int | None = None) -> Version:
+def roll_back(model: Path, number: int | None = None, progress: Progress = SILENT) -> Version:
     """Use the version from which the present one was made, or any other by its number."""
+    progress(0, _("Changing the version"))
     with editing(model) as review:
         wanted = review.in_use.parent if number is None else number
         if wanted is None:
