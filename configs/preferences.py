@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from platformdirs import user_config_path, user_documents_path
+from platformdirs import user_documents_path
 from pydantic import BaseModel, Field, ValidationError
 
-from resources.home import chosen_home
+from resources.home import chosen_home, settings_folder
 
 
 def data_folder() -> Path:
@@ -17,7 +17,7 @@ def models_folder() -> Path:
 
 
 def preferences_file() -> Path:
-    return (chosen_home() or user_config_path("Rigwatch", appauthor=False)) / "preferences.json"
+    return settings_folder() / "preferences.json"
 
 
 def rigs_folder() -> Path:

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from configs.text import read_text
-from resources.messages import UserError, _
+from resources.messages import UserError, _, sentence
 
 _MAX_TOML_BYTES = 5_000_000
 # What a line that TOML refuses may hold, and what to do about it.
@@ -98,7 +98,7 @@ def _describe(mistake: Mapping[str, Any], model: type[BaseModel]) -> str:
         return _('"{key}" cannot be empty.').format(key=key)
     reason = mistake["msg"].removeprefix("Value error, ").rstrip(".")
     if not place:
-        return f"{reason}."
+        return sentence(reason)
     return _('"{key}" cannot be {value}: {reason}.').format(
         key=key, value=repr(mistake["input"])[:60], reason=reason[:1].lower() + reason[1:]
     )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedWidget
 
 from gui.widgets import ComboBox
 from resources.messages import _
+from resources.vocabulary import meant
 
 
 class ChoiceBox(QStackedWidget):
@@ -60,4 +61,5 @@ class ChoiceBox(QStackedWidget):
     def _typed(self) -> None:
         if self.currentWidget() is self.field:
             self.setCurrentWidget(self.list)
-            self.choose(self.field.text().strip() or self.value)
+            typed = self.field.text().strip()
+            self.choose(meant(typed, self.choices) or self.value)

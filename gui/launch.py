@@ -36,6 +36,7 @@ def _show_window(rig: str | None, library: Path | None) -> int:
     from PySide6.QtWidgets import QApplication
 
     from configs.preferences import Preferences
+    from gui.language import translate_qt
     from gui.window import MainWindow
 
     if sys.platform == "win32":
@@ -43,6 +44,7 @@ def _show_window(rig: str | None, library: Path | None) -> int:
 
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Rigwatch")
     app = QApplication(["Rigwatch"])
+    translate_qt(app)
     preferences = Preferences.load()
     if library is not None:
         preferences.library = library.absolute()

@@ -7,13 +7,14 @@ from gui.intake import data_files
 from gui.shell import Shell
 from gui.widgets import ComboBox
 from resources.messages import _
+from resources.vocabulary import shown
 
 
 class RigPicker(ComboBox):
     def __init__(self, shell: Shell) -> None:
         super().__init__(18)
         self._shell = shell
-        self._shipped = {name: load_rig(name).name for name in shipped_rigs()}
+        self._shipped = {name: shown(load_rig(name).name) for name in shipped_rigs()}
         self._actions = {
             _("Open a rig file…"): _("Rig files") + " (*.toml)",
             _("Replay a data file…"): data_files(),
@@ -37,7 +38,7 @@ class RigPicker(ComboBox):
         titles = files | dict(sorted(self._shipped.items(), key=lambda rig: "sim" not in rig[0]))
         if rigs.rig is not None:
             changed = _("{name} (changed)") if rigs.is_modified else "{name}"
-            titles[rigs.name] = changed.format(name=rigs.rig.name)
+            titles[rigs.name] = changed.format(name=shown(rigs.rig.name))
         actions = [(title, None) for title in self._actions]
         self.offer([*((title, name) for name, title in titles.items()), *actions])
         self.insertSeparator(len(titles))

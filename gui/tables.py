@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from gui import widgets
 from gui.plots.text import LEFT, RIGHT
 from gui.theme import theme
+from resources.vocabulary import shown
 
 _Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
@@ -92,6 +93,7 @@ class _Rows(QAbstractTableModel):
         if role == _Role.DisplayRole or role == _Role.ToolTipRole:
             value = column.value(self.rows[index.row()])
             text = "–" if value is None else format(value, column.figure_format or "")
+            text = shown(text) if column.is_class else text
             return text if role == _Role.DisplayRole else widgets.tooltip(text)
         if role == _Role.ForegroundRole and column.is_class:
             return QColor(theme.label_colour(column.value(self.rows[index.row()])))

@@ -15,6 +15,7 @@ from gui.trial.check_page import TONES, present_findings
 from gui.trial.record_button import RecordButton
 from gui.trial.record_gate import RecordGate
 from resources.messages import _, ngettext
+from resources.vocabulary import shown
 
 
 class TopBar(QFrame):
@@ -102,9 +103,9 @@ class TopBar(QFrame):
             chosen = self.scheme.value
         schemes = self._schemes.values()
         levels = dict.fromkeys([*rig.levels, *(level for s in schemes for level in s.levels)])
-        self.scheme.offer([(s.name, s.tag) for s in schemes], chosen)
+        self.scheme.offer([(shown(s.name), s.tag) for s in schemes], chosen)
         self.level.offer(
-            [(name, name) for name in levels], level * (keep_choice and level in levels)
+            [(shown(name), name) for name in levels], level * (keep_choice and level in levels)
         )
         self._prepared = None
 

@@ -7,3 +7,9 @@ from pathlib import Path
 def chosen_home() -> Path | None:
     home = os.environ.get("RIGWATCH_HOME")
     return Path(home).absolute() if home else None
+
+
+def settings_folder() -> Path:
+    from platformdirs import user_config_path
+
+    return chosen_home() or user_config_path("Rigwatch", appauthor=False)

@@ -3,11 +3,23 @@
 import gettext
 from pathlib import Path
 
+from resources.language import SPOKEN
 from resources.log import is_logging, log, log_file
 
-_translation = gettext.translation("rigwatch", Path(__file__).parent / "locale", fallback=True)
+
+def translation(language: str) -> gettext.NullTranslations:
+    folder = Path(__file__).parent / "locale"
+    return gettext.translation("rigwatch", folder, [language], fallback=True)
+
+
+_translation = translation(SPOKEN)
 _ = _translation.gettext
 ngettext = _translation.ngettext
+
+
+def sentence(text: str) -> str:
+    """The text with one full stop, whichever language it was stored in."""
+    return _("{sentence}.").format(sentence=text.rstrip(".。"))
 
 
 class UserError(Exception):

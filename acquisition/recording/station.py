@@ -170,7 +170,7 @@ class Station:
         if order.scheme is not None:
             opened = replace(opened, rig=opened.rig.carrying(order.scheme))
         if start_s < trigger_s:
-            self.journal.markers.append(Marker(time_s=trigger_s, text=_("trigger")))
+            self.journal.markers.append(Marker(time_s=trigger_s, text="trigger"))
         try:
             self.run = run = Run(opened, self.journal, order.library, name, tags, start_s, now_s)
         except Exception as error:

@@ -11,6 +11,7 @@ from analysis.results import UNKNOWN, Matrix
 from gui.plots.text import CENTRE, RIGHT, write
 from gui.theme import font, theme, tint
 from resources.messages import _
+from resources.vocabulary import shown
 
 _TOP_PX, _BOTTOM_PX, _RIGHT_PX = 46, 30, 58
 _LEAST_CELL = QSize(36, 24)
@@ -110,7 +111,7 @@ class ConfusionMatrix(QWidget):
         write(painter, left(across(grid, head)), _("Truth"), 11, colours.muted, RIGHT)
         write(painter, right(across(grid, head)), _("Recall"), 11, colours.muted, RIGHT)
         write(painter, left(across(grid, foot)), _("Precision"), 11, colours.muted, RIGHT)
-        for index, name in enumerate(self.verdicts):
+        for index, name in enumerate(map(shown, self.verdicts)):
             if not self._is_slanted:
                 write(painter, across(self.cell(0, index), head), name, 13, colours.text, CENTRE)
                 continue
@@ -121,7 +122,7 @@ class ConfusionMatrix(QWidget):
             painter.restore()
         for index, name in enumerate(self.truths):
             area = self.cell(index, index)
-            write(painter, left(area), name, 13, colours.text, RIGHT)
+            write(painter, left(area), shown(name), 13, colours.text, RIGHT)
             counts = self.counts[index]
             hits = sum(n for column, n in enumerate(counts) if self.is_right(index, column))
             recall = hits / sum(counts) if any(counts) else None

@@ -17,7 +17,8 @@ from gui.reports import ask_report
 from gui.shell import Shell
 from gui.tables import Column, Table
 from gui.theme import theme
-from resources.messages import _
+from resources.messages import _, sentence
+from resources.vocabulary import shown
 
 _JOB = "diagnose"
 
@@ -102,13 +103,13 @@ class DiagnosisView(QWidget):
         if not outcome.result:
             return
         self.diagnosis = diagnosis = outcome.result[0]
-        remarks = [diagnosis.reason.rstrip(".") + "."]
+        remarks = [sentence(diagnosis.reason)]
         if diagnosis.simulated:
             remarks.append(_("Simulated data."))
         if diagnosis.session in self._trained_on:
             remarks.append(_("The model was trained on this session."))
         self.report.setEnabled(True)
-        self.verdict.setText(diagnosis.verdict)
+        self.verdict.setText(shown(diagnosis.verdict))
         self.reason.setText(" ".join(remarks))
         self._colour_verdict()
         columns = [

@@ -10,6 +10,7 @@ from gui.plots.boundary_plot import OUTCOMES
 from gui.plots.scatter_plot import paint_mark
 from gui.plots.text import write
 from gui.theme import theme
+from resources.vocabulary import shown
 
 _GAP_PX = 4
 
@@ -39,4 +40,4 @@ class Tally(QWidget):
                 count = self.counts[outcome]
                 figure = colours.text if count else colours.faint
                 write(painter, tile.adjusted(10, 2, -4, -20), f"{count:,}", 20, figure)
-                write(painter, tile.adjusted(27, 27, -4, -3), mark.text, 11, colours.muted)
+                write(painter, tile.adjusted(27, 27, -4, -3), shown(mark.text), 11, colours.muted)

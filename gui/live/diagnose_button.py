@@ -14,6 +14,7 @@ from configs.trial import AttachedModel, model_name
 from gui import widgets
 from gui.icons import set_icon
 from gui.shell import Shell
+from resources import vocabulary
 from resources.messages import UserError, _
 
 TOPIC = "diagnose now"
@@ -97,5 +98,5 @@ class DiagnoseButton(QPushButton):
             text = _("{model}, on the last {seconds:.3g} s. {reason}")
             text = text.format(model=name, seconds=seconds, reason=judgement.reason)
             self._shell.banners.post(
-                TOPIC, text, "note", widgets.label(judgement.verdict, "figure")
+                TOPIC, text, "note", widgets.label(vocabulary.shown(judgement.verdict), "figure")
             )

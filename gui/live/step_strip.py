@@ -10,6 +10,7 @@ from gui import widgets
 from gui.campaign import wording
 from gui.shell import Shell
 from resources.messages import _
+from resources.vocabulary import shown
 
 _TARGET_PX = 520
 
@@ -39,7 +40,7 @@ class StepStrip(QFrame):
         self.setVisible(self.has_news)
         if not self.has_news or scheme is None:
             return
-        words = [level or _("not labelled")]
+        words = [shown(level or "") or _("not labelled")]
         if run is not None:
             words += [in_words(key, run.setting[key], scheme) for key in scheme.grid]
         if index is not None:
@@ -84,7 +85,7 @@ class StepStrip(QFrame):
         after = steps[index + 1]
         changed = [word for word in wording.targets(after) if word not in wording.targets(step)]
         pattern = _("{time}. Now {step}") if is_due else _("{time}, then {step}")
-        return pattern.format(time=text, step=" · ".join([after.level, *changed])), is_due
+        return pattern.format(time=text, step=" · ".join([shown(after.level), *changed])), is_due
 
 
 class _Line(QLabel):

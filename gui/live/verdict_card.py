@@ -16,6 +16,7 @@ from gui.plots.text import CENTRE, RIGHT, write
 from gui.plots.verdict_strip import verdict_colour
 from gui.theme import font, theme, tint
 from resources.messages import _
+from resources.vocabulary import shown
 
 if TYPE_CHECKING:
     from analysis.open_set_results import BoundaryMap
@@ -68,7 +69,9 @@ class _Earlier(QWidget):
                 line.translate(0, _LINE_PX)
                 painter.fillRect(QRectF(0, line.top() + 4, 4, 16), QColor(verdict_colour(verdict)))
                 taken = write(painter, line, when, 12, colours.muted, RIGHT)
-                write(painter, line.adjusted(12, 0, -taken - 6, 0), verdict, 13, colours.text)
+                write(
+                    painter, line.adjusted(12, 0, -taken - 6, 0), shown(verdict), 13, colours.text
+                )
 
 
 class VerdictCard(QFrame):
@@ -122,15 +125,17 @@ class VerdictCard(QFrame):
         self.title.setText(version if identity.version else identity.name)
         flag, colour = "", ""
         if status.state == "failed":
-            text, reason, flag = NO_DATA, status.problem, _("NOT RUNNING")
+            text, reason, flag = shown(NO_DATA), status.problem, _("NOT RUNNING")
         elif status.state == "loading":
             text, reason = _("loading"), _("Recording does not wait for it.")
         elif latest is None:
             text = _("waiting")
             reason = _("Its first window takes {seconds:.2g} s.").format(seconds=status.window_s)
         else:
-            text, flag = latest.verdict, staleness or _("BORDERLINE") * latest.singular
-            colour = "" if staleness or text == NO_DATA else verdict_colour(text)
+            text, flag = shown(latest.verdict), staleness or _("BORDERLINE") * latest.singular
+            colour = (
+                "" if staleness or latest.verdict == NO_DATA else verdict_colour(latest.verdict)
+            )
             rule = _("Rule {number}:").format(number=latest.rule) if latest.rule else ""
             reason = f"{rule} {latest.reason}".strip()
         if (text, colour) != (self.headline.text, self.headline.colour):

@@ -9,6 +9,7 @@ from acquisition.sessions.metadata import Label
 from gui.plots.text import CENTRE, write
 from gui.plots.time_box import TimeBox, TimeView
 from gui.theme import theme, tint
+from resources.vocabulary import shown
 
 
 class Band(TimeBox):
@@ -47,7 +48,7 @@ class Band(TimeBox):
         if area.width() > 4:  # Parts the halves of a split label.
             painter.fillRect(QRectF(area.left(), 0, 1, area.height()), QColor(colours.plot))
         if area.width() > 30:
-            text = f"{interval.label}?" if self._tentative else interval.label
+            text = shown(interval.label) + "?" * self._tentative
             write(painter, area.adjusted(2, 0, -2, -3), text, 12, colours.text, CENTRE)
         if interval == self.chosen:
             painter.setPen(QPen(QColor(colours.text), 1))

@@ -10,6 +10,7 @@ from gui.plots.band import Band
 from gui.plots.text import write
 from gui.plots.time_box import TimeView
 from gui.theme import theme, tint
+from resources.vocabulary import shown
 
 
 class EventBand(Band):
@@ -19,7 +20,7 @@ class EventBand(Band):
 
     def paint_content(self, painter: QPainter) -> None:
         view, colours = self.view, theme.colours
-        notes = [(marker.time_s, marker.text) for marker in view.markers]
+        notes = [(marker.time_s, shown(marker.text)) for marker in view.markers]
         for alarm in self.alarms:
             end_s = view.end_s if alarm.end_s is None else alarm.end_s
             if end_s >= view.start_s and alarm.start_s <= view.end_s:

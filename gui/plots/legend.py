@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from gui.plots.scatter_plot import Mark, paint_mark
 from gui.plots.text import write
 from gui.theme import font, theme
+from resources.vocabulary import shown
 
 Sample = Mark | Qt.PenStyle
 _ROW_PX, _SAMPLE_PX, _GAP_PX, _WIDEST_PX = 20, 22, 6, 190
@@ -35,13 +36,15 @@ class Legend(QWidget):
                 else:
                     painter.setPen(QPen(QColor(theme.colours.text), 1.4, sample))
                     painter.drawLine(middle - QPointF(10, 0), middle + QPointF(7, 0))
-                write(painter, box.adjusted(_SAMPLE_PX, 0, 0, 0), text, 11, theme.colours.muted)
+                write(
+                    painter, box.adjusted(_SAMPLE_PX, 0, 0, 0), shown(text), 11, theme.colours.muted
+                )
 
     def _arrange(self) -> None:
         advance = QFontMetrics(font(11)).horizontalAdvance
         self._boxes, left, top = [], 4, 0
         for text in self.entries:
-            width = _SAMPLE_PX + min(advance(text), _WIDEST_PX) + 2
+            width = _SAMPLE_PX + min(advance(shown(text)), _WIDEST_PX) + 2
             if left + width > self.width() and self._boxes:
                 left, top = 4, top + _ROW_PX
             self._boxes.append(QRectF(left, top, width, _ROW_PX))

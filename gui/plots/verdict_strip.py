@@ -13,6 +13,7 @@ from gui.plots.text import CENTRE, write
 from gui.plots.time_box import TimeView
 from gui.theme import theme, tint
 from resources.messages import _
+from resources.vocabulary import shown
 
 _ROW_PX, _SPACING_PX = 22, 3
 
@@ -93,4 +94,4 @@ def _paint_stretch(painter: QPainter, area: QRectF, verdict: str) -> None:
         painter.fillRect(area, tint(colour, 0.3))
     painter.fillRect(QRectF(area.left(), area.bottom() - 3, area.width(), 3), QColor(colour))
     if area.width() > 30:
-        write(painter, area.adjusted(2, 0, -2, -3), verdict, 12, theme.colours.text, CENTRE)
+        write(painter, area.adjusted(2, 0, -2, -3), shown(verdict), 12, theme.colours.text, CENTRE)

@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from gui.reports.document import Document, printable
 from gui.reports.paper import FAMILIES
 from gui.theme import RESOURCES
+from resources.language import SPOKEN
 from resources.messages import _
 from resources.themes import THEMES
 
@@ -25,5 +26,9 @@ def web_page(document: Document) -> str:
         base64=lambda content: b64encode(content).decode(),
     )
     return templates.get_template("report.html").render(
-        document=document, colours=THEMES["light"], families=FAMILIES, badge=_("SIMULATED")
+        document=document,
+        colours=THEMES["light"],
+        families=FAMILIES,
+        badge=_("SIMULATED"),
+        language=SPOKEN.replace("_", "-"),
     )

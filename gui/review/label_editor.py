@@ -18,6 +18,7 @@ from gui.review.editable_table import EditableTable
 from gui.review.figures import exact_seconds, typed_number
 from gui.review.labelling import Labelling
 from gui.theme import theme
+from resources import vocabulary
 from resources.messages import UserError, _
 
 _KEYS = "1234567890"
@@ -86,7 +87,7 @@ class LabelEditor(QWidget):
     def _put_typed(self) -> None:
         typed = self.name.text().strip()
         known = [name for name in (*self.classes, EXCLUDE) if name.casefold() == typed.casefold()]
-        self.labelling.put(known[0] if known else typed)
+        self.labelling.put(known[0] if known else vocabulary.meant(typed, [*self.classes, EXCLUDE]))
         if self._chart.stretch_s:
             self.name.clear()
             self._chart.setFocus()
@@ -118,7 +119,7 @@ class LabelEditor(QWidget):
 
     def _texts(self, label: Label) -> list[str]:
         times = (exact_seconds(t, self._draft.metadata) for t in (label.start_s, label.end_s))
-        return [label.label, *times, _(label.origin)]
+        return [vocabulary.shown(label.label), *times, vocabulary.shown(label.origin)]
 
     def _edit(self, row: int, texts: list[str]) -> None:
         old = self._draft.metadata.labels[row]
@@ -133,7 +134,9 @@ class LabelEditor(QWidget):
         except UserError as error:
             self._draft.edits.refuse(str(error))
             return
-        new = Label(label=texts[0], start_s=start_s, end_s=end_s)
+        is_renamed = texts[0] != vocabulary.shown(old.label)
+        name = vocabulary.meant(texts[0], [*self.classes, EXCLUDE]) if is_renamed else old.label
+        new = Label(label=name, start_s=start_s, end_s=end_s)
         self._draft.change(
             lambda data: {
                 "labels": trimmed(data.labels, old, start_s, end_s, data.duration_s)
@@ -160,7 +163,7 @@ class LabelEditor(QWidget):
 
 def _dress(button: QPushButton, key: str, name: str) -> None:
     title = button.fontMetrics().elidedText(
-        f"{key}  {name}", Qt.TextElideMode.ElideRight, _TITLE_PX
+        f"{key}  {vocabulary.shown(name)}", Qt.TextElideMode.ElideRight, _TITLE_PX
     )
     swatch = QPixmap(4, 14)
     button.setIconSize(swatch.size())

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from gui.settings_form import AMBIGUOUS_NUMBER, as_text, field_title
-from resources.messages import _
+from resources.messages import _, sentence
 
 _WORDS = {
     "missing": _("Fill this in."),
@@ -72,4 +72,4 @@ def _in_words(mistake: Mapping[str, Any], model: type[BaseModel]) -> str:
     for key, info in model.model_fields.items():
         if "_" in key:
             text = re.sub(rf"\b{key}\b", f"“{field_title(key, info)}”", text)
-    return f"{text[:1].upper()}{text[1:]}."
+    return sentence(text[:1].upper() + text[1:])

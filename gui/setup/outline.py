@@ -109,7 +109,7 @@ def stated_rig(outline: Table) -> Table:
         "alarms": [stated(table) for table in outline["alarms"]],
         "models": [stated(table) for table in outline["models"]],
         "capture": stated(outline["capture"]),
-        "markers": [marker or _("marker") for marker in markers],
+        "markers": [marker or "marker" for marker in markers],
     }
 
 

@@ -9,6 +9,7 @@ from gui import widgets
 from gui.choice_box import ChoiceBox
 from gui.shell import Shell
 from resources.messages import _
+from resources.vocabulary import shown
 
 _MOST_LEVELS = 6
 _LONGEST_TITLE = 18
@@ -33,18 +34,20 @@ class KeyBar(QWidget):
             old.deleteLater()
         self.levels, self.markers = {}, {}
         for number, level in enumerate(self._level.choices[:_MOST_LEVELS], start=1):
-            self.levels[level] = button = _key_button(level, str(number))
+            self.levels[level] = button = _key_button(shown(level), str(number))
             button.setCheckable(True)
             button.setToolTip(
-                widgets.tooltip(_("Set the fault level to {name}").format(name=level))
+                widgets.tooltip(_("Set the fault level to {name}").format(name=shown(level)))
             )
             button.clicked.connect(partial(self._set_level, level))
             self._level_row.addWidget(button)
         rig = self._shell.rigs.rig
-        texts = (rig.markers if rig else []) or [_("marker")]
+        texts = (rig.markers if rig else []) or ["marker"]
         for number, text in enumerate(dict.fromkeys(texts), start=_FIRST_MARKER_KEY):
-            self.markers[text] = button = _key_button(text, f"F{number}")
-            button.setToolTip(widgets.tooltip(_("Mark this moment: {name}").format(name=text)))
+            self.markers[text] = button = _key_button(shown(text), f"F{number}")
+            button.setToolTip(
+                widgets.tooltip(_("Mark this moment: {name}").format(name=shown(text)))
+            )
             button.clicked.connect(partial(self._mark, text))
             self._marker_row.addWidget(button)
         self._show_level()
