@@ -1,6 +1,5 @@
 """Commands that make and describe sessions. Each imports what it needs only when it runs."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -48,6 +47,7 @@ def record(
     from acquisition.recording.messages import StartRun
     from acquisition.sources.replay import find_rig
     from analysis.live import DIAGNOSER
+    from analysis.live.doubts import queue_doubtful
     from cli.live_verdicts import Commentary, as_json
     from configs.trial import AttachedModel
 
@@ -63,6 +63,9 @@ def record(
     with progress_bar() as progress:
         tell = Commentary().tell
         sessions = headless.record_all(chosen, order, level, progress, warn, DIAGNOSER, tell)
+    for session in sessions:
+        for problem in queue_doubtful(session, chosen.models):
+            warn(problem)
     if json:
         verdicts = {"verdicts": as_json(sessions[-1])} if chosen.models else {}
         print_json({"session": sessions[-1], "sessions": sessions, **verdicts})
@@ -111,12 +114,11 @@ def import_(
         raise UserError(_("Name either the files to import, or --manifest."))
     chosen = options.import_options(rate, encoding, date_order, decimal)
     tags, library = options.pairs(tag, "--tag"), out.absolute()
-    cores = os.cpu_count() or 1
     with progress_bar() as progress:
         if manifest:
-            result = import_manifest(manifest, library, chosen, tags, progress, cores)
+            result = import_manifest(manifest, library, chosen, tags, progress)
         else:
-            result = import_files(files or [], library, chosen, tags, progress, cores)
+            result = import_files(files or [], library, chosen, tags, progress)
     for note in result.notes:
         warn(note)
     for failure in result.failures:

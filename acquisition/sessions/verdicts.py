@@ -30,6 +30,7 @@ class Verdict(BaseModel):
     reason: str = ""
     singular: bool = False
     rule: int | None = None
+    novelty: float | None = None
     position: dict[str, float] | None = None  # On the model's boundary map.
 
 

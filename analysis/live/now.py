@@ -13,8 +13,10 @@ from analysis.engines.protocol import Judgement
 from analysis.live.diagnoser import live
 from analysis.live.tail import Tail
 from analysis.review.versions import path_in_use
-from resources.messages import _
+from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
+
+_LATE_S = 1.0
 
 
 def diagnose_shown(
@@ -31,6 +33,13 @@ def diagnose_shown(
     window_s = live(fitted, model).follow(Tail(described)).window_s
     start_s, end_s = shown_s
     start_s = max([start_s, *(trace.times_s[0] for trace in held if len(trace))])
+    # Samples come a little after their time. Only a longer silence is a lack of data.
+    newest_s = [trace.times_s[-1] + trace.step_s for trace in held if len(trace)]
+    end_s = min([end_s, *(time_s for time_s in newest_s if time_s > end_s - _LATE_S)])
+    if start_s >= end_s:
+        raise UserError(
+            _("These samples are no longer held. Show the newest ones, or record a run.")
+        )
     length_s = max(math.floor((end_s - start_s) / window_s + 1e-6), 1) * window_s
     zero_s = max(end_s - length_s, 0.0)
     moved, blocks = [], []

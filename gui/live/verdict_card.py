@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from analysis.open_set_results import BoundaryMap
     from gui.plots.boundary_plot import BoundaryPlot
 
-_LARGEST_PX, _SMALLEST_PX = 44, 16
+_SMALLEST_PX = 16
 _TALL_PX = 330  # A lower card has room only for the verdict and its reason.
 _LINE_PX, _MOST_LINES = 24, 20
 
@@ -33,12 +33,11 @@ class _Headline(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text, self.colour = "", ""
-        self.setFixedHeight(62)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, colours = QRectF(self.rect()), theme.colours
         room = area.adjusted(14, 0, -8, 0)
-        sizes = range(_LARGEST_PX, _SMALLEST_PX, -2)
+        sizes = range(round(0.7 * self.height()), _SMALLEST_PX, -2)
         fitting = (
             px
             for px in sizes
@@ -88,7 +87,7 @@ class VerdictCard(QFrame):
         self.reason = widgets.label(wrap=True)
         # A longer reason must not move anything.
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         heading = widgets.row(self.title, self.flag)
         heading.setStretch(0, 1)
         self._column = widgets.column(heading, self.headline, self.reason, spacing=6, margin=8)
@@ -148,6 +147,9 @@ class VerdictCard(QFrame):
         self.reason.setToolTip(widgets.tooltip(reason))
         widgets.set_tone(self.reason, "idle" if staleness and latest else "")
         is_tall = self.height() >= _TALL_PX
+        self.headline.setFixedHeight(62 if is_tall else 46)
+        line_px = self.reason.fontMetrics().lineSpacing()
+        self.reason.setContentsMargins(0, 0, 0, self.reason.height() % line_px)  # No half line.
         shows_map = self.map is not None and status.state == "watching"
         self._earlier.setVisible(is_tall and not shows_map)
         if self.map is not None:

@@ -4,9 +4,10 @@ import math
 
 from PySide6.QtWidgets import QWidget
 
-from acquisition.recording.messages import RigOpened, Verdicts
+from acquisition.recording.messages import RigOpened, RunEnded, Verdicts
 from acquisition.sessions.verdicts import SKIPPED, Verdict
 from gui import widgets
+from gui.background import Reader
 from gui.live.history import LONGEST_S
 from gui.live.verdict_card import VerdictCard
 from gui.plots.strip_chart import StripChart
@@ -35,6 +36,9 @@ class VerdictPanel(QWidget):
         self._bench.rig_opened.connect(self._start)
         self._bench.rig_adjusted.connect(self._adjust)
         self._bench.verdicts.connect(self._add)
+        self._queueing = Reader(self)
+        self._queueing.done.connect(self._tell_unqueued)
+        self._bench.run_ended.connect(self._queue_doubtful)
         self._bench.changed.connect(self._tell_trouble)
 
     def refresh(self, now_s: float, is_silent: bool) -> None:
@@ -78,6 +82,17 @@ class VerdictPanel(QWidget):
         while stretches[0].end_s < stretches[-1].end_s - LONGEST_S:
             del stretches[0]
         self.refresh(self._now_s, self._is_silent)
+
+    def _queue_doubtful(self, ended: RunEnded) -> None:
+        opened, run = self._bench.opened, ended.run
+        if run is not None and opened is not None and (models := opened.rig.models):
+            from analysis.live.doubts import queue_doubtful
+
+            self._queueing.start(lambda progress: queue_doubtful(run.folder, models))
+
+    def _tell_unqueued(self, problems: list[str]) -> None:
+        if problems:
+            self._shell.banners.post("review queue", "\n".join(problems), "warning")
 
     def _tell_trouble(self) -> None:
         """In a banner, which shows in every workspace."""

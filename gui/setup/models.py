@@ -19,6 +19,7 @@ from gui.setup.forms import DraftForm, card, menu_button, say
 from gui.setup.list_page import Cell, ListPage
 from gui.setup.outline import Table
 from resources.messages import _
+from resources.vocabulary import shown
 
 _REACTIONS = {"alarm_on": _("Raises an alarm"), "record_on": _("Starts a run")}
 
@@ -127,7 +128,7 @@ class ModelsPage(ListPage):
         for column, title in enumerate([_("Verdict"), *_REACTIONS.values()]):
             self._grid.addWidget(widgets.label(title, "heading"), 0, column)
         for row, verdict in enumerate(verdicts, 1):
-            self._grid.addWidget(widgets.label(verdict, wrap=True), row, 0)
+            self._grid.addWidget(widgets.label(shown(verdict), wrap=True), row, 0)
             for column, (key, title) in enumerate(_REACTIONS.items(), 1):
                 self.boxes[key, verdict] = box = QCheckBox()
                 box.setAccessibleName(f"{verdict}: {title}")

@@ -35,6 +35,7 @@ class AlarmBar(QFrame):
             self.acknowledge.setEnabled(any(shown.is_new for shown in alarms))
             critical = any(shown.event.severity == "critical" for shown in alarms)
             widgets.set_tone(self, "error" if critical else "warning")
+            widgets.set_tone(self.text, "error" * critical)  # Or it keeps its colour on the red.
 
 
 def _describe(shown: ShownAlarm) -> str:

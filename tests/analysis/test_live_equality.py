@@ -77,11 +77,13 @@ def judged_whole(model, session):
 
 
 def assert_same(live, later):
-    assert [w.model_dump(exclude={"position"}) for w in live] == [
-        w.model_dump(exclude={"position"}) for w in later
+    rounded = {"position", "novelty"}  # Their last digit depends on the size of a batch.
+    assert [w.model_dump(exclude=rounded) for w in live] == [
+        w.model_dump(exclude=rounded) for w in later
     ]
     for one, other in zip(live, later, strict=True):
         assert one.position == (other.position and pytest.approx(other.position, abs=1e-3))
+        assert one.novelty == (other.novelty and pytest.approx(other.novelty, rel=1e-2))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -93,6 +95,24 @@ def test_live_verdicts_equal_later_ones(trained, seed):
     assert_same(
         streamed(Watching(model, session.metadata), session, np.random.default_rng(seed)), later
     )
+
+
+@pytest.mark.parametrize("trained", ["rules", "paper's rules"], indirect=True)
+@pytest.mark.parametrize("seed", range(3))
+def test_rules_see_the_same_steps_live(trained, seed, monkeypatch):
+    """A step that is slightly wrong seldom changes a verdict, so the steps are compared too."""
+    rig, model = trained
+    session, seen, windows = rough_session(rig, seed), [], type(model).windows
+
+    def spy(self, steps, *others):
+        seen.append(steps)
+        return windows(self, steps, *others)
+
+    monkeypatch.setattr(type(model), "windows", spy)
+    streamed(Watching(model, session.metadata), session, np.random.default_rng(seed))
+    for name, later in vars(model.read(session, SILENT)).items():
+        live = np.hstack([getattr(steps, name) for steps in seen])
+        np.testing.assert_allclose(live, later[:, : live.shape[1]], rtol=1e-12)
 
 
 def test_a_model_that_falls_behind_skips_to_the_present_and_says_so(trained):

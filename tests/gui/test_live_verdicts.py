@@ -5,6 +5,7 @@ import pytest
 
 from acquisition.sessions.verdicts import read_verdicts
 from analysis.actions import train
+from analysis.review.store import read_review
 from tests.analysis import rail
 from tests.gui.driving import click, start_run, stop_run
 
@@ -47,6 +48,7 @@ def test_a_model_is_attached_alarms_is_stored_and_survives_a_crash(open_window, 
     until(lambda: card.headline.text == "unknown" and card.headline.colour)
     run = stop_run(window, until)
     [stored] = read_verdicts(run)
+    until(lambda: [item for item in read_review(model).items if item.session == str(run)])
     assert [w.end_s for w in stored.windows[:-1]] == [w.start_s for w in stored.windows[1:]]
 
     window.shell.review_wanted.emit(run, None)

@@ -14,11 +14,13 @@ from acquisition.formats.options import ImportOptions
 from acquisition.recording.headless import record_all
 from acquisition.recording.messages import StartRun
 from acquisition.sessions.session import Session
+from acquisition.sessions.traces import Trace
 from acquisition.sessions.verdicts import read_verdicts
 from acquisition.sources.replay import replay_rig
 from acquisition.sources.simulators.campaigns import simulate
 from analysis.actions import diagnose, train
 from analysis.live import DIAGNOSER
+from analysis.live.now import diagnose_shown
 from configs.rig import load_rig
 from configs.trial import AttachedModel, Capture
 from tests.analysis import rail
@@ -92,6 +94,32 @@ def test_a_verdict_starts_a_run_that_holds_the_seconds_before_it(combine, tmp_pa
     assert metadata.markers[0].time_s == pytest.approx(9.3, abs=0.02)
     said = [window.verdict for window in equal_to_later(model, run).windows]
     assert said[0] != "severe" == said[-1]
+
+
+def test_runs_that_follow_each_other_directly_each_get_their_own_verdicts(combine, tmp_path):
+    model, trial = combine
+    capture = Capture(mode="repeated", seconds=7.3, count=3)
+    rig = replay_rig(trial, speed=20).model_copy(update={"capture": capture})
+    runs, _warnings = watched(rig, model, tmp_path)
+    for run in runs:
+        [stored], [later] = read_verdicts(run), diagnose(model, [run], review=False)
+        judged = [(w.end_s, w.verdict) for w in stored.windows if w.verdict != "skipped"]
+        assert judged == [(w.end_s, w.verdict) for w in later.windows][: len(judged)]
+    assert judged
+    assert [sum(map(len, Session(run).blocks(stream=0))) for run in runs] == [365] * 3
+
+
+def test_diagnose_now_judges_the_end_of_what_is_shown(combine):
+    model, trial = combine
+    session = Session(trial)
+    streams, end_s = session.metadata.streams, session.metadata.duration_s
+    held = [Trace.of(stream, session.read(index)) for index, stream in enumerate(streams)]
+    early, late = (
+        diagnose_shown(model, streams, held, s) for s in [(2, 8.5), (end_s - 9, end_s + 0.7)]
+    )
+    assert (early.verdict, len(early.windows)) == ("normal", 6)
+    assert late.verdict == late.windows[-1].verdict == "severe"
+    assert diagnose_shown(model, streams, held, (end_s + 5, end_s + 9)).verdict == "no-data"
 
 
 def test_a_replayed_cwru_record_is_diagnosed(real_data, tmp_path):

@@ -8,6 +8,7 @@ from acquisition.recording.diagnosis.debounce import Debounce, verdict_key
 from acquisition.sessions.verdicts import NO_DATA, Verdict
 from configs.trial import AttachedModel
 from resources.messages import _
+from resources.vocabulary import shown
 
 
 class Reactions:
@@ -34,7 +35,7 @@ class Reactions:
         if self._alarm.is_on:
             self._raised_for = NO_DATA if verdict_key(window.verdict) == NO_DATA else window.verdict
             text = _("{model} says {verdict}")
-            text = text.format(model=self.model.name, verdict=self._raised_for)
+            text = text.format(model=self.model.name, verdict=shown(self._raised_for))
         alarms.set_verdict_alarm(self.model, text, window.end_s)
         return True
 

@@ -109,7 +109,7 @@ class Worker:
         )
         with orders, replies:
             self._process.start()
-        self.untaken_bytes = 0
+        self.untaken_bytes = self._largest_bytes = 0
         self._unsent: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
         self._received: deque[Reply] = deque()
         self._receiver = threading.Thread(target=self._receive, daemon=True)
@@ -123,10 +123,13 @@ class Worker:
 
     @property
     def is_swamped(self) -> bool:
-        return self.untaken_bytes > _MAX_UNTAKEN_BYTES
+        # A run's pre-trigger time comes all at once, however long it is.
+        return self.untaken_bytes > _MAX_UNTAKEN_BYTES + self._largest_bytes
 
     def send(self, order: Order) -> None:
-        self.untaken_bytes += order.size_bytes if isinstance(order, Add) else 0
+        if isinstance(order, Add):
+            self.untaken_bytes += order.size_bytes
+            self._largest_bytes = max(self._largest_bytes, order.size_bytes)
         self._unsent.put(order)
 
     def take_replies(self) -> list[Reply]:
