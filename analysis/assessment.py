@@ -21,6 +21,7 @@ from analysis.engines.protocol import Example, Judgement
 from analysis.evaluation import Tally
 from analysis.results import UNKNOWN, Diagnosis, Matrix, ModelCard
 from analysis.review.store import review_folder
+from analysis.shelf import learnt_by
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
@@ -146,13 +147,14 @@ def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[
     learnt = {
         Path(path).resolve() for path in [*card.sessions, *(a.session for a in card.additions)]
     }
+    was_learnt = learnt_by(card)
     cases, seen, untold = [], [], []
     for path in expand(paths):
         metadata: Metadata | None = read_entry(path).metadata if is_session(path) else None
         labels = metadata and (
             labels_of(metadata, card.target) or labels_of(metadata, _UNTRAINED_TAG)
         )
-        if path.resolve() in learnt:
+        if path.resolve() in learnt or was_learnt(path):
             seen.append(path.name)
         elif metadata and labels:
             cases.append(Case(path.absolute(), metadata, Example(None, labels)))

@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from pathvalidate import is_valid_filename
 
@@ -39,9 +39,10 @@ class Shelved:
 
 
 def families(folder: Path) -> list[Path]:
-    """One file of each model, whichever its version; the newest names come first."""
-    files = sorted(folder.glob(f"*{SUFFIX}"), key=lambda file: (-len(file.name), file.name))
-    return [file for _name, file in sorted({family_name(f): f for f in files}.items())][::-1]
+    """One file of each model, whichever its version. The last to be stored comes first."""
+    files = [file for file in folder.glob(f"*{SUFFIX}") if file.is_file()]
+    files.sort(key=lambda file: (file.stat().st_mtime, file.name), reverse=True)
+    return list({family_name(file): file for file in files}.values())
 
 
 def list_models(folder: Path, progress: Progress = SILENT) -> list[Shelved]:
@@ -64,6 +65,13 @@ def describe(path: Path) -> Shelved:
 
 def absent_sessions(card: ModelCard) -> list[str]:
     return [session for session in card.sessions if not is_here(session)]
+
+
+def learnt_by(card: ModelCard) -> Callable[[Path], bool]:
+    """Whether it was trained on a session. One that has moved is known again by its name."""
+    paths = set(card.sessions)
+    moved = {PureWindowsPath(session).name for session in absent_sessions(card)}
+    return lambda session: str(session) in paths or session.name in moved
 
 
 def is_here(session: str) -> bool:

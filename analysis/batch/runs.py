@@ -13,6 +13,7 @@ from acquisition.sessions.session import load_metadata
 from analysis.classes import mild_to_severe
 from analysis.model_store import read_card
 from analysis.results import NO_DATA, UNKNOWN, Diagnosis
+from analysis.shelf import learnt_by
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
 
@@ -115,7 +116,7 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
     from acquisition.formats.sheets import write_sheet
 
     card, verdicts, tags = read_card(model), verdicts_of(runs), tags_of(runs)
-    learnt = {*card.sessions, *(addition.session for addition in card.additions)}
+    was_learnt, added = learnt_by(card), {addition.session for addition in card.additions}
     headers = [
         *(_("Session"), _("Time"), _("Verdict"), _("Nearest class"), _("Windows")),
         *(_("Share {verdict}").format(verdict=verdict) for verdict in verdicts),
@@ -129,7 +130,8 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
             *(run.name, run.time and f"{run.time:%Y-%m-%d %H:%M:%S}", run.verdict, run.best),
             *(sum(run.windows.values()), *map(run.share, verdicts), run.singular, run.novelty),
             *map(run.tags.get, tags),
-            *(said[run.session in learnt], said[run.simulated], run.reason),
+            said[was_learnt(Path(run.session)) or run.session in added],
+            *(said[run.simulated], run.reason),
             *(model.name, run.session),
         ]
         for run in runs

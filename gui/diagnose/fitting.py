@@ -1,12 +1,14 @@
 """The library's sessions to which a model can be applied."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
 from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from analysis.channels import locate
 from analysis.results import ModelCard
+from analysis.shelf import learnt_by
 from resources.messages import UserError
 
 
@@ -20,8 +22,7 @@ def fitting(card: ModelCard, entries: Iterable[Entry]) -> dict[Path, Metadata]:
 
 
 def unlearnt(card: ModelCard, sessions: Iterable[Path]) -> list[Path]:
-    trained_on = set(card.sessions)
-    return [path for path in sessions if str(path) not in trained_on]
+    return list(filterfalse(learnt_by(card), sessions))
 
 
 def _fits(card: ModelCard, data: Metadata) -> bool:

@@ -54,7 +54,8 @@ class ModelsPage(QWidget):
         self.table, self.facts, self.sessions = Table(), Table(), Table()
         for table in (self.table, self.facts, self.sessions):
             table.setWordWrap(False)
-        self.sessions.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        for table in (self.table, self.sessions):  # Their names differ at the ends.
+            table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.sessions.setFixedWidth(290)
         self.tools = ModelActions(shell)
         self.note = widgets.label(role="caption", wrap=True)
