@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QTranslator
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, Qt, QTranslator
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from gui.banners import Banners
 from resources import language
@@ -19,13 +19,17 @@ def translate_qt(app: QCoreApplication) -> None:
         app.installTranslator(translator)
 
 
-class LanguageMenu(QMenu):
-    def __init__(self, parent: QWidget, banners: Banners) -> None:
-        super().__init__(parent)
-        self._banners = banners
+class LanguageButton(QToolButton):
+    def __init__(self, banners: Banners) -> None:
+        super().__init__()
+        self._banners, menu = banners, QMenu(self)
+        self.setText("Language · 语言")  # It must be found by those who cannot read the rest.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setMenu(menu)
         group, chosen = QActionGroup(self), language.remembered()
         for code, name in {"": _("As the system"), **language.LANGUAGES}.items():
-            action = group.addAction(self.addAction(name, partial(self._choose, code)))
+            action = group.addAction(menu.addAction(name, partial(self._choose, code)))
             action.setCheckable(True)
             action.setChecked(code == chosen)
 

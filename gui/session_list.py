@@ -30,6 +30,7 @@ from gui.library import Library
 from gui.plots.text import RIGHT, write
 from gui.theme import theme
 from resources.messages import _
+from resources.vocabulary import shown
 
 Index = QModelIndex | QPersistentModelIndex
 _Flag = QItemSelectionModel.SelectionFlag
@@ -184,7 +185,7 @@ def _details(entry: Entry) -> tuple[str, str]:
         return entry.problem, ""
     when = f"{data.started_at or data.stored_at:%Y-%m-%d %H:%M}"
     tags = [f"{key} {value}" for key, value in data.tags.items()]
-    labels = ", ".join(dict.fromkeys(label.label for label in data.labels))
+    labels = ", ".join(dict.fromkeys(shown(label.label) for label in data.labels))
     return f"{when} · {wording.duration(data.duration_s)}", " · ".join(
         filter(None, [*tags, labels])
     )

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from acquisition.recording.readiness import disk_finding
 from gui import widgets, wording
+from gui.language import LanguageButton
 from gui.shell import Shell
 from resources.messages import _
 
@@ -17,6 +18,8 @@ class StatusBar(QStatusBar):
         for label in (self.samples, self.gaps, self.rejected, self.disk):
             self.addWidget(label)
         self.addPermanentWidget(shell.jobs)
+        self.language = LanguageButton(shell.banners)
+        self.addPermanentWidget(self.language)
         self.setFixedHeight(30)
         widgets.set_tone(self.rejected, "warning")
         shell.bench.changed.connect(self._show)

@@ -13,7 +13,6 @@ from acquisition.recording.process import RecorderProcess
 from configs.preferences import Preferences
 from gui import widgets
 from gui.intake import Intake
-from gui.language import LanguageMenu
 from gui.live.workspace import LiveWorkspace
 from gui.shell import Shell
 from gui.status_bar import StatusBar
@@ -69,19 +68,11 @@ class MainWindow(QMainWindow):
         self.cab_button.setCheckable(True)
         self.cab_button.setChecked(preferences.cab_mode)
         self.theme_button.setEnabled(not preferences.cab_mode)
-        self.language_button = _navigation_button(_("Language"), "translate", lambda: None)
-        self.language_button.setMenu(LanguageMenu(self, shell.banners))
-        self.language_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         navigation = QFrame()
         navigation.setObjectName("navigation")
         navigation.setLayout(
             widgets.column(
-                *self.tabs.values(),
-                widgets.STRETCH,
-                self.cab_button,
-                self.theme_button,
-                self.language_button,
-                spacing=0,
+                *self.tabs.values(), widgets.STRETCH, self.cab_button, self.theme_button, spacing=0
             )
         )
         body = widgets.row(navigation, self._pages, spacing=0)

@@ -22,11 +22,20 @@ _SHOWN = {
     "skipped": _("skipped"),
     "exclude": _("exclude"),
     "operator": _("operator"),
+    "warning": _("warning"),
+    "critical": _("critical"),
+    "plan": _("plan"),
+    "markers": _("markers"),
     "marker": _("marker"),
     "trigger": _("trigger"),
     "stone": _("stone"),
     "lodged crop": _("lodged crop"),
     "weeds": _("weeds"),
+    # The states of a quality indicator.
+    "failed low": _("failed low"),
+    "degrading down": _("degrading down"),
+    "degrading up": _("degrading up"),
+    "failed high": _("failed high"),
     # The shipped rigs and trial schemes.
     "Simulated bearing rig": _("Simulated bearing rig"),
     "Simulated combine": _("Simulated combine"),
@@ -45,7 +54,10 @@ _SHOWN = {
 
 def shown(word: str) -> str:
     """For display only. Users' own words stay as they are."""
-    return word if SPOKEN == ENGLISH else _SHOWN.get(word, word)
+    if SPOKEN == ENGLISH:
+        return word
+    column, equals, state = word.rpartition(" = ")  # As in a rule's result.
+    return column + equals + _SHOWN.get(state, state)
 
 
 def meant(typed: str, offered: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from acquisition.sessions.library import Entry
+from resources.vocabulary import shown
 
 _TERM = re.compile(r'(?:"[^"]*"?|[^\s"])+')
 
@@ -44,6 +45,6 @@ def _text(entry: Entry) -> str:
         "" if metadata.labels else "unlabelled",
         *metadata.tags,
         *metadata.tags.values(),
-        *(label.label for label in metadata.labels),
+        *(word for label in metadata.labels for word in (label.label, shown(label.label))),
     ]
     return "\n".join(words).casefold()

@@ -177,7 +177,7 @@ def _headings(name: str, unit: str) -> tuple[str, str]:
 
 def _indicator_states(column: Column, limits: Limits) -> list[Item]:
     """A value at a limit has the milder state."""
-    names = [_("failed low"), _("degrading down"), _("normal"), _("degrading up"), _("failed high")]
+    names = ["failed low", "degrading down", "normal", "degrading up", "failed high"]
     failed_low = -math.inf if limits.failed_low is None else limits.failed_low
     failed_high = math.inf if limits.failed_high is None else _after(limits.failed_high)
     low = failed_low if limits.low is None else limits.low

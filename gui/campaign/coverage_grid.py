@@ -9,6 +9,7 @@ from acquisition.campaigns.coverage import Coverage
 from gui.tables import Index
 from gui.theme import theme, tint
 from resources.messages import _, ngettext
+from resources.vocabulary import shown
 
 _Role = Qt.ItemDataRole
 
@@ -32,7 +33,8 @@ class CoverageGrid(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         is_across = orientation == Qt.Orientation.Horizontal
         titles = self.coverage.columns if is_across else self.coverage.rows
-        return titles[section] if role == _Role.DisplayRole and section < len(titles) else None
+        is_title = role == _Role.DisplayRole and section < len(titles)
+        return shown(titles[section]) if is_title else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         cell, colours = self.coverage.at(index.row(), index.column()), theme.colours

@@ -13,6 +13,7 @@ from gui.campaign.typed_table import TypedTable
 from gui.setup.forms import say
 from gui.shell import Shell
 from resources.messages import UserError, _, explain
+from resources.vocabulary import shown
 
 
 class PlanForm(QWidget):
@@ -64,7 +65,7 @@ class PlanForm(QWidget):
         plan, rig = self._campaign.plan, self._shell.rigs.rig
         wanted = wanted or (self._chosen if self._schemes else None)
         self._schemes = read_shelf().together_with(*(rig.trial_schemes() if rig else []))
-        titles = [scheme.name for scheme in self._schemes]
+        titles = [shown(scheme.name) for scheme in self._schemes]
         if plan is not None and plan.scheme not in self._schemes:
             self._schemes.append(plan.scheme)
             titles.append(_("{name}, as in this list").format(name=plan.scheme.name))
@@ -98,7 +99,7 @@ class PlanForm(QWidget):
         text = _("Each run goes through {levels}.")
         if scheme.level_tag:
             text = _("Timed captures of {levels}.")
-        parts = [text.format(levels=", ".join(scheme.levels))]
+        parts = [text.format(levels=", ".join(map(shown, scheme.levels)))]
         parts += [
             f"{wording.heading(k)}: {', '.join(values)}." for k, values in scheme.grid.items()
         ]

@@ -12,6 +12,7 @@ from gui.campaign.scheme_form import SchemeForm, Typed
 from gui.setup.forms import say
 from gui.shell import Shell
 from resources.messages import UserError, _, explain
+from resources.vocabulary import shown
 
 _TOPIC = "scheme"
 
@@ -52,7 +53,7 @@ class SchemePage(QWidget):
         self.list.clear()
         for row, scheme in enumerate(self._schemes):
             text = _("{name} (shipped)") if scheme in shelf.shipped.values() else "{name}"
-            self.list.addItem(text.format(name=scheme.name))
+            self.list.addItem(text.format(name=shown(scheme.name)))
             if self._shown is not None and self._shown.tag == scheme.tag:
                 self.list.setCurrentRow(row)
         self.list.blockSignals(False)

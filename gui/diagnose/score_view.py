@@ -12,6 +12,7 @@ from gui.diagnose.preview import Preview
 from gui.diagnose.shares import shares
 from gui.diagnose.stretch_list import StretchList
 from gui.shell import Shell
+from resources import vocabulary
 from resources.messages import _
 
 
@@ -92,7 +93,12 @@ class ScoreView(QWidget):
         stretches = self.matrix.matrix.stretches
         found = [s for s in stretches if (s.truth, s.verdict) == (truth, verdict)]
         title = _("Stretches of “{truth}” called “{verdict}”: {count:,}.")
-        self.stretches.fill(title.format(truth=truth, verdict=verdict, count=len(found)), found)
+        self.stretches.fill(
+            title.format(
+                truth=vocabulary.shown(truth), verdict=vocabulary.shown(verdict), count=len(found)
+            ),
+            found,
+        )
         self.preview.clear(_("This cell is empty."))
         self.stretches.table.selectRow(0)
 

@@ -20,6 +20,7 @@ from gui.library import Library
 from gui.session_list import search_field
 from gui.settings_form import SettingsForm
 from resources.messages import _, ngettext
+from resources.vocabulary import shown
 
 _LISTED = 4  # Classes named in the panel. Its tooltip has them all.
 
@@ -179,7 +180,7 @@ class TrainPanel(QWidget):
             classes = [data.tags.get(tag, "")] if tag else [label.label for label in data.labels]
             runs.update(dict.fromkeys(filter(None, classes), 1))
             usable += any(classes)
-        counted = [f"{name} ({count:,})" for name, count in sorted(runs.items())]
+        counted = [f"{shown(name)} ({count:,})" for name, count in sorted(runs.items())]
         text = ngettext("{sessions} has: {classes}", "{sessions} have: {classes}", usable).format(
             sessions=wording.sessions(usable), classes=listed(counted, _LISTED)
         )

@@ -30,6 +30,7 @@ from gui.reports.samples import joint_sha256
 from gui.reports.trends import channel_trends, verdict_trend
 from resources.messages import UserError, _
 from resources.progress import Progress
+from resources.vocabulary import shown
 
 _MOST_LISTED_RUNS = 5000
 _MOST_NOTED_RUNS = 40
@@ -117,7 +118,7 @@ def _verdicts(runs: list[Run], model: NamedModel) -> Iterator[Block]:
         list(dict.fromkeys([*model.card.classes, *mild_to_severe([*given, *windows])])),
         [_("Verdict"), _("Runs"), _("Share of runs"), _("Windows")],
         lambda name: [
-            name,
+            shown(name),
             f"{given[name]:,}",
             share(given[name] / len(runs)),
             f"{windows[name]:,}",
@@ -128,7 +129,7 @@ def _verdicts(runs: list[Run], model: NamedModel) -> Iterator[Block]:
     examples = listing(
         list({run.verdict: run for run in reversed(runs)}.values())[::-1],
         [_("Verdict"), _("No."), _("Run"), _("Why")],
-        lambda run: [run.verdict, str(run.number), run.metadata.name, run.reason],
+        lambda run: [shown(run.verdict), str(run.number), run.metadata.name, run.reason],
         "<><",
     )
     yield from section(_("A run with each verdict, and its evidence"), examples, is_minor=True)
@@ -177,7 +178,7 @@ def _every_run(runs: list[Run], tags: list[str], marks_simulated: bool) -> list[
             str(run.number),
             _("{name} (SIMULATED)").format(name=data.name) if is_marked else data.name,
             *(data.tags.get(tag, "") for tag in tags),
-            *(run.verdict for _header in verdict),
+            *(shown(run.verdict) for _header in verdict),
             wording.duration(data.duration_s),
             str(len(data.gaps) or "–"),
             str(len(data.alarms) or "–"),

@@ -20,7 +20,8 @@ from gui.plots.stockwell_plot import StockwellPlot
 from gui.reports.document import Block, Figure, Text, listing, pairs, section, share
 from gui.reports.paper import figure, grid, lay_out
 from gui.rules.timeline import Timeline
-from resources.messages import _
+from resources.messages import _, sentence
+from resources.vocabulary import shown
 
 _MOST_RULES = 100
 _MOST_MEASURES = 4  # Beside the rule's words. Any others get a table of their own.
@@ -36,7 +37,7 @@ def rules(table: RuleTable) -> Iterator[Block]:
     yield from listing(
         table.rules,
         [_("No."), _("Verdict"), _("Rule"), *(measure.title for measure in measures)],
-        lambda r: [str(r.number), r.label, r.text, *(_measured(r, m) for m in measures)],
+        lambda r: [str(r.number), shown(r.label), r.text, *(_measured(r, m) for m in measures)],
         "><<>",
         _MOST_RULES,
     )
@@ -44,10 +45,10 @@ def rules(table: RuleTable) -> Iterator[Block]:
         yield from listing(
             table.rules[:_MOST_RULES],
             [_("No."), _("Verdict"), *(measure.title for measure in others)],
-            lambda r: [str(r.number), r.label, *(_measured(r, m) for m in others)],
+            lambda r: [str(r.number), shown(r.label), *(_measured(r, m) for m in others)],
             "><>",
         )
-    yield Text(" ".join(f"{m.title}: {m.meaning.rstrip('.')}." for m in table.measures), "muted")
+    yield Text(" ".join(f"{m.title}: {sentence(m.meaning)}" for m in table.measures), "muted")
     first: dict[str, int] = {}
     for row, rule in enumerate(table.rules):
         if rule.events:

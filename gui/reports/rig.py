@@ -8,6 +8,7 @@ from configs.channels import CALIBRATION_KEYS, ChannelSettings
 from configs.trial_schemes import name_and_unit
 from gui.reports.document import Block, Text, facts, listing, pairs, section
 from resources.messages import _
+from resources.vocabulary import shown
 
 _LINE = {"scale": 1.0, "offset": 0.0, "tare": 0.0}
 
@@ -29,7 +30,7 @@ def rig(data: Metadata) -> list[Block]:
         [_("Channel"), _("Severity"), _("Below"), _("Above"), _("Delay (s)")],
         lambda alarm: [
             alarm["channel"],
-            alarm.get("severity", ""),
+            shown(alarm.get("severity", "")),
             *(_exact(alarm.get(key)) for key in ("below", "above", "delay_s")),
         ],
         "<<>",

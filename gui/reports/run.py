@@ -30,6 +30,7 @@ from gui.reports.samples import Thinning, session_sha256
 from gui.reports.verdicts import evidence, verdict_tables
 from resources.messages import UserError, _
 from resources.progress import Progress
+from resources.vocabulary import shown
 
 _MOST_LIVE_BANDS = 4
 _ORIGINS = {
@@ -71,7 +72,7 @@ def run_report(path: Path, model: NamedModel | None, progress: Progress) -> Docu
     } | {_("Labels"): data.labels}
     judged: list[Block] = []
     if model is not None and diagnosis is not None:
-        headline = {_("Verdict"): diagnosis.verdict} | headline
+        headline = {_("Verdict"): shown(diagnosis.verdict)} | headline
         bands = {_("Verdicts"): _intervals(diagnosis.windows)} | bands
         judged = [
             *([Text(diagnosis.reason)] if diagnosis.reason else []),
@@ -161,14 +162,21 @@ def _labels(labels: list[Label]) -> list[Block]:
     return listing(
         labels,
         [_("From (s)"), _("To (s)"), _("Label"), _("Set by")],
-        lambda x: [wording.seconds(x.start_s), wording.seconds(x.end_s), x.label, x.origin],
+        lambda x: [
+            wording.seconds(x.start_s),
+            wording.seconds(x.end_s),
+            shown(x.label),
+            shown(x.origin),
+        ],
         ">><",
     )
 
 
 def _markers(data: Metadata) -> list[Block]:
     headers = [_("Time (s)"), _("Marker")]
-    return listing(data.markers, headers, lambda m: [wording.seconds(m.time_s), m.text], "><")
+    return listing(
+        data.markers, headers, lambda m: [wording.seconds(m.time_s), shown(m.text)], "><"
+    )
 
 
 def _alarms(alarms: list[AlarmEvent]) -> list[Block]:

@@ -19,6 +19,7 @@ from gui.reports.paper import figure
 from gui.reports.samples import traces_of
 from resources.messages import UserError, _
 from resources.progress import Progress
+from resources.vocabulary import shown
 
 _MOST_STRETCHES = 40
 _MOST_EXAMPLES = 6
@@ -35,7 +36,7 @@ def verdict_tables(windows: list[WindowVerdict]) -> list[Block]:
         list(by_verdict.items()),
         [_("Verdict"), _("Windows"), _("Share"), _("Borderline"), _("First given at (s)")],
         lambda item: [
-            item[0],
+            shown(item[0]),
             f"{len(item[1]):,}",
             share(len(item[1]) / len(windows)),
             f"{sum(window.singular for window in item[1]):,}",
@@ -46,7 +47,11 @@ def verdict_tables(windows: list[WindowVerdict]) -> list[Block]:
     return blocks + listing(
         verdict_runs(windows, by_reason=False),
         [_("From (s)"), _("To (s)"), _("Verdict"), _("Why, at its start")],
-        lambda run: [*map(wording.seconds, (run.start_s, run.end_s)), run.verdict, run.reason],
+        lambda run: [
+            *map(wording.seconds, (run.start_s, run.end_s)),
+            shown(run.verdict),
+            run.reason,
+        ],
         ">><",
         _MOST_STRETCHES,
     )
@@ -67,7 +72,9 @@ def evidence(
         own = [w for w in windows[first : first + _EXAMPLE_WINDOWS] if w.end_s <= run.end_s] or [
             run
         ]
-        yield Heading(_("Evidence for “{verdict}”").format(verdict=run.verdict), is_minor=True)
+        yield Heading(
+            _("Evidence for “{verdict}”").format(verdict=shown(run.verdict)), is_minor=True
+        )
         if is_about_vibration(card) and card.rules is None:
             yield from _envelope(session, card, own, progress)
         else:

@@ -14,6 +14,7 @@ from gui import widgets
 from gui.plots.text import LEFT, RIGHT
 from gui.tables import Index
 from gui.theme import theme
+from resources import vocabulary
 from resources.messages import _
 
 _Role = Qt.ItemDataRole
@@ -180,7 +181,7 @@ class _Rows(QAbstractTableModel):
             return figure(measure, rules.figures[measure.key][row])
         if column == _NUMBER:
             return str(rules.numbers[row])
-        return rules.then(row) if column == _OUTCOME else rules.when(row)
+        return vocabulary.shown(rules.then(row)) if column == _OUTCOME else rules.when(row)
 
 
 def _alignment(column: int, role: int) -> Qt.AlignmentFlag | None:

@@ -10,6 +10,7 @@ from gui.plots.text import CENTRE, LEFT, RIGHT, write
 from gui.rules.drawing import Drawing, box
 from gui.theme import theme
 from resources.messages import _
+from resources.vocabulary import shown
 
 _NAMES_PX = 150
 _OUTCOME_PX = 130
@@ -29,7 +30,7 @@ class Timeline(Drawing):
         self.events = [] if row is None else rules.events_of(row)
         self.advice = "" if self.events else _("Select a rule.")
         if row is not None:
-            self._outcome = rules.then(row)
+            self._outcome = shown(rules.then(row))
             self._colour_name = rules.terms[rules.outcomes[row, 0]].text
         self.update()
 

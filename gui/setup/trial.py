@@ -13,6 +13,7 @@ from gui.setup.forms import DraftForm, card
 from gui.setup.list_page import Page
 from gui.setup.outline import MARKER_KEYS, Table
 from resources.messages import _
+from resources.vocabulary import shown
 
 
 class _Fields(Settings):
@@ -83,9 +84,11 @@ class TrialPage(Page):
                 old.deleteLater()
         self._offered, self.schemes = offered, {}
         for name, (scheme, _as_stated) in offered.items():
-            self.schemes[name] = box = QCheckBox(scheme.name.replace("&", "&&"))
+            self.schemes[name] = box = QCheckBox(shown(scheme.name).replace("&", "&&"))
             box.clicked.connect(self._store_schemes)
-            steps = [f"{step.level} {wording.duration(step.seconds)}" for step in scheme.steps]
+            steps = [
+                f"{shown(step.level)} {wording.duration(step.seconds)}" for step in scheme.steps
+            ]
             between = ", " if scheme.level_tag else " → "
             self._list.addWidget(box)
             self._list.addWidget(widgets.label(between.join(steps), "caption", wrap=True))
