@@ -11,6 +11,7 @@ from gui import widgets, wording
 from gui.diagnose.model_facts import engine_title
 from gui.shell import Shell
 from resources.messages import _
+from resources.vocabulary import shown
 
 
 class AboutView(QScrollArea):
@@ -36,7 +37,7 @@ def _facts(path: Path, card: ModelCard) -> list[str]:
             _("{engine}, stored {time:%Y-%m-%d %H:%M}.").format(
                 engine=engine, time=card.trained_at
             ),
-            _("Results: {names}").format(names=", ".join(card.classes)),
+            _("Results: {names}").format(names=", ".join(map(shown, card.classes))),
             _("File: {path}").format(path=path),
         ]
     learnt = _("the tag “{name}”").format(name=card.target) if card.target else _("interval labels")
@@ -54,7 +55,7 @@ def _facts(path: Path, card: ModelCard) -> list[str]:
             sessions=wording.sessions(len(card.sessions)),
             what=learnt,
         ),
-        _("Classes: {names}").format(names=", ".join(card.classes)),
+        _("Classes: {names}").format(names=", ".join(map(shown, card.classes))),
         _("It needs: {names}").format(names=", ".join(channels)),
         _("Settings: {names}").format(names=", ".join(settings)),
         _("File: {path}").format(path=path),

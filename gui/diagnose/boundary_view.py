@@ -14,6 +14,7 @@ from gui.diagnose.preview import Preview
 from gui.plots.boundary_plot import BoundaryPlot, Capture
 from gui.plots.legend import Legend
 from gui.shell import Shell
+from resources import vocabulary
 from resources.messages import _
 
 _SIDE_PX = 320
@@ -83,10 +84,12 @@ class BoundaryView(QWidget):
         points = self.plot.map.points
         if index < len(points):
             point, text = points[index], _("The ringed point was trained as “{label}”.")
-            self.point.setText(text.format(label=point.label))
+            self.point.setText(text.format(label=vocabulary.shown(point.label)))
             self.preview.show_stretch(point.session, point.start_s, point.end_s)
         else:
             session, window = self.plot.captures[index - len(points)]
             text = _("The ringed point is “{verdict}”. {reason}")
-            self.point.setText(text.format(verdict=window.verdict, reason=window.reason))
+            self.point.setText(
+                text.format(verdict=vocabulary.shown(window.verdict), reason=window.reason)
+            )
             self.preview.show_stretch(session, window.start_s, window.end_s)

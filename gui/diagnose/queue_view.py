@@ -17,6 +17,7 @@ from gui.diagnose.preview import Preview
 from gui.diagnose.version_panel import VersionPanel
 from gui.shell import Shell
 from gui.tables import Column, Table
+from resources import vocabulary
 from resources.messages import _
 
 _TOPIC = "queue"
@@ -132,7 +133,8 @@ class QueueView(QWidget):
         self._decide(lambda model, numbers: queue.relabel(model, numbers, state))
 
     def _name_state(self) -> None:
-        name = self.name.text()
+        known = map(self.relabel.itemData, range(self.relabel.count()))
+        name = vocabulary.meant(self.name.text(), known)
         self._decide(lambda model, numbers: queue.name_state(model, numbers, name))
 
     def _decide(self, decision: Callable[[Path, list[int]], Review]) -> None:
@@ -151,7 +153,7 @@ class QueueView(QWidget):
         self.reviewed.emit(review)
         if review != self.review:
             self.review = review
-            self.relabel.offer([(state, state) for state in review.states])
+            self.relabel.offer([(vocabulary.shown(state), state) for state in review.states])
             self.relabel.setCurrentIndex(-1)
             self.versions.show_review(review)
             self._fill()

@@ -10,6 +10,7 @@ from gui.plots.scatter_plot import Mark, class_shapes, paint_mark
 from gui.plots.text import CENTRE, write
 from gui.theme import theme, tint
 from resources.messages import _
+from resources.vocabulary import shown
 
 _WIDEST_PX = 40
 _LEAST_NAMED_PX = 48  # In less room a class has its mark from the legend instead.
@@ -70,6 +71,6 @@ class BoxPlot(Plot):
         for index, (name, shape) in enumerate(self._shapes.items()):
             slot = QRectF(index * width + 2, 0, width - 4, area.height())
             if width >= _LEAST_NAMED_PX:
-                write(painter, slot, name, 10, theme.label_colour(name), CENTRE)
+                write(painter, slot, shown(name), 10, theme.label_colour(name), CENTRE)
             else:
                 paint_mark(painter, slot.center(), Mark(0, 0, "", name, shape=shape))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from gui.plots.text import CENTRE
 from gui.theme import font, theme, tint
+from resources.vocabulary import shown
 
 _HEIGHT_PX, _WIDEST_PX, _CLEARANCE_PX = 18, 150, 9
 _TURNS = np.exp(1j * np.radians([270, 90, 0, 180, 315, 225, 45, 135]))  # Above comes first.
@@ -24,7 +25,7 @@ def paint_names(
         own = own[_within(own, area)]
         if not len(own):
             continue
-        text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_PX)
+        text = metrics.elidedText(shown(name), Qt.TextElideMode.ElideRight, _WIDEST_PX)
         middle = complex(np.median(own.real), np.median(own.imag))
         box = _free_box(middle, metrics.horizontalAdvance(text) + 14, area, everything, taken)
         if box is None:
