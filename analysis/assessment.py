@@ -144,17 +144,14 @@ def assess(
 
 def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[str]]:
     """The sessions that state their truth, and that the model has not learnt."""
-    learnt = {
-        Path(path).resolve() for path in [*card.sessions, *(a.session for a in card.additions)]
-    }
-    was_learnt = learnt_by(card)
+    was_learnt = learnt_by(card, or_approved=True)
     cases, seen, untold = [], [], []
     for path in expand(paths):
         metadata: Metadata | None = read_entry(path).metadata if is_session(path) else None
         labels = metadata and (
             labels_of(metadata, card.target) or labels_of(metadata, _UNTRAINED_TAG)
         )
-        if path.resolve() in learnt or was_learnt(path):
+        if was_learnt(path):
             seen.append(path.name)
         elif metadata and labels:
             cases.append(Case(path.absolute(), metadata, Example(None, labels)))

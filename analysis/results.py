@@ -90,6 +90,13 @@ class Addition(BaseModel):
     options: dict[str, Any] = Field(default_factory=dict)  # How such a file is read.
 
 
+class SampleChecksum(BaseModel):
+    """Of a session's samples, as they were when a model learnt them."""
+
+    sha256: str
+    mark: str | None  # By which it is known again, wherever it is and whatever it is called.
+
+
 class ModelCard(BaseModel):
     """What a stored model says about itself."""
 
@@ -101,6 +108,7 @@ class ModelCard(BaseModel):
     channels: list[ExpectedChannel]
     sessions: list[str]
     additions: list[Addition] = Field(default_factory=list)  # Learnt besides the sessions' labels.
+    checksums: dict[str, SampleChecksum] = Field(default_factory=dict)  # By those paths.
     hold_out: str | None = None  # The tag by which it was scored, if one was named.
     simulated: bool
     settings: dict[str, Any]

@@ -5,17 +5,19 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from pathvalidate import is_valid_filename
 
 from acquisition.sessions.atomic import rename, replace_file
+from acquisition.sessions.checksum import quick_mark
 from analysis import model_store
 from analysis.batch.cache import cache_file
 from analysis.exhibits import Exhibits
 from analysis.model_store import SUFFIX
 from analysis.results import ModelCard
-from analysis.review.store import family_name, read_review, rename_versions
+from analysis.review.store import read_review, rename_versions
+from configs.trial import model_name
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
@@ -35,14 +37,14 @@ class Shelved:
 
     @property
     def name(self) -> str:
-        return family_name(self.path)
+        return model_name(self.path)
 
 
 def families(folder: Path) -> list[Path]:
     """One file of each model, whichever its version. The last to be stored comes first."""
     files = [file for file in folder.glob(f"*{SUFFIX}") if file.is_file()]
     files.sort(key=lambda file: (file.stat().st_mtime, file.name), reverse=True)
-    return list({family_name(file): file for file in files}.values())
+    return list({model_name(file): file for file in files}.values())
 
 
 def list_models(folder: Path, progress: Progress = SILENT) -> list[Shelved]:
@@ -67,11 +69,13 @@ def absent_sessions(card: ModelCard) -> list[str]:
     return [session for session in card.sessions if not is_here(session)]
 
 
-def learnt_by(card: ModelCard) -> Callable[[Path], bool]:
-    """Whether it was trained on a session. One that has moved is known again by its name."""
-    paths = set(card.sessions)
-    moved = {PureWindowsPath(session).name for session in absent_sessions(card)}
-    return lambda session: str(session) in paths or session.name in moved
+def learnt_by(card: ModelCard, *, or_approved: bool = False) -> Callable[[Path], bool]:
+    """Whether it was trained on a session, which may since have been moved, renamed or copied."""
+    approved = {added.session for added in card.additions if or_approved}
+    paths = {*card.sessions, *approved}
+    learnt = card.checksums.keys() if or_approved else paths
+    marks = {one.mark for path, one in card.checksums.items() if path in learnt} - {None}
+    return lambda session: str(session.absolute()) in paths or quick_mark(session) in marks
 
 
 def is_here(session: str) -> bool:
@@ -83,9 +87,9 @@ def is_here(session: str) -> bool:
 
 def rename_model(model: Path, name: str) -> Path:
     """With all its versions and its queue. Returns the new path of the version given."""
-    name, old = " ".join(name.split()), family_name(model)
+    name, old = " ".join(name.split()), model_name(model)
     is_usable = is_valid_filename(name, "universal") and not name.startswith(".")
-    if not is_usable or len(name) > _LONGEST_NAME or family_name(Path(name + SUFFIX)) != name:
+    if not is_usable or len(name) > _LONGEST_NAME or model_name(Path(name + SUFFIX)) != name:
         message = _(
             '"{name}" cannot name a model. Use at most {most} letters, none of '
             '\\ / : * ? " < > |, and no ending such as .v2'
@@ -103,7 +107,7 @@ def trash_folder(folder: Path) -> Path:
 def move_model(model: Path, folder: Path) -> Path:
     """Into the trash or out of it, with all its versions. A name in use there gets a number."""
     folder.mkdir(parents=True, exist_ok=True)
-    return _move(model, folder, _free_name(folder, family_name(model)))
+    return _move(model, folder, _free_name(folder, model_name(model)))
 
 
 def copy_name(one: Shelved) -> str:
@@ -141,7 +145,7 @@ def add_model(file: Path, folder: Path, progress: Progress = SILENT) -> Path:
 
 def _members(folder: Path) -> Iterator[tuple[str, Path]]:
     """Each model file and review folder, with the name of the model that it belongs to."""
-    yield from ((family_name(file), file) for file in folder.glob(f"*{SUFFIX}"))
+    yield from ((model_name(file), file) for file in folder.glob(f"*{SUFFIX}"))
     yield from ((review.stem, review) for review in folder.glob("*.review"))
 
 
@@ -156,7 +160,7 @@ def _free_name(folder: Path, name: str) -> str:
 
 def _move(model: Path, folder: Path, name: str) -> Path:
     """All of it moves, or none."""
-    old, moved = family_name(model), []
+    old, moved = model_name(model), []
 
     def place(file_name: str) -> Path:
         return folder / (name + file_name.removeprefix(old))

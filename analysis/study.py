@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
 
+from acquisition.sessions.checksum import quick_mark, session_sha256
 from analysis import model_store
 from analysis.cases import Selection, classes_of, missing_tag
 from analysis.classes import mild_to_severe
@@ -12,7 +13,7 @@ from analysis.engines import engine_class, settings_class
 from analysis.engines.protocol import Engine, FreshModel
 from analysis.evaluation import fit, held_out_score
 from analysis.folds import NoHeldOutScore
-from analysis.results import Addition, Evaluation, ModelCard
+from analysis.results import Addition, Evaluation, ModelCard, SampleChecksum
 from analysis.review.additions import ExtendedEngine
 from configs.settings import validate
 from resources.messages import UserError, _
@@ -51,6 +52,12 @@ class Study:
         """Fit on everything, and score on held-out sessions."""
         extended = ExtendedEngine(self.engine, self.cases, additions, progress.part(0, 0))
         tagged = self._target is not None
+        checksums = {
+            str(case.path): SampleChecksum(
+                sha256=session_sha256(case.path, progress.part(0, 0)), mark=quick_mark(case.path)
+            )
+            for case in [*self.cases, *extended.extras]
+        }
         model = fit(cast(Engine, extended), self.cases, tagged, progress.part(0, 0.2))
         exhibits = model.exhibits(progress.part(0.2, 0.23))
         notes = self.selection.notes + model.notes()
@@ -68,6 +75,7 @@ class Study:
             channels=self.engine.channels,
             sessions=[str(case.path) for case in self.cases],
             additions=list(additions),
+            checksums=checksums,
             hold_out=self._hold_out,
             simulated=any(case.metadata.simulated for case in [*self.cases, *extended.extras]),
             settings=self.settings.model_dump(),

@@ -116,7 +116,7 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
     from acquisition.formats.sheets import write_sheet
 
     card, verdicts, tags = read_card(model), verdicts_of(runs), tags_of(runs)
-    was_learnt, added = learnt_by(card), {addition.session for addition in card.additions}
+    was_learnt = learnt_by(card, or_approved=True)
     headers = [
         *(_("Session"), _("Time"), _("Verdict"), _("Nearest class"), _("Windows")),
         *(_("Share {verdict}").format(verdict=verdict) for verdict in verdicts),
@@ -130,7 +130,7 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
             *(run.name, run.time and f"{run.time:%Y-%m-%d %H:%M:%S}", run.verdict, run.best),
             *(sum(run.windows.values()), *map(run.share, verdicts), run.singular, run.novelty),
             *map(run.tags.get, tags),
-            said[was_learnt(Path(run.session)) or run.session in added],
+            said[was_learnt(Path(run.session))],
             *(said[run.simulated], run.reason),
             *(model.name, run.session),
         ]

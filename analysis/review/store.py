@@ -1,7 +1,6 @@
 """The folder beside a model that holds its review. All the model's versions share it."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,9 +8,9 @@ from pathlib import Path
 from acquisition.sessions.atomic import replace_file
 from analysis.model_store import SUFFIX, read_card
 from analysis.review.records import FORMAT_VERSION, Review, Version
+from configs.trial import model_name
 from resources.messages import UserError, _
 
-_VERSION_MARK = re.compile(r"\.v\d+$")
 _LOCK_WAIT_S = 10
 
 
@@ -66,15 +65,11 @@ def next_number(review: Review) -> int:
 
 
 def version_path(model: Path, number: int) -> Path:
-    return model.with_name(f"{family_name(model)}.v{number}{SUFFIX}")
-
-
-def family_name(model: Path) -> str:
-    return _VERSION_MARK.sub("", model.name.removesuffix(SUFFIX))
+    return model.with_name(f"{model_name(model)}.v{number}{SUFFIX}")
 
 
 def review_folder(model: Path) -> Path:
-    return model.with_name(family_name(model) + ".review")
+    return model.with_name(model_name(model) + ".review")
 
 
 def _parse(file: Path) -> Review:

@@ -12,7 +12,7 @@ from analysis.cases import expand
 from analysis.results import Addition, ModelCard
 from analysis.review.records import Comparison, Score, Version
 from analysis.review.store import editing, next_number, read_review, version_path
-from analysis.shelf import absent_sessions, is_here
+from analysis.shelf import absent_sessions, is_here, learnt_by
 from analysis.study import Study
 from resources.messages import UserError, _
 from resources.progress import SILENT, Cancelled, Progress
@@ -151,6 +151,7 @@ def _untouched(test: Sequence[Path], old: ModelCard, additions: list[Addition]) 
 
     learnt = [*old.sessions, *(addition.session for addition in old.additions + additions)]
     touched = {run(Path(session)) for session in set(learnt)}
-    if untouched := [path for path in expand(test) if run(path) not in touched]:
+    was_learnt = learnt_by(old, or_approved=True)
+    if untouched := [p for p in expand(test) if run(p) not in touched and not was_learnt(p)]:
         return untouched
     raise UserError(_("The model learns from all these sessions. Name others to test on."))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from acquisition.sessions.metadata import Label
 from analysis.jobs import Outcome
 from analysis.results import Diagnosis, ModelCard, WindowVerdict
+from analysis.shelf import learnt_by
 from gui import widgets
 from gui.diagnose.preview import adopt_model, is_about_vibration
 from gui.diagnose.verdicts import verdict_runs
@@ -28,7 +29,7 @@ class DiagnosisView(QWidget):
         super().__init__()
         self._shell = shell
         self._model: Path | None = None
-        self._trained_on: set[str] = set()
+        self._card: ModelCard | None = None
         self.diagnosis: Diagnosis | None = None
         self.session = widgets.ComboBox(24)
         self.run = widgets.button(_("Diagnose"), self.start, "stethoscope")
@@ -66,7 +67,7 @@ class DiagnosisView(QWidget):
         self._list_sessions()
 
     def show_model(self, path: Path, card: ModelCard) -> None:
-        self._model, self._trained_on = path, set(card.sessions)
+        self._model, self._card = path, card
         adopt_model(self.evidence, card)
         self.evidence.setVisible(is_about_vibration(card))
         self._below.setFixedHeight(300 if is_about_vibration(card) else 108)
@@ -106,7 +107,7 @@ class DiagnosisView(QWidget):
         remarks = [sentence(diagnosis.reason)]
         if diagnosis.simulated:
             remarks.append(_("Simulated data."))
-        if diagnosis.session in self._trained_on:
+        if self._card and learnt_by(self._card)(Path(diagnosis.session)):
             remarks.append(_("The model was trained on this session."))
         self.report.setEnabled(True)
         self.verdict.setText(shown(diagnosis.verdict))

@@ -8,8 +8,9 @@ from PySide6.QtCore import Signal
 from analysis import shelf
 from analysis.model_store import read_card
 from analysis.results import ModelCard
-from analysis.review.store import family_name, read_review
+from analysis.review.store import read_review
 from configs.preferences import models_folder
+from configs.trial import model_name
 from gui import widgets
 from gui.background import Reader
 from resources.messages import UserError, _
@@ -48,7 +49,7 @@ class ModelPicker(widgets.ComboBox):
 
 
 def _family(path: Path) -> Path:
-    return path.with_name(family_name(path))
+    return path.with_name(model_name(path))
 
 
 def _read(path: Path, exactly: bool) -> tuple[Path, ModelCard]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from acquisition.campaigns.plan import load_plan, plan_files
+from acquisition.sessions.checksum import joint_sha256
 from acquisition.sessions.library import read_entry
 from acquisition.sessions.session import is_session
 from analysis.cases import expand
@@ -26,7 +27,6 @@ from gui.reports.document import (
 from gui.reports.identity import NamedModel
 from gui.reports.live import live_summary
 from gui.reports.run import SEVERITIES
-from gui.reports.samples import joint_sha256
 from gui.reports.trends import channel_trends, verdict_trend
 from resources.messages import UserError, _
 from resources.progress import Progress

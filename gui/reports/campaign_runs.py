@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from acquisition.sessions.checksum import session_sha256
 from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.survey import ChannelSummary, survey
 from analysis.batch.judging import diagnose_each
 from gui.reports.live import Tally, tally
-from gui.reports.samples import session_sha256
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
 

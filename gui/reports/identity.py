@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from analysis.engines import ENGINES
 from analysis.model_store import read_card
 from analysis.review.store import read_review
+from analysis.shelf import learnt_by
 from gui import wording
 from gui.reports.document import Block, Text, moment
 from resources.messages import _, ngettext
@@ -35,12 +36,8 @@ class NamedModel:
 
     def cautions(self, sessions: Sequence[Path]) -> list[Block]:
         """What a reader must know before trusting its verdicts on these sessions."""
-        learnt = {*self.card.sessions, *(addition.session for addition in self.card.additions)}
-        known = {Path(session).resolve() for session in learnt}
-        # Sessions are moved and copied, and a model knows them only by where they were.
-        names = {PureWindowsPath(session).name for session in learnt}
         cautions = []
-        if count := sum(session.resolve() in known for session in sessions):
+        if count := sum(map(learnt_by(self.card, or_approved=True), sessions)):
             text = _("The model was trained on this run, so these verdicts are no test of it.")
             if len(sessions) > 1:
                 text = ngettext(
@@ -48,13 +45,6 @@ class NamedModel:
                     "The model was trained on {count:,} of these runs. Their verdicts are no test.",
                     count,
                 )
-            cautions.append(text.format(count=count))
-        if count := sum(s.name in names and s.resolve() not in known for s in sessions):
-            text = ngettext(
-                "{count:,} run here has the name of a training session, and may be that very run.",
-                "{count:,} runs here have the names of training sessions, and may be those runs.",
-                count,
-            )
             cautions.append(text.format(count=count))
         if self.card.simulated:
             cautions.append(_("The model was trained on SIMULATED data."))

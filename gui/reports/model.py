@@ -1,9 +1,9 @@
 """The report on one model."""
 
 from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
-from acquisition.sessions.session import is_session
+from acquisition.sessions.checksum import joint_sha256
 from analysis.model_store import load_model
 from analysis.results import UNKNOWN, Evaluation, Matrix, ModelCard
 from gui.diagnose.confusion_matrix import ConfusionMatrix
@@ -25,7 +25,6 @@ from gui.reports.document import (
 )
 from gui.reports.identity import NamedModel
 from gui.reports.paper import WIDTH_PX, figure, grid
-from gui.reports.samples import joint_sha256, session_sha256
 from resources.messages import _
 from resources.progress import Progress
 
@@ -35,13 +34,11 @@ _TALLEST_MATRIX_PX, _MARGINS_PX = 900, 8
 
 def model_report(model: NamedModel, progress: Progress) -> Document:
     card, _fitted = load_model(model.path)  # So that a damaged file is given no clean report.
-    checksums = _checksums(card, progress.part(0, 0.5))
-    missing = len(set(card.sessions)) - len(checksums)
-    checksum = None if missing else joint_sha256(checksums.values())
-    unknowable = _("Cannot be taken: {count:,} of the sessions are not where they were.")
+    checksums = [card.checksums[session].sha256 for session in card.sessions]
+    checksum = joint_sha256(checksums) if checksums else None
     learnt = _("The tag “{name}”").format(name=card.target) if card.target else _("Interval labels")
     about = model.facts() | {
-        _("Data checksum (SHA-256)"): checksum or unknowable.format(count=missing),
+        _("Data checksum (SHA-256)"): checksum or "–",
         _("It learnt"): learnt,
         _("Classes"): ", ".join(card.classes),
     }
@@ -58,19 +55,10 @@ def model_report(model: NamedModel, progress: Progress) -> Document:
         *section(_("Boundaries"), exhibits.boundaries(card.exhibits)),
         *section(_("Network"), exhibits.network(card.exhibits, card.classes)),
         *section(_("Versions"), _versions(model)),
-        *section(_("Data"), _data(card, checksums)),
+        *section(_("Data"), _data(card)),
         *section(_("Settings"), [Text(pairs(card.settings))]),
     ]
     return Document(_("Model report"), model.path.stem, card.simulated, blocks, checksum)
-
-
-def _checksums(card: ModelCard, progress: Progress) -> dict[str, str]:
-    count = len(card.sessions)
-    return {
-        session: session_sha256(Path(session), progress.part(index / count, (index + 1) / count))
-        for index, session in enumerate(card.sessions)
-        if is_session(Path(session))
-    }
 
 
 def _headline(model: NamedModel) -> dict[str, str]:
@@ -165,7 +153,7 @@ def _versions(model: NamedModel) -> Iterator[Block]:
     )
 
 
-def _data(card: ModelCard, checksums: dict[str, str]) -> Iterator[Block]:
+def _data(card: ModelCard) -> Iterator[Block]:
     def name(session: str) -> str:
         return PureWindowsPath(session).name  # It reads either kind of path.
 
@@ -178,10 +166,9 @@ def _data(card: ModelCard, checksums: dict[str, str]) -> Iterator[Block]:
     yield from listing(
         card.sessions,
         [_("Training session"), _("Checksum begins")],
-        lambda session: [name(session), checksums.get(session, "")[:12] or _("not found")],
+        lambda session: [name(session), card.checksums[session].sha256[:12]],
         most=_MOST_SESSIONS,
     )
-    yield Text(_("Checksums are of the sessions' samples as they are today."), "muted")
     additions = listing(
         card.additions,
         [_("Session"), _("Learnt as"), _("From (s)"), _("To (s)")],

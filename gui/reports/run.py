@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 
+from acquisition.sessions.checksum import session_sha256
 from acquisition.sessions.metadata import AlarmEvent, Label, Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.survey import Survey, survey
@@ -26,7 +27,7 @@ from gui.reports.document import (
 from gui.reports.identity import NamedModel
 from gui.reports.live import live_verdicts, windows_of
 from gui.reports.rig import calibration, rig, scheme
-from gui.reports.samples import Thinning, session_sha256
+from gui.reports.samples import Thinning
 from gui.reports.verdicts import evidence, verdict_tables
 from resources.messages import UserError, _
 from resources.progress import Progress

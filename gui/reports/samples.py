@@ -1,38 +1,16 @@
-"""Going through sessions' samples for a report: their checksum, their figures and their traces."""
+"""Going through sessions' samples for a report: their figures and their traces."""
 
-import hashlib
 import math
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 from acquisition.sessions.recording import Recording
-from acquisition.sessions.session import sample_files
 from acquisition.sessions.streams import Block
 from acquisition.sessions.traces import Trace, join_traces
 from resources.messages import _
 from resources.progress import Progress
 
-_CHUNK_BYTES = 1 << 20
 _COLUMNS = 2400  # Twice the pixels across a plot.
 _MOST_PIECES = 256
-
-
-def session_sha256(session: Path, progress: Progress) -> str:
-    """Of its sample files, one after the other. Tags and labels are no part of it."""
-    files, digest, done = sample_files(session), hashlib.sha256(), 0
-    total = sum(file.stat().st_size for file in files)
-    for path in files:
-        with path.open("rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                digest.update(chunk)
-                done += len(chunk)
-                progress(min(done / max(total, 1), 1), _("Taking the checksum"))
-    return digest.hexdigest()
-
-
-def joint_sha256(checksums: Iterable[str]) -> str:
-    """Of several sessions, whatever their order, names or place."""
-    return hashlib.sha256("".join(f"{line}\n" for line in sorted(checksums)).encode()).hexdigest()
 
 
 class Thinning(Recording):

@@ -73,10 +73,13 @@ def test_one_file_carries_a_model_and_a_damaged_or_newer_one_is_refused(family, 
         shelf.save_copy(family, trials[0] / "session.json")
 
 
-def test_training_sessions_that_moved_are_not_taken_for_new_ones(bench, out, tmp_path):
+def test_training_sessions_moved_renamed_or_copied_are_not_taken_for_new_ones(bench, out, tmp_path):
     train("temporal-rules", bench.trials(), out)
     new = bench.store(bench.signal(seed=9), "new", bench.LEVELS)
     moved = bench.library.rename(tmp_path / "moved")
+    first, second = [path for path in sorted(moved.iterdir()) if path.name != new.name][:2]
+    first.rename(moved / "renamed")
+    shutil.copytree(second, moved / "a copy")
     assert [one.session for one in assess(out, [moved]).diagnoses] == [str(moved / new.name)]
 
 

@@ -182,7 +182,7 @@ def test_verdicts_are_those_of_diagnose_and_reporting_changes_nothing(bench, mod
     learnt = model.parent / "trials" / "trial 0"
     assert "trained on this run" in page(learnt, model=model).text
     copy = shutil.copytree(learnt, bench.library / learnt.name)
-    assert "may be that very run" in page(copy, model=model).text
+    assert "was trained on this run" in page(copy, model=model).text
 
 
 @pytest.mark.parametrize(
@@ -205,7 +205,7 @@ def test_every_engine_is_reported(engine, rig, settings, parts, tmp_path, page):
     assert report.row("Data checksum (SHA-256)") == [sha256(lines.encode())]
     assert len(page(trials[0], model=path).pictures()) > 3
     shutil.rmtree(trials[0])
-    assert "Cannot be taken" in page(path).row("Data checksum (SHA-256)")[0]
+    assert page(path).row("Data checksum (SHA-256)") == [sha256(lines.encode())]
 
 
 def test_live_verdicts_are_shown_as_stored_without_their_model(eventful, page):
