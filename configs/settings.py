@@ -84,6 +84,9 @@ def read_toml(path: Path) -> dict[str, Any]:
             parts.append(_("The line reads: {line}").format(line=line.strip()))
             parts += [hint for sign, hint in _TYPING_HINTS.items() if re.search(sign, line)][:1]
         raise UserError("\n".join(parts)) from None
+    except (RecursionError, ValueError):
+        problem = _("{file} holds a far too long number, or far too many brackets.")
+        raise UserError(problem.format(file=path.name)) from None
 
 
 def _describe(mistake: Mapping[str, Any], model: type[BaseModel]) -> str:

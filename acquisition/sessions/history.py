@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from acquisition.sessions import lock
 from acquisition.sessions.library import edit_session, read_entry
 from acquisition.sessions.metadata import Metadata
 from resources.messages import UserError, _, explain
@@ -73,14 +74,15 @@ def _apply(paths: Sequence[Path], change: Change, progress: Progress) -> tuple[_
     for index, path in enumerate(paths):
         try:
             progress(index / len(paths))
-            entry = read_entry(path)
-            if entry.metadata is None:
-                raise UserError(entry.problem)
-            after = change(path, entry.metadata)
-            before = {name: getattr(entry.metadata, name) for name in after}
-            if after != before:
-                edit_session(path, **after)
-                step[path] = before, after
+            with lock.editing(path):
+                entry = read_entry(path)
+                if entry.metadata is None:
+                    raise UserError(entry.problem)
+                after = change(path, entry.metadata)
+                before = {name: getattr(entry.metadata, name) for name in after}
+                if after != before:
+                    edit_session(path, **after)
+                    step[path] = before, after
         except Cancelled:
             break
         except (UserError, OSError) as error:

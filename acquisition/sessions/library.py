@@ -2,8 +2,10 @@
 
 import itertools
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
 _MAX_NAME_BYTES = 80  # Leaves room within the 260 characters that Windows allows a path.
+_ABANDONED_AFTER_S = 3600
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ def list_sessions(
     """Entries of an earlier listing that are still true are not read again."""
     before = {entry.path: entry for entry in known}
     paths = session_paths(library) if library.exists() else []
+    _remove_abandoned_drafts(library)
     return [read_entry(path, before.get(path)) for path in progress.each(paths)]
 
 
@@ -118,21 +122,22 @@ def edit_session(
     """Replace these parts of a session's description. Its samples are never touched."""
     if lock.is_held(path):
         raise UserError(_("This session is still being recorded. Stop the run first."))
-    metadata = load_metadata(path)
-    if name is not None:
-        if not name.strip():
-            raise UserError(_("A session needs a name."))
-        metadata.name = name.strip()
-    if tags is not None:
-        metadata.tags = tags
-    if labels is not None:
-        metadata.labels, metadata.last_label_open = labels, False
-    if proposals is not None:
-        metadata.proposals = proposals
-    if corrections is not None:
-        metadata.streams = streams_under(metadata, corrections)
-        metadata.corrections = corrections
-    save_metadata(path, metadata)
+    with lock.editing(path):
+        metadata = load_metadata(path)
+        if name is not None:
+            if not name.strip():
+                raise UserError(_("A session needs a name."))
+            metadata.name = name.strip()
+        if tags is not None:
+            metadata.tags = tags
+        if labels is not None:
+            metadata.labels, metadata.last_label_open = labels, False
+        if proposals is not None:
+            metadata.proposals = proposals
+        if corrections is not None:
+            metadata.streams = streams_under(metadata, corrections)
+            metadata.corrections = corrections
+        save_metadata(path, metadata)
 
 
 def free_folders(library: Path, name: str) -> Iterator[Path]:
@@ -141,6 +146,15 @@ def free_folders(library: Path, name: str) -> Iterator[Path]:
         folder = library / (safe if number == 1 else f"{safe} ({number})")
         if not folder.exists():
             yield folder
+
+
+def _remove_abandoned_drafts(library: Path) -> None:
+    """A killed import leaves a hidden folder, which may take up gigabytes."""
+    for draft in library.glob(f".{'[0-9a-f]' * 12}.partial"):
+        with suppress(OSError):
+            touched = max(path.stat().st_mtime for path in (draft, *draft.iterdir()))
+            if time.time() - touched > _ABANDONED_AFTER_S:
+                shutil.rmtree(draft)
 
 
 def _stamp(session: Path) -> tuple[int, ...]:

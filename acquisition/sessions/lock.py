@@ -1,13 +1,18 @@
-"""The lock that tells a session still being recorded from one whose recorder died."""
+"""A session's locks: one tells a live recorder from a dead one, and one has editors take turns."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from resources.messages import UserError, _
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 _FILE_NAME = "recording.lock"
+_EDITING_FILE_NAME = ".editing.lock"
+_EDITING_WAIT_S = 10
 
 
 def hold(folder: Path) -> "BaseFileLock":
@@ -32,6 +37,22 @@ def is_held(folder: Path) -> bool:
         return True
     except OSError:  # Nothing can be recording onto a read-only disk.
         return False
+
+
+@contextmanager
+def editing(folder: Path) -> Iterator[None]:
+    """Hold it from reading a description to saving it, or another Rigwatch's change may be lost."""
+    from filelock import FileLock
+
+    if not folder.is_dir():  # Locking would make the folder.
+        raise UserError(_("{path} is not a Rigwatch session.").format(path=folder))
+    try:
+        # As a singleton, it can be taken again by the thread that holds it.
+        held = FileLock(folder / _EDITING_FILE_NAME, is_singleton=True).acquire(_EDITING_WAIT_S)
+    except TimeoutError:
+        raise UserError(_("Another Rigwatch is changing this session. Try again.")) from None
+    with held:
+        yield
 
 
 def _lock(folder: Path) -> "BaseFileLock":

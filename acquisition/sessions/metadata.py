@@ -72,7 +72,7 @@ class Metadata(BaseModel):
     simulated: bool = False
     started_at: datetime | None = None  # Without a zone where an imported file gave none.
     stored_at: datetime = Field(default_factory=lambda: datetime.now().astimezone())
-    duration_s: float = 0.0
+    duration_s: float = Field(0.0, ge=0, allow_inf_nan=False)
     closed: bool = False  # Stays false if the writer died or its disk failed.
     streams: list[Stream]
     tags: dict[str, str] = Field(default_factory=dict)
@@ -104,7 +104,7 @@ def parse_metadata(text: bytes | str, folder: Path) -> Metadata:
     try:
         values = json.loads(text)
         version = int(values["format_version"])
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise damaged from None
     if version > FORMAT_VERSION:
         raise NewerFormat(

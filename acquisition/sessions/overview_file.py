@@ -4,6 +4,7 @@ The file is a cache: a zip of fine columns in pieces, a coarse whole, and an ind
 each member's sum. A file that is missing, damaged or stale is only a reason to make it anew.
 """
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -75,9 +76,9 @@ class OverviewBuilder:
         """Store the file, if the session is long enough to need one, and give the coarse whole."""
         replaces = self._folder is not None and (self._folder / FILE_NAME).exists()
         self._gather(store=replaces or bool(self._pieces) or self._values > _SMALL_VALUES)
-        if self._zip is not None:
+        if self._zip is not None and self._folder is not None:
+            signature = _signature(self._folder, files, self._streams)
             coarse = [self._store(f"coarse-{n}", n, trace) for n, trace in enumerate(self._coarse)]
-            signature = _signature(files, self._streams)
             index = Index(
                 signature=signature,
                 gaps=gaps,
@@ -153,7 +154,7 @@ class OverviewFile:
         self._path, self._streams = folder / FILE_NAME, streams
         with ZipFile(self._path) as file:
             self.index = Index.model_validate_json(file.read("index.json"))
-            if self.index.signature != _signature(files, streams):
+            if self.index.signature != _signature(folder, files, streams):
                 raise ValueError("made from other samples")
             self.coarse = [self._read(file, piece) for piece in self.index.coarse]
 
@@ -172,6 +173,15 @@ class OverviewFile:
         return Trace(times_s, values[0], values[-1], piece.step_s, piece.gap_limit_s)
 
 
-def _signature(files: dict[str, int], streams: list[Stream]) -> str:
+def _signature(folder: Path, files: dict[str, int], streams: list[Stream]) -> str:
+    """Timed runs have files of one size. The checksum that ends each file tells them apart."""
+    ends = [_last_bytes(folder / name) for name in sorted(files)]
     clocks = [(float(s.rate_hz), float(s.start_s), len(s.channels), s.dtype) for s in streams]
-    return repr((_VERSION, sorted(files.items()), clocks))
+    return repr((_VERSION, sorted(files.items()), ends, clocks))
+
+
+def _last_bytes(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(-4, os.SEEK_END)
+        return file.read()
+    return b""

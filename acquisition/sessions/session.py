@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from acquisition.sessions import lock
-from acquisition.sessions.corrections import corrected
+from acquisition.sessions.corrections import corrected, streams_under
 from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.metadata import FILE_NAME, Metadata, NewerFormat, parse_metadata
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.segments import Segment, embedded_metadata, find_segments, read_segment
-from acquisition.sessions.streams import Block
+from acquisition.sessions.streams import Block, Stream, tidy
 from resources.messages import UserError, _
 
 
@@ -32,18 +32,28 @@ def load_metadata(folder: Path) -> Metadata:
     except NewerFormat:
         raise
     except (UserError, FileNotFoundError, NotADirectoryError) as error:
-        for file in reversed(sample_files(folder)):
-            if copy := embedded_metadata(file):
-                metadata = parse_metadata(copy, folder)
-                metadata.notes.append(
-                    _("{file} was lost, and with it later changes to tags and labels.").format(
-                        file=FILE_NAME
-                    )
-                )
-                return metadata
+        if metadata := _copy_in_samples(folder):
+            note = _("{file} was lost, and with it later changes to tags and labels.")
+            metadata.notes.append(note.format(file=FILE_NAME))
+            return metadata
         if isinstance(error, UserError):
             raise
         raise UserError(_("{path} is not a Rigwatch session.").format(path=folder)) from None
+
+
+def _copy_in_samples(folder: Path) -> Metadata | None:
+    copy = next(filter(None, map(embedded_metadata, reversed(sample_files(folder)))), None)
+    return parse_metadata(copy, folder) if copy else None
+
+
+def _times_agree(places: np.ndarray, streams: list[Stream]) -> bool:
+    """Whether each clock puts its stream's first segment where that segment says it ends."""
+    for stream, own in zip(streams, places.swapaxes(0, 1), strict=True):
+        for first, count, _start_s, end_s in [] if stream.stamped else own[own[:, 1] > 0][:1]:
+            due_s = stream.start_s + (float(first) + float(count)) / stream.rate_hz
+            if not math.isclose(due_s, end_s, rel_tol=1e-12, abs_tol=1e-9):
+                return False
+    return True
 
 
 class Session(Recording):
@@ -53,21 +63,41 @@ class Session(Recording):
         self.path = path
         self.is_recording = lock.is_held(path)
         self.metadata = metadata = load_metadata(path)
-        self.segments: list[Segment] = []
         files = sample_files(path)
         intact = metadata.closed and metadata.files == {f.name: f.stat().st_size for f in files}
-        for file in files:
-            segments, whole = find_segments(file, metadata.streams)
-            self.segments += segments
-            intact &= whole
+        intact &= self._find_segments(files)
+        if files and not (self.segments and _times_agree(self._places, metadata.streams)):
+            self._restore_streams(files)
+            intact = False
         self.recovered = not intact and not self.is_recording
-        self._places = np.array([segment.places for segment in self.segments]).reshape(
-            len(self.segments), len(metadata.streams), 4
-        )
+        end_s = float(self._places[..., 3].max(initial=0.0))
         if not intact:
-            metadata.duration_s = float(self._places[..., 3].max(initial=0.0))
+            metadata.duration_s = end_s
             metadata.labels = settled_labels(metadata)
             metadata.last_label_open = False
+        elif tidy(end_s) > metadata.duration_s:
+            metadata.duration_s = tidy(end_s)
+
+    def _find_segments(self, files: list[Path]) -> bool:
+        """And tell whether they fill the files."""
+        streams = self.metadata.streams
+        found = [find_segments(file, streams) for file in files]
+        self.segments: list[Segment] = [each for segments, _whole in found for each in segments]
+        self._places = np.array([segment.places for segment in self.segments]).reshape(
+            len(self.segments), len(streams), 4
+        )
+        return all(whole for _segments, whole in found)
+
+    def _restore_streams(self, files: list[Path]) -> None:
+        """`session.json` has no checksum, so where it does not fit the samples, they decide."""
+        metadata, copy = self.metadata, _copy_in_samples(self.path)
+        if copy and (streams := streams_under(copy, metadata.corrections)) != metadata.streams:
+            metadata.streams = streams
+            note = _("{file} does not fit the samples. Rates and channels are as first stored.")
+            metadata.notes.append(note.format(file=FILE_NAME))
+            self._find_segments(files)
+        elif not _times_agree(self._places, metadata.streams):
+            raise UserError(_("{file} is damaged.").format(file=self.path / FILE_NAME))
 
     def blocks(
         self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None

@@ -12,6 +12,8 @@ from configs.rig import Rig
 from configs.settings import Settings, suggest, validate
 from resources.messages import UserError, _
 
+MAX_SOURCES = 64  # Each is read by a thread of its own.
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -73,6 +75,8 @@ def plan_source(table: dict[str, Any], where: str) -> SourcePlan:
 
 def plan_sources(rig: Rig) -> list[SourcePlan]:
     """Check a rig's sources, and report all that is wrong with them at once."""
+    if len(rig.sources) > MAX_SOURCES:
+        raise UserError(_("A rig may have at most {count} sources.").format(count=MAX_SOURCES))
     plans, problems = [], []
     for number, table in enumerate(rig.sources, start=1):
         where = rig.name

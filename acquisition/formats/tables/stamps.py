@@ -130,7 +130,7 @@ def _days(
 def _day(date: str, day_first: bool) -> float:
     date = re.sub("[年月]", "-", date.lower()).replace("日", " ").strip(" ,_t-")
     date = re.sub(r"(mär|mai|okt|dez)\w*", lambda match: _LOCAL_MONTHS[match[1]], date)
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         # The parser fills in what a date lacks, so two different defaults show whether it is whole.
         one, other = (
             parser.parse(date, default=default, dayfirst=day_first, ignoretz=True)
