@@ -49,6 +49,7 @@ class Preferences(BaseModel):
     campaign_from: int = 1  # Its next run is the first owed from this one on.
     campaign_rig: str = ""
     cab_mode: bool = False
+    is_welcomed: bool = False
     live_views: dict[str, LiveView] = Field(default_factory=dict)  # By the rig's name.
     geometry: str = ""
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from acquisition.formats import FORMATS
 from acquisition.formats.options import NO_OPTIONS, ImportOptions, Item
+from acquisition.sessions.library import Entry
 from analysis.jobs import Outcome
 from gui import widgets, wording
 from gui.icons import set_icon
@@ -23,7 +24,12 @@ if TYPE_CHECKING:
     from acquisition.formats.importing import Imported
     from gui.importing.dialog import ImportDialog
 
-_TOPIC = "import"
+DEMO_BENCHES = {
+    "combine-sim": _("Combine demo"),
+    "bearing-sim": _("Bearing demo"),
+    "rail-sim": _("Common-rail demo"),
+}
+_TOPIC, _DEMO = "import", "demo"
 _LISTED_PROBLEMS = 3
 
 
@@ -45,7 +51,7 @@ class Intake(QObject):
         button = QPushButton(_("Import…"))
         set_icon(button, "import")
         menu = QMenu(button)
-        menu.addAction(_("Files, one session each…"), self._pick_files)
+        menu.addAction(_("Files, one session each…"), self.pick_files)
         menu.addAction(_("A folder of files…"), self._pick_folder)
         menu.addAction(_("A manifest of files and tags…"), self._pick_manifest)
         button.setMenu(menu)
@@ -55,31 +61,31 @@ class Intake(QObject):
     def demo_button(self, role: str = "") -> QPushButton:
         button = widgets.button(_("Load demo campaign"), self.load_demo, "flask-outline", role)
         button.setToolTip(_("Adds labelled, simulated trials to practise on."))
-        self._disable_during("demo", button)
+        self._disable_during(_DEMO, button)
         return button
 
-    def load_demo(self) -> None:
-        """Load the campaign of the simulator that is running, or else the combine's."""
+    def load_demo(self, rig: str = "") -> None:
+        """Load a simulator's campaign: unless one is named, the running one's or the combine's."""
         shell, opened = self._shell, self._shell.bench.opened
-        kind = opened.rig.sources[0]["kind"] if opened else ""
-        name = kind if kind in ("bearing-sim", "rail-sim") else "combine-sim"
-        for entry in shell.library.entries:
-            data = entry.metadata
-            rig = data.rig if data and data.origin == "generated" else None
-            # A second copy would put the same trials on both sides of a split.
-            if rig and rig["sources"][0]["kind"] == name:
-                shell.banners.post(_TOPIC, _("That demo campaign is already loaded."), "note")
-                self.added.emit(entry.path)
-                return
+        running = opened.rig.sources[0]["kind"] if opened else ""
+        rig = rig or (running if running in DEMO_BENCHES else "combine-sim")
 
         def ended(outcome: Outcome) -> None:
             if outcome.problem:
-                shell.banners.post(_TOPIC, outcome.problem)
+                shell.banners.post(_DEMO, outcome.problem)
             self._show_added(outcome.result or [])
 
-        function = "acquisition.sources.simulators.campaigns:simulate"
-        arguments = {"name": name, "library": shell.library.folder}
-        shell.jobs.start("demo", _("Simulating trials"), function, arguments, ended)
+        # A second copy would put the same trials on both sides of a split.
+        if loaded := next((e for e in shell.library.entries if _generator(e) == rig), None):
+            shell.banners.post(_DEMO, _("That demo campaign is already loaded."), "note")
+            self.added.emit(loaded.path)
+        elif shell.jobs.is_running(_DEMO):
+            shell.banners.post(_DEMO, _("Another demo campaign is still being loaded."), "note")
+        else:
+            shell.banners.clear(_DEMO)
+            function = "acquisition.sources.simulators.campaigns:simulate"
+            arguments = {"name": rig, "library": shell.library.folder}
+            shell.jobs.start(_DEMO, _("Simulating trials"), function, arguments, ended)
 
     def offer(self, paths: list[Path], options: ImportOptions = NO_OPTIONS) -> None:
         """Preview files, folders and manifests, for the user to import."""
@@ -132,7 +138,7 @@ class Intake(QObject):
         name = f"{_TOPIC} {next(self._job_numbers)}"  # A second drop must not cancel the first.
         self._shell.jobs.start(name, title, f"acquisition.formats.{function}", arguments, ended)
 
-    def _pick_files(self) -> None:
+    def pick_files(self) -> None:
         mode = QFileDialog.FileMode.ExistingFiles
         self._shell.pick(_("Import files"), self.offer, data_files(), mode)
 
@@ -163,6 +169,13 @@ class Intake(QObject):
     def _disable_during(self, job: str, button: QPushButton) -> None:
         jobs = self._shell.jobs
         jobs.changed.connect(lambda: button.setEnabled(not jobs.is_running(job)))
+
+
+def _generator(entry: Entry) -> str | None:
+    data = entry.metadata
+    return (
+        data.rig["sources"][0]["kind"] if data and data.rig and data.origin == "generated" else None
+    )
 
 
 def _some(lines: list[str]) -> str:

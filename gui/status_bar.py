@@ -1,5 +1,8 @@
 """The status bar: what has reached the disk, how much room is left, and running jobs."""
 
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStatusBar
 
 from acquisition.recording.readiness import disk_finding
@@ -10,7 +13,7 @@ from resources.messages import _
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, toggle_help: Callable[[], None]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._shell = shell
         self.samples, self.gaps, self.rejected, self.disk = (widgets.label() for _i in range(4))
@@ -19,7 +22,12 @@ class StatusBar(QStatusBar):
             self.addWidget(label)
         self.addPermanentWidget(shell.jobs)
         self.language = LanguageButton(shell.banners)
+        self.help = widgets.button(_("Help"), toggle_help)
+        self.help.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        widgets.bind(self.help, "F1")
         self.addPermanentWidget(self.language)
+        self.addPermanentWidget(self.help)
+        self.setContentsMargins(0, 0, 6, 0)
         self.setFixedHeight(30)
         widgets.set_tone(self.rejected, "warning")
         shell.bench.changed.connect(self._show)

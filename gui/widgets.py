@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QComboBox,
     QHeaderView,
@@ -56,11 +57,22 @@ def button(
 def icon_button(icon: str, tip: str, on_click: Callable[[], object], role: str = "") -> QToolButton:
     widget = QToolButton()
     widget.setProperty("role", role)
-    widget.setToolTip(tip)
-    widget.setAccessibleName(tip)
+    explain_as(widget, tip)
     widget.clicked.connect(lambda: on_click())
     set_icon(widget, icon)
     return widget
+
+
+def bind(button: QAbstractButton, key: str) -> None:
+    """Give a button a key, and say so in its tooltip."""
+    button.setShortcut(key)
+    button.setToolTip(f"{button.toolTip() or button.text()} ({key})")
+
+
+def explain_as(widget: QWidget, text: str) -> None:
+    """Name a control that has no caption, for the pointer and for screen readers."""
+    widget.setToolTip(text)
+    widget.setAccessibleName(text)
 
 
 class ComboBox(QComboBox):

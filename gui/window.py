@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QIcon, QShortcut
 from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from acquisition.recording.process import RecorderProcess
@@ -14,6 +14,7 @@ from configs.preferences import Preferences
 from gui import widgets
 from gui.intake import Intake
 from gui.live.workspace import LiveWorkspace
+from gui.overlay import Overlay
 from gui.shell import Shell
 from gui.status_bar import StatusBar
 from gui.theme import RESOURCES, theme
@@ -22,14 +23,18 @@ from gui.trial.alarm_bar import AlarmBar
 from gui.trial.check_page import CheckPage
 from gui.trial.key_bar import KeyBar
 from gui.trial.run_notices import RunNotices
+from gui.welcome import Welcome
 from resources.messages import _
 from resources.themes import THEMES
 
 if TYPE_CHECKING:
     from gui.campaign.workspace import CampaignWorkspace
     from gui.diagnose.workspace import DiagnoseWorkspace
+    from gui.help_panel import HelpPanel
     from gui.review.workspace import ReviewWorkspace
     from gui.setup.workspace import SetupWorkspace
+
+_ADDED = "added"
 
 
 class MainWindow(QMainWindow):
@@ -45,8 +50,8 @@ class MainWindow(QMainWindow):
             shell.rigs.open(rig)
         else:
             shell.rigs.resume()
-        self.status_bar = StatusBar(shell)
-        self.keys = KeyBar(shell, self.top_bar.level)
+        self.status_bar = StatusBar(shell, self.toggle_help)
+        self.keys = KeyBar(shell, self.top_bar.level, self)
         self.live = LiveWorkspace(shell, self.keys)
         self.alarm_bar = AlarmBar(shell)
         RunNotices(shell)
@@ -65,6 +70,8 @@ class MainWindow(QMainWindow):
         self.theme_button = _navigation_button(_("Theme"), "theme-light-dark", self._switch_theme)
         self.cab_button = _navigation_button(_("Cab"), "tractor", self._switch_cab_mode)
         self.cab_button.setToolTip(_("Cab mode: for sunlight and gloves. Stop must be held."))
+        widgets.bind(self.theme_button, "Ctrl+Shift+T")
+        widgets.bind(self.cab_button, "F12")
         self.cab_button.setCheckable(True)
         self.cab_button.setChecked(preferences.cab_mode)
         self.theme_button.setEnabled(not preferences.cab_mode)
@@ -81,7 +88,13 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(widgets.panel(whole))
         self.setStatusBar(self.status_bar)
         self.live.setFocus()
+        self._overlays: list[Overlay] = []
+        if not (rig or preferences.is_welcomed):
+            self.welcome.present()
 
+        QShortcut("Ctrl+I", self, self.intake.pick_files)
+        QShortcut("F11", self, self._switch_full_screen)
+        self.intake.added.connect(self._show_added)
         shell.bench.run_ended.connect(lambda: shell.banners.clear("quit"))
         shell.review_wanted.connect(self._review)
         shell.check_wanted.connect(lambda: self.show_workspace("check"))
@@ -121,7 +134,27 @@ class MainWindow(QMainWindow):
     def check(self) -> CheckPage:
         return CheckPage(self.shell)
 
+    @cached_property
+    def welcome(self) -> Welcome:
+        self._overlays.append(card := Welcome(self._pages, self.shell, self.intake, self._new_rig))
+        return card
+
+    @cached_property
+    def help(self) -> "HelpPanel":
+        from gui.help_panel import HelpPanel
+
+        self._overlays.append(card := HelpPanel(self._pages, self._welcome_again))
+        return card
+
+    def toggle_help(self) -> None:
+        was_shown = self.help.isVisible()
+        self._dismiss_overlays()
+        if not was_shown:
+            self.help.present()
+
     def show_workspace(self, name: str) -> None:
+        self._dismiss_overlays()
+        self.shell.banners.clear(_ADDED)
         page: QWidget = getattr(self, name)
         if self._pages.indexOf(page) < 0:
             self._pages.addWidget(page)
@@ -149,9 +182,38 @@ class MainWindow(QMainWindow):
         tab = _navigation_button(title, icon, lambda: self.show_workspace(name))
         tab.setCheckable(True)
         tab.setAutoExclusive(True)
-        tab.setShortcut(shortcut)
-        tab.setToolTip(f"{title} ({shortcut})")
+        widgets.bind(tab, shortcut)
         return tab
+
+    def _dismiss_overlays(self) -> None:
+        for overlay in self._overlays:
+            overlay.dismiss()
+
+    def _welcome_again(self) -> None:
+        self.show_workspace("live")
+        self.welcome.present()
+
+    def _new_rig(self) -> None:
+        self.show_workspace("setup")
+        self.setup.show_page("devices")
+        self.setup.files.new.click()
+
+    def _show_added(self, session: Path) -> None:
+        """Sessions that arrive behind the traces must be noticed, but not take their place."""
+
+        def review() -> None:
+            self._review(session, None)
+
+        def train() -> None:
+            self.show_workspace("diagnose")
+            self.diagnose.trainer.prefer(session)
+
+        if self.live.isVisible():
+            ways = widgets.button(_("Review"), review), widgets.button(_("Diagnose"), train)
+            self.shell.banners.post(_ADDED, _("The sessions are in the library."), "good", *ways)
+
+    def _switch_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _switch_theme(self) -> None:
         preferences = self.shell.preferences

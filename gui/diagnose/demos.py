@@ -7,22 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from acquisition.sessions.library import Entry
 from analysis.jobs import Outcome
 from analysis.model_store import SUFFIX
 from configs.preferences import data_folder, models_folder
 from gui import widgets
 from gui.icons import set_icon
-from gui.intake import Intake
+from gui.intake import DEMO_BENCHES, Intake
 from gui.shell import Shell
 from resources.messages import _
 
-EXPERIMENT, _DEMO = "experiment", "demo"
-_BENCHES = {
-    "combine-sim": _("Combine demo"),
-    "bearing-sim": _("Bearing demo"),
-    "rail-sim": _("Common-rail demo"),
-}
+EXPERIMENT = "experiment"
 _EXPERIMENT_TITLE = _("Run the common-rail paper's experiment")
 
 
@@ -31,8 +25,8 @@ class Demos(QObject):
 
     def __init__(self, shell: Shell, intake: Intake, parent: QObject) -> None:
         super().__init__(parent)
-        self._shell, self._intake = shell, intake
-        self._loads = {title: partial(self.load, rig) for rig, title in _BENCHES.items()}
+        self._shell = shell
+        self._loads = {title: partial(intake.load_demo, rig) for rig, title in DEMO_BENCHES.items()}
 
     def menu_button(self) -> QPushButton:
         button = QPushButton(_("Demos"))
@@ -54,28 +48,6 @@ class Demos(QObject):
         button.setToolTip(_("Trains on 160 simulated captures, and tests 100 more."))
         return button
 
-    def load(self, rig: str) -> None:
-        shell = self._shell
-
-        def ended(outcome: Outcome) -> None:
-            shell.library.refresh()
-            if outcome.problem:
-                shell.banners.post(_DEMO, outcome.problem)
-            elif outcome.result:
-                self._intake.added.emit(outcome.result[0])
-
-        # A second copy would put the same trials on both sides of a split.
-        if loaded := next((e for e in shell.library.entries if _generator(e) == rig), None):
-            shell.banners.post(_DEMO, _("That demo campaign is already loaded."), "note")
-            self._intake.added.emit(loaded.path)
-        elif shell.jobs.is_running(_DEMO):
-            shell.banners.post(_DEMO, _("Another demo campaign is still being loaded."), "note")
-        else:
-            shell.banners.clear(_DEMO)
-            function = "acquisition.sources.simulators.campaigns:simulate"
-            arguments = {"name": rig, "library": shell.library.folder}
-            shell.jobs.start(_DEMO, _("Simulating trials"), function, arguments, ended)
-
     def run_experiment(self) -> None:
         shell = self._shell
         if shell.jobs.is_running(EXPERIMENT):
@@ -94,10 +66,3 @@ class Demos(QObject):
         arguments = {"folder": data_folder() / "Experiments" / name, "out": out}
         function = "gui.diagnose.experiment:simulate_and_run"
         shell.jobs.start(EXPERIMENT, _("Running the experiment"), function, arguments, ended)
-
-
-def _generator(entry: Entry) -> str | None:
-    data = entry.metadata
-    return (
-        data.rig["sources"][0]["kind"] if data and data.rig and data.origin == "generated" else None
-    )

@@ -1,18 +1,18 @@
 """One rule as a timeline: a lane for each channel, and its conditions in order of time."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from analysis.rule_results import Span, Term
 from analysis.rule_set import RuleSet
 from gui.plots.axes import tick_step
 from gui.plots.text import CENTRE, LEFT, RIGHT, write
 from gui.rules.drawing import Drawing, box
-from gui.theme import theme
+from gui.theme import font, theme
 from resources.messages import _
 from resources.vocabulary import shown
 
-_NAMES_PX = 150
+_NAMES_SHARE = 0.3
 _OUTCOME_PX = 130
 _AXIS_PX = 20
 _TALLEST_LANE_PX = 76
@@ -42,7 +42,9 @@ class Timeline(Drawing):
             twins = [t for j, t in timed if t.subject == term.subject and (has_times or j == k)]
             lanes.setdefault((term.subject, twins.index(term)), []).append((k, term))
         height = min((area.height() - _AXIS_PX) / len(lanes), _TALLEST_LANE_PX)
-        field = area.adjusted(_NAMES_PX, 0, -_OUTCOME_PX - 36, 0)
+        widest = max(QFontMetrics(font(13)).horizontalAdvance(subject) for subject, _twin in lanes)
+        names_px = min(widest + 12, area.width() * _NAMES_SHARE)
+        field = area.adjusted(names_px, 0, -_OUTCOME_PX - 36, 0)
         field.setTop(area.center().y() - (height * len(lanes) + _AXIS_PX) / 2)
         field.setHeight(height * len(lanes))
         painter.fillRect(field, QColor(theme.colours.plot))
@@ -54,8 +56,8 @@ class Timeline(Drawing):
             self._draw_order(painter, field)
         for place, ((subject, _twin), terms) in enumerate(lanes.items()):
             lane = QRectF(field.left(), field.top() + place * height, field.width(), height)
-            name = QRectF(area.left(), lane.top(), _NAMES_PX - 10, height)
-            write(painter, name, subject, 13, theme.colours.text, RIGHT)
+            name = QRectF(area.left(), lane.top(), names_px - 10, height)
+            _write_name(painter, name, subject)
             painter.fillRect(QRectF(lane.left(), lane.top(), lane.width(), 1), theme.colours.border)
             for k, term in terms:
                 words = _ARROWS[term.sense] + term.text.removeprefix(term.subject).strip()
@@ -113,6 +115,18 @@ class Timeline(Drawing):
         else:
             above.setLeft(max(own.left(), above.left()))
             write(painter, above, words, 12, theme.colours.text, LEFT)
+
+
+def _write_name(painter: QPainter, area: QRectF, name: str) -> None:
+    """A sum of channels has a long name: wrap it, in smaller letters if need be."""
+    flags = RIGHT | Qt.TextFlag.TextWordWrap
+    for pixels in (13, 11, 10):
+        painter.setFont(font(pixels))
+        if area.contains(painter.boundingRect(area, flags, name)):
+            painter.setPen(QColor(theme.colours.text))
+            painter.drawText(area, flags, name)
+            return
+    write(painter, area, name, 11, theme.colours.text, RIGHT)
 
 
 def _x_of(seconds: float, field: QRectF, whole: Span) -> float:

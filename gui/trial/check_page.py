@@ -31,6 +31,7 @@ class CheckPage(QWidget):
         self.summary = widgets.label(role="title", wrap=True)
         self.tare = widgets.button(_("Tare"), shell.rigs.tare, "scale-balance")
         self.tare.setToolTip(_("With the shafts at rest, set the marked channels to zero."))
+        widgets.bind(self.tare, "Ctrl+T")
         self.table = Table()
         self.table.setSortingEnabled(False)
         columns = [

@@ -88,12 +88,17 @@ class RunNotices(QObject):
             length=wording.duration(check.duration_s),
             facts="; ".join(check.facts),
         )
+        keep = widgets.button(_("Keep"), lambda: shell.banners.clear(topic), role="primary")
+        again = widgets.button(_("Repeat"), repeat)
+        if topic == _SUMMARY:
+            widgets.bind(keep, "F3")
+            widgets.bind(again, "F4")
         shell.banners.post(
             topic,
             " ".join([text, *check.doubts]),
             "error" if not check.is_intact else "warning" if check.doubts else "good",
-            widgets.button(_("Keep"), lambda: shell.banners.clear(topic), role="primary"),
-            widgets.button(_("Repeat"), repeat),
+            keep,
+            again,
             widgets.button(_("Review and tag"), review),
         )
         self._check_next()
