@@ -32,6 +32,7 @@ _RATE = (
     r"f_?s|sr|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)(?:_?hz)?|rate_?hz|fs_?hz|采样(?:率|频率)"
 )
 RATE_NAME = re.compile(_RATE, re.I)
+_NUMBER = re.compile(r"[ ._]?\d+$")
 _RESERVED = re.compile(r"(?:time|label)(?:[ ._]?\d+)?|T|nan|inf", re.I)
 
 # What exported files call the parts that are not channels.
@@ -107,16 +108,34 @@ def as_channel(column: Channel) -> Channel:
     return column
 
 
+def unnumbered(column: Channel) -> Channel:
+    """Gives "time (s)" for "time 2 (s)". Any other column stays as it is."""
+    plain = Channel(name=_NUMBER.sub("", column.name), unit=column.unit)
+    return plain if plain != column and time_unit(plain) is not None else column
+
+
+def repeated_times(columns: list[Channel]) -> list[int]:
+    """The places of "time (s)" and of its like, such as "time 2 (s)", if it has any."""
+    plain = next((column for column in columns if time_unit(column) is not None), None)
+    if plain is None:
+        return []
+    places = [
+        place
+        for place, column in enumerate(columns)
+        if column.name.startswith(plain.name) and unnumbered(column) == plain
+    ]
+    return places if len(places) > 1 else []
+
+
 def side_by_side(columns: list[Channel]) -> list[range]:
-    """The columns of each stream, where "time (s)" comes again, or as "time 2 (s)"."""
-    first, starts = columns[0], [0]
-    if time_unit(first) is not None:
-        pattern = re.compile(rf"{re.escape(first.name)}(?:[ ._]?\d+)?")
-        for place, column in enumerate(columns[:-1]):
-            if (
-                place > starts[-1] + 1
-                and column.unit == first.unit
-                and pattern.fullmatch(column.name)
-            ):
-                starts.append(place)
+    """The columns of each stream, from its times on. Where times come last, they run backwards."""
+    times, last = repeated_times(columns), len(columns) - 1
+    if times and times[0] and times[-1] == last and columns[last].unit:
+        mirrored = side_by_side(columns[::-1])
+        if len(mirrored) > 1:
+            return [range(last - own.start, last - own.stop, -1) for own in mirrored]
+    starts = [0]
+    for place in times if times and not times[0] else ():
+        if starts[-1] + 1 < place < last:
+            starts.append(place)
     return [range(*ends) for ends in pairwise([*starts, len(columns)])]

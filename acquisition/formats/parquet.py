@@ -11,7 +11,7 @@ from acquisition.formats import check_channel_count
 from acquisition.formats.assembly import assemble, left_out
 from acquisition.formats.description import KEY, restore
 from acquisition.formats.libraries import reading
-from acquisition.formats.names import as_channel, side_by_side, split_unit, time_unit
+from acquisition.formats.names import as_channel, side_by_side, split_unit, time_unit, unnumbered
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions
 from acquisition.formats.samples import Spool, Tape, stacked
@@ -59,16 +59,18 @@ def read_parquet(path: Path, options: ImportOptions, progress: Progress) -> Open
         for place in places:
             if place in moments:
                 return place, _times_of(pa.chunked_array(moments[place]))
-            named = columns[0 if place == places.start else place]  # "time 2" is as "time".
+            named = unnumbered(columns[place]) if place in heads else columns[place]
             if place in tapes and (unit := time_unit(named)) is not None:
                 values = tapes[place].samples().read()[0].astype(float, copy=False)
                 if not wanders(columns[place].name, values):
                     return place, counted_times(values, columns[place].name, unit)
         return None
 
+    streams = side_by_side(columns) if done else []
+    heads = [own.start for own in streams] if len(streams) > 1 else []
     groups: list[Signals] = []
     unused: list[Channel] = []
-    for places in side_by_side(columns) if done else ():
+    for places in streams:
         time, times = find_time(places) or (None, None)
         kept = [place for place in places if place in tapes and place != time]
         unused += [columns[place] for place in places if place not in tapes and place != time]

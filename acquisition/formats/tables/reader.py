@@ -9,7 +9,15 @@ import numpy as np
 
 from acquisition.formats.assembly import assemble, left_out
 from acquisition.formats.clock import Clock
-from acquisition.formats.names import TEXT_UNIT, as_channel, made_unique, side_by_side, time_unit
+from acquisition.formats.names import (
+    TEXT_UNIT,
+    as_channel,
+    made_unique,
+    repeated_times,
+    side_by_side,
+    time_unit,
+    unnumbered,
+)
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions, NeedsOption
 from acquisition.formats.samples import Spool, Tape
@@ -35,6 +43,7 @@ _HEAD_SIZE = 1 << 18
 _MAX_LINE_CHARS = 1 << 20
 _MIN_HEAD_LINES = 20
 _MAX_HEAD_LINES = 2000
+_STRAY_ROWS = 3  # Below a stream's last time, such as totals.
 
 
 def read_table(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
@@ -59,11 +68,13 @@ def table_signals(
         column if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
         for place, column in enumerate(layout.columns)
     )
-    if len(streams := side_by_side(layout.columns)) > 1 and not body.stamps:
+    streams = side_by_side(layout.columns)
+    _check_pairing(body, streams)
+    if len(streams) > 1 and not body.stamps:
         places = _channel_places(body, channels, [own.start for own in streams], options, notes)
         groups = []
         for own in streams:
-            time, kept = layout.columns[own.start], [place for place in places if place in own]
+            time, kept = unnumbered(layout.columns[own.start]), [p for p in own if p in places]
             counted = counted_times(body.column(own.start), time.name, time_unit(time) or "")
             named = [as_channel(channels[place]) for place in kept]
             groups += signals_at(
@@ -83,6 +94,32 @@ def table_signals(
     start_s = times.first_s if times and not started_at else 0.0
     named = [as_channel(channels[place]) for place in places]
     return [Signals(named, samples.pick(places), clock, start_s, started_at)]
+
+
+def _check_pairing(body: Body, streams: list[range]) -> None:
+    """Streams of unlike lengths show it when channels have been moved away from their times."""
+    times = repeated_times(body.layout.columns)
+    if body.stamps or not times or not body.layout.columns[times[0]].unit:
+        return
+    ends = {place: _filled_rows(body.column(place)) for place in times}
+    if len(set(ends.values())) == 1:
+        return
+    is_paired = sorted(own.start for own in streams) == times
+    for own in streams if is_paired else ():
+        end = ends[own.start]
+        beyond = body.values.samples().pick(own).read(end, end + _STRAY_ROWS + 1)
+        is_paired &= np.isfinite(beyond).sum(axis=1).max() <= _STRAY_ROWS
+    if not is_paired:
+        text = _(
+            "{file} has several columns of times, and it is not clear which channels go with each. "
+            "Put each column of times just before its channels."
+        )
+        raise UserError(text.format(file=body.path.name))
+
+
+def _filled_rows(values: np.ndarray) -> int:
+    is_filled = np.isfinite(values)
+    return len(values) - int(is_filled[::-1].argmax()) if is_filled.any() else 0
 
 
 def _note_rows_left_out(body: Body, rows: np.ndarray, notes: list[str]) -> None:
