@@ -19,7 +19,7 @@ import psutil
 from acquisition.sources.simulators.campaigns import simulate
 from analysis.actions import diagnose, train
 from analysis.batch.cache import cache_file
-from analysis.batch.crew import usable_cores
+from resources.crew import usable_cores
 
 CAMPAIGNS = {"rail-sim": "open-set", "combine-sim": "temporal-rules"}
 JUDGE = """

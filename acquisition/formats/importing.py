@@ -1,8 +1,8 @@
 """Storing importable files in a library, one session each."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from acquisition.formats import read_file
@@ -11,6 +11,7 @@ from acquisition.formats.opened import OpenedFile
 from acquisition.formats.options import NO_OPTIONS, ImportOptions, Item, NeedsOption
 from acquisition.sessions.library import make_library, store_session
 from acquisition.sessions.streams import Block
+from resources.crew import Crew, usable_cores
 from resources.messages import _, explain
 from resources.progress import SILENT, Cancelled, Progress
 
@@ -18,6 +19,7 @@ _READING_SHARE = 0.7
 _FILES_FOR_A_CORE = 400  # Fewer are done before another process has started.
 _MAX_CORES = 4
 _SMALL_BYTES = 2_000_000
+_BATCH = 8
 
 
 @dataclass
@@ -41,7 +43,7 @@ def import_files(
     options: ImportOptions = NO_OPTIONS,
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
-    cores: int = 1,
+    cores: int = _MAX_CORES,
 ) -> Imported:
     """One session for each file. A file that fails does not stop the rest."""
     return import_items([Item(path, options, {}) for path in files], library, tags, progress, cores)
@@ -53,7 +55,7 @@ def import_manifest(
     options: ImportOptions = NO_OPTIONS,
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
-    cores: int = 1,
+    cores: int = _MAX_CORES,
 ) -> Imported:
     """One session for each row. What a row says goes before `options` and `tags`."""
     from acquisition.formats.manifest import read_manifest  # Arrow is slow to import.
@@ -66,18 +68,20 @@ def import_items(
     library: Path,
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
-    cores: int = 1,
+    cores: int = _MAX_CORES,
 ) -> Imported:
     """Many small files are shared among up to `cores` processes."""
     make_library(library)
-    work = partial(_import_each, library=library, tags=tags or {})
-    cores = min(cores, _MAX_CORES, len(items) // _FILES_FOR_A_CORE)
+    work = _Importer(library, tags or {})
+    if (cores := min(cores, len(items) // _FILES_FOR_A_CORE)) > 1:
+        cores = min(cores, usable_cores())
     if cores > 1 and all(i.path.is_file() and i.path.stat().st_size < _SMALL_BYTES for i in items):
-        from acquisition.formats.sharing import shared_out
-
-        results = shared_out(work, items, cores, progress, _("Importing"))
+        batches = [items[first : first + _BATCH] for first in range(0, len(items), _BATCH)]
+        crew = Crew(work, batches, _lost, is_long=True, writes=True)
+        with closing(crew.results(cores, progress, _("Importing"))) as done:
+            results = [result for batch in done for result in batch]
     else:
-        results = work(items, progress=progress)
+        results = work(items, progress)
     imported = Imported()
     noted: dict[str, list[str]] = {}
     for item, result in zip(items, results, strict=True):
@@ -93,11 +97,30 @@ def import_items(
     return imported
 
 
+_Result = Failure | tuple[Path, list[str]]  # A session and its notes, or why there is none.
+
+
+@dataclass(frozen=True)
+class _Importer:
+    library: Path
+    tags: dict[str, str]
+
+    def prepare(self) -> None:
+        pass
+
+    def __call__(self, items: list[Item], progress: Progress) -> list[_Result]:
+        return _import_each(items, self.library, self.tags, progress)
+
+
+def _lost(items: list[Item]) -> list[_Result]:
+    problem = _("The worker process stopped unexpectedly. It may have run out of memory.")
+    return [Failure(item.path, f"{item.path.name}: {problem}", item=item) for item in items]
+
+
 def _import_each(
-    items: list[Item], library: Path, tags: dict[str, str], progress: Progress = SILENT
-) -> list[Failure | tuple[Path, list[str]]]:
-    """Each item's session and notes, or why it has none."""
-    results: list[Failure | tuple[Path, list[str]]] = []
+    items: list[Item], library: Path, tags: dict[str, str], progress: Progress
+) -> list[_Result]:
+    results: list[_Result] = []
     last_read: dict[str, OpenedFile] = {}  # A manifest may cut one long file many times.
     for number, item in enumerate(items):
         step = progress.part(number / len(items), (number + 1) / len(items))

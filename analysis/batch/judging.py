@@ -11,10 +11,10 @@ from acquisition.formats.options import ImportOptions
 from acquisition.sessions.metadata import FILE_NAME
 from analysis import model_store
 from analysis.batch.cache import Cache, judge_checksum, session_checksum
-from analysis.batch.crew import Crew, usable_cores
 from analysis.cases import expand
 from analysis.results import NO_DATA, Diagnosis
 from analysis.review.queue import enqueue
+from resources.crew import Crew, usable_cores
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Cancelled, Progress
 

@@ -12,10 +12,11 @@ import pytest
 from acquisition.sessions.library import edit_session
 from acquisition.sessions.metadata import Correction
 from analysis.actions import diagnose, train
-from analysis.batch import crew, judging
+from analysis.batch import judging
 from analysis.batch.cache import cache_file
 from analysis.batch.runs import MOST_GROUPS, diagnose_runs, export_runs, grouped
 from analysis.jobs import Job
+from resources import crew
 from resources.messages import UserError
 from resources.progress import SILENT, Cancelled, Progress
 
@@ -113,7 +114,7 @@ def test_an_unforeseen_error_costs_one_session(own_model, trials, monkeypatch):
 # A spawned process cannot import this module, so the work is a module of its own.
 SLOW = """
 import multiprocessing, os, time
-from analysis.batch import crew
+from resources import crew
 
 class Work:
     def __init__(self, dies): self.dies = dies

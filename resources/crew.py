@@ -40,10 +40,21 @@ def usable_cores() -> int:
 
 
 class Crew(Generic[R]):
-    """`lost` gives the result for an item over which a process died."""
+    """`lost` gives the result for an item over which a process died.
 
-    def __init__(self, work: Work[R], items: Sequence[Any], lost: Callable[[Any], R]) -> None:
+    Work that `is_long` is joined at once. Work that `writes` is never stopped within an item.
+    """
+
+    def __init__(
+        self,
+        work: Work[R],
+        items: Sequence[Any],
+        lost: Callable[[Any], R],
+        is_long: bool = False,
+        writes: bool = False,
+    ) -> None:
         self._work, self._items, self._lost = work, items, lost
+        self._is_long, self._writes = is_long, writes
         self._untaken = deque(range(len(items)))
         self._results: dict[int, R] = {}
         self._given = self._finished = self._reach = 0
@@ -76,8 +87,8 @@ class Crew(Generic[R]):
             with self._change:
                 self._is_over = True
                 self._change.notify_all()
-            for process in self._processes:
-                process.kill()  # They only read, so nothing is left half done.
+            for process in [] if self._writes else self._processes:
+                process.kill()
             for thread in self._threads:
                 thread.join()
 
@@ -112,7 +123,7 @@ class Crew(Generic[R]):
 
     def _lead(self, rank: int) -> None:
         """Start one process when it pays, and keep it fed. If it fails, the rest go on."""
-        while not (self._is_over or self._pays(rank)):
+        while not (self._is_over or self._is_long or self._pays(rank)):
             with self._change:
                 self._change.wait_for(lambda: self._is_over, _POLL_S)
         if self._is_over or not _has_memory_for(rank):
