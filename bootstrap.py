@@ -10,10 +10,14 @@ import ctypes
 import hashlib
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -25,6 +29,9 @@ WHEELS = ROOT / "wheels"  # Only a packed copy has it.
 PLATFORM = f"Python {sys.version_info.major}.{sys.version_info.minor}, {sysconfig.get_platform()}"
 PACKED = ".[mdf,dewesoft]"  # No importer can be added in the field, so all are packed.
 NEWEST_PYTHON = (3, 13)
+PREPARE = [str(PYTHON), str(ROOT / "main.py"), "prepare"]
+KERNEL_FILES = ("analysis/methods/*.py", "analysis/warm_up.py", "acquisition/formats/export/*.py")
+TEST_CORES = "2"
 
 # Values come through the environment, so that no path is ever read as PowerShell.
 MAKE_LINKS = """
@@ -113,6 +120,12 @@ def ensure_fonts(for_tests: bool) -> None:
         say(f"Text may not be drawn. On Debian or Ubuntu: sudo apt-get install {' '.join(missing)}")
 
 
+def ensure_pdf_reader() -> None:
+    """Without it, the test that reads a report back is skipped."""
+    if sys.platform == "linux" and not shutil.which("pdftotext"):
+        install_system_packages(["poppler-utils"])
+
+
 def ensure_system_packages() -> None:
     if sys.platform == "win32":
         try:
@@ -166,6 +179,54 @@ def ensure_environment(for_tests: bool) -> None:
         sys.exit(f"Installing failed; the cause is above. {advice}")
     for stamp in stamps:
         stamp.write_bytes(wanted)
+
+
+def kernels_state() -> bytes:
+    """It changes with whatever makes compiled code stale: sources, packages or the computer."""
+    files = [file for pattern in KERNEL_FILES for file in sorted(ROOT.glob(pattern))]
+    files.append(VENV / "installed-run")
+    changes = [(file.name, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr((changes, socket.gethostname())).encode()).hexdigest().encode()
+
+
+def is_prepared() -> bool:
+    stamp = VENV / "prepared"
+    return stamp.exists() and stamp.read_bytes() == kernels_state()
+
+
+def note_prepared() -> None:
+    with suppress(OSError):  # It is then only done again.
+        (VENV / "prepared").write_bytes(kernels_state())
+
+
+def ensure_prepared() -> None:
+    """Compile the kernels. Should that fail, each is still compiled at its first use."""
+    if not is_prepared():
+        say("Preparing the diagnosis methods for this computer.")
+        if succeeds(*PREPARE):
+            note_prepared()
+
+
+@contextmanager
+def preparing_meanwhile() -> Iterator[None]:
+    """Compile on what time the program leaves. If it ends first, the next start goes on."""
+    if is_prepared():
+        yield
+        return
+    quiet = subprocess.DEVNULL
+    idle = getattr(subprocess, "IDLE_PRIORITY_CLASS", 0)
+    compiler = subprocess.Popen(
+        PREPARE, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=idle
+    )
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, compiler.pid, 19)
+    try:
+        yield
+    finally:
+        compiler.kill()  # Its helpers end with it, and each kernel is stored whole or not at all.
+        if compiler.wait() == 0:
+            note_prepared()
 
 
 def check_packed_copy() -> None:
@@ -267,28 +328,39 @@ def shortcut() -> int:
 
 
 def test(pytest_arguments: list[str]) -> int:
-    checks: list[list[object]] = [
+    linters: list[list[object]] = [
         [PYTHON, "-m", "ruff", "check", "."],
         [PYTHON, "-m", "ruff", "format", "--check", "."],
         [PYTHON, "-m", "mypy"],
         [SCRIPTS / "lint-imports"],
-        [PYTHON, "-m", "pytest", *pytest_arguments],
     ]
+    pytest = [str(PYTHON), "-m", "pytest", "-n", TEST_CORES, *pytest_arguments]
+
+    def lint(command: list[object]) -> subprocess.CompletedProcess[bytes]:
+        words = [str(part) for part in command]
+        return subprocess.run(words, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["RIGWATCH_HOME"] = home  # Tests stay out of the user's own log and data.
         if sys.platform == "win32":  # Offscreen, Qt finds no fonts by itself.
             os.environ["QT_QPA_FONTDIR"] = str(Path(os.environ["WINDIR"]) / "Fonts")
-        codes = [subprocess.call([str(part) for part in check], cwd=ROOT) for check in checks]
-    return int(any(codes))
+        ensure_prepared()
+        with ThreadPoolExecutor(1) as pool:  # The linters fill the moments in which tests wait.
+            linting = pool.map(lint, linters)
+            code = subprocess.call(pytest, cwd=ROOT)
+            linted = list(linting)
+    sys.stdout.buffer.write(b"".join(done.stdout for done in linted))
+    return int(any([code, *(done.returncode for done in linted)]))
 
 
 def run(arguments: list[str]) -> int:
     program = subprocess.Popen([str(PYTHON), str(ROOT / "main.py"), *arguments])
-    while True:
-        try:
-            return program.wait()
-        except KeyboardInterrupt:  # The program hears it too, and needs time to close its run.
-            continue
+    with preparing_meanwhile():
+        while True:
+            try:
+                return program.wait()
+            except KeyboardInterrupt:  # The program hears it too, and needs time to close its run.
+                continue
 
 
 def main() -> int:
@@ -308,7 +380,10 @@ def main() -> int:
         ensure_system_packages()
         ensure_fonts(for_tests=action == "test")
         ensure_environment(for_tests=action == "test")
+        if action == "test":
+            ensure_pdf_reader()
         if action == "shortcut":
+            ensure_prepared()
             return shortcut()
     except OSError as error:
         sys.exit(f"That failed: {error}")

@@ -16,7 +16,7 @@ from typing import Any
 from acquisition.formats.options import NeedsOption
 from resources.log import log, logging_as
 from resources.messages import _, explain
-from resources.progress import Cancelled, Progress
+from resources.progress import Cancelled, Progress, compiling_text, noting_compiles
 
 _REPORT_EVERY_S = 0.05
 _PATIENCE_S = 3.0  # A cancelled job gets this long to tidy up, and is then killed.
@@ -99,7 +99,7 @@ def _work(pipe: Connection) -> None:
     log.info("Began %s", function)
     cancelled = threading.Event()
     sending = threading.Lock()
-    reported_at = 0.0
+    reported_at, was_compiling, compiling = 0.0, False, compiling_text()
 
     def listen() -> None:
         with suppress(EOFError, OSError):
@@ -113,15 +113,17 @@ def _work(pipe: Connection) -> None:
             pipe.send(message)
 
     def report(share: float, activity: str) -> None:
-        nonlocal reported_at
-        if time.perf_counter() - reported_at >= _REPORT_EVERY_S:
-            reported_at = time.perf_counter()
+        nonlocal reported_at, was_compiling
+        is_compiling = activity == compiling
+        if time.perf_counter() - reported_at >= _REPORT_EVERY_S or is_compiling != was_compiling:
+            reported_at, was_compiling = time.perf_counter(), is_compiling
             send((share, activity))
 
     threading.Thread(target=listen, daemon=True).start()
     try:
         progress = Progress(report, cancelled.is_set, lambda interim: send([interim]))
-        outcome = Outcome(resolve_name(function)(**arguments, progress=progress))
+        with noting_compiles(progress) as noting:
+            outcome = Outcome(resolve_name(function)(**arguments, progress=noting))
     except Cancelled:
         outcome = Outcome(cancelled=True)
     except Exception as error:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from resources.progress import Progress
+from resources.progress import Progress, noting_compiles
 
 Commands = list[tuple[str, Callable[..., None], str]]  # Each with its name and its help.
 
@@ -65,10 +65,12 @@ def progress_bar() -> Iterator[Progress]:
             transient=True,
         ) as bar:
             task = bar.add_task("", total=1.0)
-            yield Progress(
+            progress = Progress(
                 lambda share, activity: bar.update(task, completed=share, description=activity),
                 cancelled.is_set,
             )
+            with noting_compiles(progress) as noting:
+                yield noting
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -12,6 +12,7 @@ from typer import Argument, Option
 from cli import options
 from cli.console import Commands, print_json, print_table, progress_bar, warn
 from resources.messages import UserError, _
+from resources.progress import compiling_text
 
 if TYPE_CHECKING:
     from analysis.results import Evaluation, Matrix
@@ -45,6 +46,9 @@ def train(
     from analysis.engines import settings_class
     from configs.settings import validate
 
+    if engine == "quality-rules" and library.is_file():
+        text = _('Training takes a folder of sessions. For a table, use "rigwatch mine".')
+        raise UserError(text)
     chosen = options.pairs(settings, "--set")
     sessions = session_paths(library.absolute())
     model_store.check_destination(out)
@@ -196,8 +200,16 @@ def _rounded(value: float | None) -> str | None:
     return None if value is None else f"{value:.3f}"
 
 
+def prepare() -> None:
+    from analysis.warm_up import warm_up
+
+    with progress_bar() as progress:
+        warm_up(progress)
+
+
 COMMANDS: Commands = [
     ("train", train, _("Train a model, and score it on held-out sessions.")),
     ("diagnose", diagnose, _("Apply a model to sessions or files.")),
     ("evaluate", evaluate, _("Score an engine on held-out sessions.")),
+    ("prepare", prepare, compiling_text()),
 ]

@@ -1,10 +1,14 @@
 """Progress and cancellation, for any work that may take long."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from resources.messages import _
+
 T = TypeVar("T")
+compile_watchers: list[Callable[[bool], None]] = []  # Each is told whether a kernel is compiling.
 
 
 class Cancelled(Exception):
@@ -40,3 +44,29 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+def compiling_text() -> str:
+    return _("Preparing for first use (once only)")
+
+
+@contextmanager
+def noting_compiles(progress: Progress) -> Iterator[Progress]:
+    """The same progress, but that it says so while a kernel is being compiled."""
+    last, is_compiling = (0.0, ""), False
+
+    def report(share: float, activity: str) -> None:
+        nonlocal last
+        last = share, activity
+        progress.report(share, compiling_text() if is_compiling else activity)
+
+    def watch(is_now: bool) -> None:
+        nonlocal is_compiling
+        is_compiling = is_now
+        report(*last)
+
+    compile_watchers.append(watch)
+    try:
+        yield replace(progress, report=report)
+    finally:
+        compile_watchers.remove(watch)

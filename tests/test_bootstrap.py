@@ -1,6 +1,7 @@
 """The set-up script, which must work with nothing but Python."""
 
 import ast
+import os
 import re
 import shlex
 import subprocess
@@ -17,7 +18,7 @@ def test_it_imports_only_the_standard_library():
     nodes = list(ast.walk(ast.parse(Path(bootstrap.__file__).read_text("utf-8"))))
     names = {a.name for node in nodes if isinstance(node, ast.Import) for a in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert names <= sys.stdlib_module_names
+    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names
 
 
 def test_every_dependency_has_a_tested_version():
@@ -114,3 +115,29 @@ def test_it_works_with_no_console(tmp_path):
     order = ["record", "--rig", "combine-sim", "--seconds", "0.2", "--out", tmp_path / "runs"]
     subprocess.run([sys.executable, "-c", code, *order], cwd=bootstrap.ROOT, check=True)
     assert len(list((tmp_path / "runs").glob("*/session.json"))) == 1
+
+
+@pytest.fixture
+def venv(monkeypatch, tmp_path):
+    monkeypatch.setattr(bootstrap, "VENV", tmp_path)
+    (tmp_path / "installed-run").touch()
+    return tmp_path
+
+
+def test_kernels_are_prepared_once_for_each_installation(monkeypatch, venv):
+    monkeypatch.setattr(bootstrap, "PREPARE", [sys.executable, "-c", "raise SystemExit(1)"])
+    bootstrap.ensure_prepared()
+    assert not bootstrap.is_prepared()
+    monkeypatch.setattr(bootstrap, "PREPARE", [sys.executable, "-c", ""])
+    bootstrap.ensure_prepared()
+    assert bootstrap.is_prepared()
+    os.utime(venv / "installed-run", (1, 1))
+    assert not bootstrap.is_prepared()
+
+
+def test_a_command_does_not_wait_for_the_kernels(monkeypatch, venv):
+    monkeypatch.setattr(bootstrap, "PYTHON", sys.executable)
+    endless = "import time; time.sleep(999)"
+    monkeypatch.setattr(bootstrap, "PREPARE", [sys.executable, "-c", endless])
+    assert bootstrap.run(["--version"]) == 0
+    assert not bootstrap.is_prepared()

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from analysis.methods.cspade_kernels import popcount
+from resources.kernels import kernel
 
-_kernel = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
+_kernel = kernel(_nrt=False)
 
 _ONE = np.uint64(1)
 

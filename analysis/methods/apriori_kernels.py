@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from analysis.methods.cspade_kernels import popcount
+from resources.kernels import inner, kernel
 
-_kernel = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
-_inner = njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+_kernel = kernel(_nrt=False)
+_inner = inner(_nrt=False, forceinline=True)
 
 _ONE = np.uint64(1)
 _INDEX = np.uint64  # Unsigned, an index needs no check for counting from the end.

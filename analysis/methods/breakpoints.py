@@ -9,7 +9,8 @@ both sides wins, and that is the one that holds on the next run.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from resources.kernels import kernel
 
 N_LETTERS = 128  # A power of two. One more stands for NaN.
 _TAIL = 0.005  # So much at each end shares the outermost letter, lest outliers stretch the scale.
@@ -81,7 +82,7 @@ def _edges(values: np.ndarray) -> np.ndarray:
     return np.sort(np.hstack([quantiles[:, :-1], even]), axis=1)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _spell(values: np.ndarray, edges: np.ndarray, letters: np.ndarray) -> None:
     for feature in range(values.shape[0]):
         for case in range(values.shape[1]):
@@ -92,7 +93,7 @@ def _spell(values: np.ndarray, edges: np.ndarray, letters: np.ndarray) -> None:
             letters[feature, case] = letter if value == value else N_LETTERS
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _best_edges(
     letters: np.ndarray,
     wanted: np.ndarray,

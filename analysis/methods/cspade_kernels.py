@@ -8,15 +8,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from analysis.methods.cspade_records import Cover, ItemLists, Layout, Pairs, Shape, Stacks, Timing
+from resources.kernels import inner, kernel
 
 # Without reference counting the kernels compile sooner, and pass arrays about at no cost.
-_kernel = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
-_inner = njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+_kernel = kernel(_nrt=False)
+_inner = inner(_nrt=False, forceinline=True)
 
 _NONE = np.uint64(0)
 _ONE = np.uint64(1)

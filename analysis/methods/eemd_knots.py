@@ -5,22 +5,16 @@ The list starts and ends with MIRRORED slots for the images.
 """
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from analysis.methods.eemd_vectors import WORD, greater_bits
+from resources.kernels import inner
 
 MIRRORED = 4
 
 # Steps allocate nothing and are called only from compiled code. Leaving out reference counts and
 # the wrappers for Python saves time in every call, and much of the time to compile.
-step = njit(
-    error_model="numpy",
-    fastmath={"contract"},
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    _nrt=False,
-)
+step = inner(error_model="numpy", fastmath={"contract"}, _nrt=False)
 
 
 @step

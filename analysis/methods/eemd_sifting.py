@@ -8,10 +8,10 @@ vectorisation.
 """
 
 import numpy as np
-from numba import njit
 
 from analysis.methods.eemd_knots import MIRRORED, find_extrema, mirror_end, step
 from analysis.methods.eemd_vectors import LANES, WORD, subtract_cubic
+from resources.kernels import kernel
 
 _FEWEST_EXTREMA = 3
 _FORWARD = np.int64(1)  # A literal would have its own copy of each step compiled.
@@ -30,7 +30,7 @@ class Sifter:
         _add_imfs(self._samples, self._knots, sifts, sums)
 
 
-@njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False)
+@kernel(_nrt=False)
 def _add_imfs(samples: np.ndarray, knots: np.ndarray, sifts: int, sums: np.ndarray) -> None:
     n_imfs, length = sums.shape
     rest, times, values = samples[0], knots[0], knots[1]

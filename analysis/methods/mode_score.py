@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from analysis.methods.batches import checked_signals, in_batches
+from resources.kernels import inner, kernel
 
 PAPER_WEIGHTS = (0.5, 0.3, 0.2)
 _ORDER = 3
@@ -72,7 +72,7 @@ def _z_scores(values: np.ndarray) -> np.ndarray:
     return (values - values.mean(axis=-1, keepdims=True)) / np.where(differ, spread, np.inf)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})
+@inner(fastmath={"reassoc", "nsz"})
 def _mean(signal: np.ndarray) -> float:
     """Exact for a flat signal, which then has no deviation at all."""
     total, varies = 0.0, False
@@ -82,7 +82,7 @@ def _mean(signal: np.ndarray) -> float:
     return total / len(signal) if varies else np.float64(signal[0])
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+@kernel(fastmath={"reassoc", "contract", "nsz"})
 def _measure_powers(windows: np.ndarray, powers: np.ndarray) -> None:
     _, n_modes, length = windows.shape
     whole, means = np.empty(length), np.empty(n_modes)
@@ -105,13 +105,13 @@ def _measure_powers(windows: np.ndarray, powers: np.ndarray) -> None:
             powers[window, k, 1] = rest / length
 
 
-@njit(cache=True, nogil=True, fastmath=False)
+@inner(fastmath=False)
 def _deviation(value: float, mean: float) -> float:
     """Compiled strictly, so that the callers' reordered sums cannot lose it beside an offset."""
     return value - mean
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count_patterns(signals: np.ndarray, counts: np.ndarray) -> None:
     """Count the six orders of three neighbours. Of two equal values the later ranks higher."""
     triples = signals.shape[1] - 2

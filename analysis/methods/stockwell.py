@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from scipy import fft
 
 from analysis.methods.batches import check_counts, checked_signals, in_batches
+from resources.kernels import inner, kernel
 
 _SHORTEST = 2
 _BATCH_VALUES = 1 << 17
@@ -122,7 +122,7 @@ def _invert_in_place(spectra: np.ndarray) -> None:
         spectra[:] = inverse
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _window_rows(spectrum: np.ndarray, first_bin: int, rows: np.ndarray) -> None:
     length, top = rows.shape[1], len(spectrum) - 1
     weights, ratios = np.ones(top + 1), np.empty(top + 1)
@@ -141,7 +141,7 @@ def _window_rows(spectrum: np.ndarray, first_bin: int, rows: np.ndarray) -> None
             lower[j] = complex(spectrum[j].real * weight, spectrum[j].imag * weight)
 
 
-@njit(cache=True, nogil=True)
+@inner()
 def _fill_gaussian(decay: float, weights: np.ndarray, ratios: np.ndarray) -> None:
     """exp(−decay × j²), by a recurrence whose long stride lets it vectorise."""
     for j in range(min(_STRIDE, len(weights))):
@@ -153,7 +153,7 @@ def _fill_gaussian(decay: float, weights: np.ndarray, ratios: np.ndarray) -> Non
         ratios[j + _STRIDE] = ratios[j] * ratio_step
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _window_band(
     spectra: np.ndarray, first_bins: np.ndarray, weights: np.ndarray, voices: np.ndarray
 ) -> None:
@@ -168,7 +168,7 @@ def _window_band(
                 voices[signal, row, j] = 0
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _pool_band(parts: np.ndarray, peaks: np.ndarray, rows: np.ndarray, images: np.ndarray) -> None:
     """`parts` holds real and imaginary parts in turn, a power of two of them to each pixel."""
     width, size = images.shape[2], parts.shape[2] // 2

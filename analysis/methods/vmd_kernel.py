@@ -6,7 +6,8 @@ modes can pass over one block of bins while that block's residual is in the near
 """
 
 import numpy as np
-from numba import njit
+
+from resources.kernels import kernel
 
 _LINE = 16  # Values in a cache line, and in the widest vector.
 _STEP = 4 * _LINE  # The unrolled loop's stride: padding to it leaves no scalar remainder.
@@ -38,7 +39,7 @@ def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
     return spare[start : start + rows * columns].reshape(rows, columns)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 def _iterate(
     spectrum: np.ndarray,
     alpha: float,

@@ -35,18 +35,18 @@ def resample(
             finer = _STAGE_RATIO if ratio > _MAX_RATIO else math.ceil(2 * ratio)
             begin, end = (start - _HALF_PERIODS - 1), (start + part.shape[1] + _HALF_PERIODS + 1)
             source = resample(recording, stream, rows, rate_hz * finer, begin * finer, end * finer)
-            part[:] = _filter(source, (start - begin) * finer, finer, part.shape[1])
+            part[:] = filtered(source, (start - begin) * finer, finer, part.shape[1])
             continue
         start_s, margin_s = start / rate_hz, reach / described.rate_hz
         block = recording.read(
             stream, start_s - margin_s, start_s + part.shape[1] / rate_hz + margin_s
         )
         place = (start_s - described.start_s) * described.rate_hz - block.first
-        part[:] = _filter(block.values[rows], place, ratio, part.shape[1])
+        part[:] = filtered(block.values[rows], place, ratio, part.shape[1])
     return values
 
 
-def _filter(source: np.ndarray, place: float, ratio: float, count: int) -> np.ndarray:
+def filtered(source: np.ndarray, place: float, ratio: float, count: int) -> np.ndarray:
     # With nothing to remove, the curve passes through the samples themselves.
     table = _table(_CUTOFF if ratio > 1 + 1e-9 else 0.5)
     return filter_at(np.ascontiguousarray(source, float), float(place), float(ratio), count, table)

@@ -3,25 +3,37 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from resources.kernels import inner, kernel
 
 TABLE_STEPS = 1024  # Entries of the filter's table for each period of the slower clock.
 _SAME_PLACE = 1e-5  # Of a sample's period: the rounding noise of hours of samples.
 _SLOPE_PERIODS = 4
-_jit = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+_LIBERTIES = {"reassoc", "contract"}
 
 
-@_jit
 def filter_at(
     source: np.ndarray, first_place: float, ratio: float, count: int, table: np.ndarray
 ) -> np.ndarray:
     """Each row at the fractional indexes `first_place + k * ratio`. Where it has no value, NaN."""
-    stretch = max(ratio, 1.0)
-    reach = math.ceil((len(table) - 1) / TABLE_STEPS * stretch)
+    reach = math.ceil((len(table) - 1) / TABLE_STEPS * max(ratio, 1.0))
     result = np.full((len(source), count), np.nan)
-    weights, weighed_share = np.empty(2 * reach), -1.0
+    _fill(source, first_place, ratio, table, np.empty(2 * reach), result)
+    return result
+
+
+@kernel(fastmath=_LIBERTIES, _nrt=False)
+def _fill(
+    source: np.ndarray,
+    first_place: float,
+    ratio: float,
+    table: np.ndarray,
+    weights: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    stretch, reach, weighed_share = max(ratio, 1.0), len(weights) // 2, -1.0
     length = source.shape[1]
-    for k in range(count):
+    for k in range(result.shape[1]):
         place = first_place + k * ratio
         base = math.floor(place + _SAME_PLACE)
         share = place - base if place - base > _SAME_PLACE else 0.0
@@ -45,10 +57,9 @@ def filter_at(
             if math.isnan(total):
                 total = _near_an_edge(samples, base, share, ratio, weights)
             result[row, k] = centre + total
-    return result
 
 
-@_jit
+@inner(fastmath=_LIBERTIES, _nrt=False)
 def _weigh(weights: np.ndarray, share: float, stretch: float, table: np.ndarray) -> None:
     total, middle, steps = 0.0, len(weights) // 2 - 1 + share, TABLE_STEPS / stretch
     for tap in range(len(weights)):
@@ -62,7 +73,7 @@ def _weigh(weights: np.ndarray, share: float, stretch: float, table: np.ndarray)
         weights[tap] /= total
 
 
-@_jit
+@inner(fastmath=_LIBERTIES, _nrt=False)
 def _near_an_edge(
     samples: np.ndarray, base: int, share: float, ratio: float, weights: np.ndarray
 ) -> float:
@@ -94,7 +105,7 @@ def _near_an_edge(
     return total
 
 
-@_jit
+@inner(fastmath=_LIBERTIES, _nrt=False)
 def _slope(samples: np.ndarray, start: int, steps: int) -> float:
     """By least squares, with tapered weights so that a fast tone adds nothing to it."""
     rise = run = 0.0
