@@ -46,6 +46,8 @@ def by_engine(
         counts.update({"singular": row.singular, "singular right": row.singular_found})
         if row.trained:
             counts.update(ordinary=row.count - row.singular, flagged=row.flagged)
+        else:
+            counts.update({"unknown queued": row.right_guarded + row.flagged})
     return counts, result.diagnoses
 
 
@@ -74,6 +76,7 @@ def by_baseline(
         "known right": known & right & ~rejected,
         "unknown": ~known,
         "unknown right": ~known & rejected,
+        "unknown queued": ~known & rejected,
     }
     return Counter({name: int(mask.sum()) for name, mask in masks.items()})
 
@@ -126,6 +129,17 @@ def cwru(sessions: list[Path], loads: str, methods: tuple[str, ...], work: Path)
     return counts
 
 
+def cwru_new_load(sessions: list[Path], work: Path) -> Counts:
+    """What tight limits cost: trained conditions, at a load that training never saw."""
+    counts: Counts = {}
+    whole = [(p, tags) for p in sessions if "part" not in (tags := Session(p).metadata.tags)]
+    for load in "0123":
+        training = [path for path, tags in whole if tags["load_hp"] != load]
+        test = [path for path, tags in whole if tags["load_hp"] == load]
+        compare(counts, training, test, "condition", work, ("default",))
+    return counts
+
+
 def rail(work: Path) -> Counts:
     counts: Counts = {}
     for seed in RAIL_SEEDS:
@@ -140,6 +154,7 @@ def report(title: str, counts: Counts) -> dict[str, dict[str, float]]:
         ratios = {
             "known right": (own["known right"], own["known"]),
             "unknown rejected": (own["unknown right"], own["unknown"]),
+            "rejected or singular": (own["unknown queued"], own["unknown"]),
             "singular found": (own["singular right"], own["singular"]),
             "ordinary flagged": (own["flagged"], own["ordinary"]),
         }
@@ -172,6 +187,10 @@ def main() -> None:
             results["cwru, all loads"] = report(
                 "The same with all four loads in one model (no target)",
                 cwru(sessions, "0123", ("default",), work),
+            )
+            results["cwru, a new load"] = report(
+                "All ten conditions, each load held out in turn (no target)",
+                cwru_new_load(sessions, work),
             )
         else:
             print(f"CWRU is skipped: it is not in {SHARED / 'data'}. Set RIGWATCH_SHARED.")

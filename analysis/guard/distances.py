@@ -30,29 +30,20 @@ class Distances:
     def fit(cls, training: TrainingFeatures) -> tuple["Distances", float]:
         """Also the distance beyond which a point is unknown. Both come from held-out rows."""
         features, truths, folds = training.features, training.truths, training.folds
-        logs = np.zeros(len(truths))
+        distances = np.zeros(len(truths))
         for fold in np.unique(folds[folds >= 0]):
             held = folds == fold
-            trial = cls._uncalibrated(features[~held], truths[~held])
+            trial = cls.uncalibrated(features[~held], truths[~held])
             for truth in np.unique(truths[held]):
                 rows = held & (truths == truth)
-                logs[rows] = np.log(np.maximum(trial._to(truth, features[rows]), 0.01))
-        logs, tested = logs[folds >= 0], truths[folds >= 0]
-        typical = np.full(len(training.classes), np.median(logs))
-        for truth in np.unique(tested):
-            own = logs[tested == truth]
-            weight = len(own) / (len(own) + _PRIOR_WINDOWS)
-            typical[truth] += weight * (np.median(own) - typical[truth])
-        excess = np.sort(logs - typical[tested])
-        rank = math.ceil((len(excess) + 1) * _ORDINARY_SHARE)
-        # With too few rows to show that edge, it lies some way beyond the farthest.
-        edge = excess[rank - 1] if rank <= len(excess) else excess[-1] + 1 / math.sqrt(len(excess))
-        fitted = cls._uncalibrated(features, truths)
-        whiteners = fitted.whiteners / np.exp(typical + edge + _SLACK)[:, None, None]
-        unknown_beyond = np.clip(np.exp(_TAIL_POWER * edge), *_UNKNOWN_RANGE)
+                distances[rows] = trial._to(truth, features[rows])
+        tested = folds >= 0
+        limits, unknown_beyond = limits_of(distances[tested], truths[tested], len(training.classes))
+        fitted = cls.uncalibrated(features, truths)
+        whiteners = fitted.whiteners / limits[:, None, None]
         if training.has_few_unlike_runs:
             unknown_beyond = _UNKNOWN_AMONG_UNLIKE_RUNS
-        return cls(fitted.centres, whiteners.astype(np.float32)), float(unknown_beyond)
+        return cls(fitted.centres, whiteners.astype(np.float32)), unknown_beyond
 
     def of(self, features: np.ndarray) -> np.ndarray:
         """(points, classes)"""
@@ -83,7 +74,7 @@ class Distances:
         return np.linalg.norm((features - self.centres[truth]) @ self.whiteners[truth], axis=1)
 
     @classmethod
-    def _uncalibrated(cls, features: np.ndarray, truths: np.ndarray) -> "Distances":
+    def uncalibrated(cls, features: np.ndarray, truths: np.ndarray) -> "Distances":
         """Mahalanobis distances. A small class borrows its shape from all the classes together."""
         centres = class_means(features, truths)
         residues = features - centres[truths]
@@ -103,3 +94,19 @@ class Distances:
             root = linalg.cholesky(scatter * size, lower=True)
             whiteners[truth] = linalg.solve_triangular(root, np.diag(1 / scales), lower=True).T
         return cls(centres, whiteners)
+
+
+def limits_of(distances: np.ndarray, groups: np.ndarray, count: int) -> tuple[np.ndarray, float]:
+    """From held-out distances: where each group's ordinary ones end, and unknown's multiple."""
+    logs = np.log(np.maximum(distances, 0.01))
+    typical = np.full(count, np.median(logs))
+    for group in np.unique(groups):
+        own = logs[groups == group]
+        weight = len(own) / (len(own) + _PRIOR_WINDOWS)
+        typical[group] += weight * (np.median(own) - typical[group])
+    excess = np.sort(logs - typical[groups])
+    rank = math.ceil((len(excess) + 1) * _ORDINARY_SHARE)
+    # With too few rows to show that edge, it lies some way beyond the farthest.
+    edge = excess[rank - 1] if rank <= len(excess) else excess[-1] + 1 / math.sqrt(len(excess))
+    multiple = np.clip(np.exp(_TAIL_POWER * edge), *_UNKNOWN_RANGE)
+    return np.exp(typical + edge + _SLACK), float(multiple)

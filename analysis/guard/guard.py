@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from analysis.channels import listed
 from analysis.engines.protocol import State
 from analysis.guard.distances import Distances
+from analysis.guard.modes import Modes
 from analysis.guard.plane import Plane
 from analysis.guard.regions import UNKNOWN_BEYOND, Regions, slider_ranges
 from analysis.guard.settings import GuardSettings
@@ -17,7 +18,7 @@ from analysis.open_set_results import BoundaryMap, Position, TrainingPoint
 from analysis.results import UNKNOWN, WindowVerdict
 from resources.messages import UserError, _
 
-_PLANE, _DISTANCES = "guard.plane.", "guard.distances."
+_PLANE, _DISTANCES, _MODES = "guard.plane.", "guard.distances.", "guard.modes."
 
 
 @dataclass(frozen=True)
@@ -76,13 +77,17 @@ class Guard:
     description: Description
     plane: Plane
     distances: Distances | None
+    modes: Modes | None
 
     @classmethod
-    def fit(cls, training: TrainingFeatures, settings: GuardSettings) -> "Guard":
+    def fit(
+        cls, training: TrainingFeatures, settings: GuardSettings, by_runs: bool = False
+    ) -> "Guard":
+        """`by_runs` suits features that move with speed and load: a point must be near a run."""
         training = _checked(training)
         paper = settings.method == "paper"
         plane = Plane.fit(training, discriminate=not paper)
-        regions = distances = None
+        regions = distances = modes = None
         overlapping = []
         if paper:
             places = plane.place(training.features[training.drawn])[:, :2]
@@ -90,6 +95,7 @@ class Guard:
         else:
             distances, unknown_beyond = Distances.fit(training)
             overlapping = distances.overlapping(training)
+            modes = Modes.fit(training) if by_runs else None
         description = Description(
             classes=training.classes,
             dimensions=training.features.shape[1],
@@ -98,18 +104,22 @@ class Guard:
             overlapping=overlapping,
             regions=regions,
         )
-        return cls(description, plane, distances)
+        return cls(description, plane, distances, modes)
 
-    def check(self, features: np.ndarray) -> Findings:
-        """`features` are finite, with a row for each point."""
+    def check(self, features: np.ndarray, leeway: float = 1.0) -> Findings:
+        """`features` are finite, with a row for each point. `leeway` widens limits of distance."""
         places, described = self.plane.place(features), self.description
         by_class = None
         if described.regions:
             novelty, nearest = described.regions.novelty(places[:, :2])
         else:
             assert self.distances
-            by_class = self.distances.of(features)
+            by_class = self.distances.of(features) / leeway
             nearest = self.distances.likeliest(by_class)
+            if self.modes:
+                to_runs = self.modes.of(features) / leeway
+                by_runs = self.modes.novelty(to_runs, described.unknown_beyond)
+                by_class = np.maximum(by_class, by_runs)
             novelty = by_class[np.arange(len(nearest)), nearest]
         return Findings(novelty, described.unknown_beyond, nearest, places, by_class)
 
@@ -160,9 +170,10 @@ class Guard:
 
     def state(self) -> State:
         """Its one value is "guard", and its arrays begin "guard.". Merge them with the engine's."""
+        parts = {_PLANE: self.plane, _DISTANCES: self.distances, _MODES: self.modes}
         arrays = {
             prefix + name: np.ascontiguousarray(array)
-            for prefix, part in [(_PLANE, self.plane), (_DISTANCES, self.distances)]
+            for prefix, part in parts.items()
             if part
             for name, array in vars(part).items()
         }
@@ -180,14 +191,16 @@ class Guard:
             described = Description.model_validate(state.values["guard"])
             plane = Plane(**arrays(_PLANE))
             distances = None if described.regions else Distances(**arrays(_DISTANCES))
+            modes = Modes(**arrays(_MODES)) if arrays(_MODES) else None
         except (KeyError, TypeError) as error:
             raise ValueError(f"the guard is incomplete: {error}") from None
         plane.check(len(described.classes), described.dimensions)
         if described.regions:
             described.regions.check(len(described.classes))
-        if distances:
-            distances.check(len(described.classes), described.dimensions)
-        return cls(described, plane, distances)
+        for part in (distances, modes):
+            if part:
+                part.check(len(described.classes), described.dimensions)
+        return cls(described, plane, distances, modes)
 
 
 def _checked(training: TrainingFeatures) -> TrainingFeatures:

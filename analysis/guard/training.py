@@ -70,6 +70,11 @@ class TrainingFeatures:
         return [np.flatnonzero(self.truths == truth) for truth in range(len(self.classes))]
 
     @cached_property
+    def runs_by_class(self) -> np.ndarray:
+        """The runs numbered from 0, with a run that holds several classes counted once for each."""
+        return np.unique(np.column_stack([self.truths, self.runs]), axis=0, return_inverse=True)[1]
+
+    @cached_property
     def drawn(self) -> np.ndarray:
         """The rows on the map: all, or an even sample of each class."""
         most = max(_MAX_DRAWN // len(self.classes), 20)
@@ -81,16 +86,18 @@ class TrainingFeatures:
         )
 
     @cached_property
+    def has_few_runs(self) -> bool:
+        counts = [len(np.unique(self.runs[rows])) for rows in self.members]
+        return bool(np.median(counts) <= _FOLDS)
+
+    @cached_property
     def has_few_unlike_runs(self) -> bool:
         """As when each run is at another speed or load: holding one out then tests a new one."""
-        counts = [len(np.unique(self.runs[rows])) for rows in self.members]
-        return bool(np.median(counts) <= _FOLDS) and self.share_between_runs() > _UNLIKE_RUNS_SHARE
+        return self.has_few_runs and self.share_between_runs() > _UNLIKE_RUNS_SHARE
 
     def share_between_runs(self) -> float:
         """Of the features' variance within the classes. Zero if no run has several windows."""
-        groups = np.unique(np.column_stack([self.truths, self.runs]), axis=0, return_inverse=True)[
-            1
-        ]
+        groups = self.runs_by_class
         if groups.max() + 1 == len(groups):
             return 0.0
         in_runs, in_classes = (

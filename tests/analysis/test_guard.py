@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from scipy.spatial import ConvexHull
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.decomposition import PCA
 
 from analysis.engines.protocol import State
@@ -89,6 +89,48 @@ def test_limits_allow_for_what_differs_between_runs():
     assert "within the limits of another: c, d." in by_runs.notes()[0]
 
 
+def at_loads(seed, loads, each=20, size=40):
+    """Two classes, far apart. The load moves a quarter of the features."""
+    truths, load = np.repeat([0, 1], len(loads) * each), np.tile(np.repeat(loads, each), 2)
+    features = np.random.default_rng(seed).normal(size=(len(truths), size))
+    features[:, :10] += 2 * load[:, None]
+    features[:, 10:20] += 12 * truths[:, None]
+    return features, truths, np.arange(len(truths)) // each
+
+
+def test_a_fault_within_the_wide_limit_of_unlike_runs_does_not_pass_as_known():
+    training = training_of(*at_loads(0, [0, 8]))
+    guard = Guard.restore(Guard.fit(training, DEFAULT, by_runs=True).state())
+    fault = at_loads(1, [0])[0]
+    fault[:, 20:30] += 4
+    assert (Guard.fit(training, DEFAULT).check(fault).novelty <= 1).all()
+    assert (guard.check(fault).novelty > 1).all()
+    for trained_or_between in ([0, 8], [4]):
+        new, truths, _runs = at_loads(2, trained_or_between, 100)
+        found = guard.check(new)
+        assert (found.nearest == truths).all()
+        assert found.singular.mean() < 0.05
+        assert not found.unknown.any()
+
+
+def test_the_way_between_runs_is_the_nearest_of_many_points_along_it():
+    modes = Guard.fit(training_of(*at_loads(0, [0, 8])), DEFAULT, by_runs=True).modes
+    points, along = at_loads(1, [-3, 2, 7, 12], 3)[0], np.linspace(0, 1, 2001)[:, None]
+    way = (1 - along) * modes.centres[0] + along * modes.centres[1]
+    gaps = cdist(points @ modes.whiteners[0], way @ modes.whiteners[0])
+    widths = np.interp(along[gaps.argmin(axis=1), 0], [0, 1], modes.radii[:2])
+    np.testing.assert_allclose(modes.of(points)[:, 0], gaps.min(axis=1) / widths, rtol=1e-3)
+
+
+def test_an_approved_window_becomes_known_and_short_captures_need_no_runs():
+    features, truths, runs = at_loads(0, [0, 8])
+    odd = features[:1] + 4 * (np.arange(40) >= 30)
+    before = Guard.fit(training_of(features, truths, runs), DEFAULT, by_runs=True)
+    more = training_of(np.vstack([features, odd]), [*truths, 0], np.append(runs, 9))
+    assert Guard.fit(more, DEFAULT, by_runs=True).check(odd).novelty < 1 < before.check(odd).novelty
+    assert Guard.fit(training_of(features, truths), DEFAULT, by_runs=True).modes is None
+
+
 def test_a_lone_run_is_held_out_in_blocks_and_the_model_says_so():
     features, truths = draw(0, 20)
     training = training_of(features, truths, np.where(truths == 0, -1, np.arange(80)))
@@ -161,7 +203,7 @@ def test_one_window_of_each_class_is_refused():
 
 
 def test_a_damaged_state_is_refused():
-    state = Guard.fit(training_of(*draw(0, 10)), DEFAULT).state()
+    state = Guard.fit(training_of(*at_loads(0, [0, 8])), DEFAULT, by_runs=True).state()
     for name, array in state.arrays.items():
         for arrays in ({name: array[:-1]}, {name: array * np.nan}):
             with pytest.raises(ValueError, match="guard"):

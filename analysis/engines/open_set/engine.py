@@ -12,7 +12,7 @@ from analysis.classes import covering_labels
 from analysis.engines.open_set.features import Capture, Measuring
 from analysis.engines.open_set.framing import Framing, likeliest_first
 from analysis.engines.open_set.model import Description, OpenSetModel
-from analysis.engines.open_set.settings import N_IMFS, OpenSetSettings
+from analysis.engines.open_set.settings import N_IMFS, USUAL_TRIALS, OpenSetSettings
 from analysis.engines.protocol import Engine, Example, State
 from analysis.exhibits import Exhibits
 from analysis.guard.boxes import feature_boxes
@@ -24,7 +24,6 @@ from analysis.results import ExpectedChannel
 from resources.messages import UserError, _
 from resources.progress import Progress
 
-_TRIALS = {"default": 12, "paper": 50}
 _MAX_CLASSES = 100
 _FEW_SAMPLES_A_CYCLE = 10
 
@@ -56,7 +55,7 @@ class OpenSetEngine(Engine):
         self._measuring = Measuring(
             method=settings.method,
             framing=Framing.of(channel, sessions, settings.window_s),
-            trials=settings.trials or _TRIALS[settings.method],
+            trials=settings.trials or USUAL_TRIALS[settings.method],
             noise=settings.noise,
             seed=settings.seed,
         )
@@ -95,7 +94,7 @@ class OpenSetEngine(Engine):
             names=measuring.names(imfs),
         )
         progress(0.2, _("Setting the limits of the known"))
-        guard, svm = Guard.fit(learnt, settings), None
+        guard, svm = Guard.fit(learnt, settings, by_runs=True), None
         if settings.method == "paper":
             places = guard.plane.place(learnt.features[learnt.drawn])[:, :2]
             svm = Svm.fit(places, learnt.truths[learnt.drawn])

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from acquisition.sessions.recording import Recording
@@ -109,12 +108,9 @@ class OpenSetModel:
 
     def _findings(self, capture: Capture) -> Findings:
         measuring = self.description.measuring
-        findings = self.guard.check(measuring.features(capture, self.description.imfs))
-        if self.svm:
-            return findings
         # A capture shorter than a window is measured less exactly, so its limits are wider.
         share = min(capture.edges_s[1] / measuring.framing.window_s, 1.0)
-        return replace(findings, novelty=findings.novelty * np.sqrt(share))
+        return self.guard.check(measuring.features(capture, self.description.imfs), share**-0.5)
 
     def _as_a_whole(self, capture: Capture, windows: list[WindowVerdict]) -> Judgement:
         if not windows:
