@@ -1,6 +1,6 @@
 """Held-out accuracy, rule counts and times of temporal rules, beside a random forest.
 
-    python benchmarks/temporal_rules.py [hydraulic] [combine] [skab]
+    python benchmarks/temporal_rules.py [hydraulic] [combine] [ceiling] [skab]
 
 The public data sets are read from RIGWATCH_SHARED, or from a folder `shared` beside the project.
 """
@@ -19,9 +19,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from acquisition.formats.importing import import_files, import_manifest
-from acquisition.sessions.library import edit_session
+from acquisition.sessions.library import edit_session, session_paths
 from acquisition.sessions.metadata import Label
 from acquisition.sessions.session import Session
 from acquisition.sources.simulators.campaigns import simulate
@@ -40,6 +43,8 @@ SETTLE_S = 2.0
 VERDICT_DELAY_S = 1.24  # The combine's window, and 12 samples at 50 Hz.
 STALLING_CHANNEL = "cylinder speed"
 COMBINE_SEEDS = (0, 1, 2)
+CEILING_SEEDS = range(200, 228)  # Apart from the above. The last six are the test.
+EARLY_STEPS = 20
 Row = dict[str, float]
 
 
@@ -149,6 +154,55 @@ def combine(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
         yield f"SIMULATED combine, seed {seed}", compare(folder / str(seed))
 
 
+def ceiling(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
+    """What the channels allow, as far as a neural network that need not be readable can show."""
+    libraries = [folder / str(seed) for seed in CEILING_SEEDS]
+    for library, seed in zip(libraries, CEILING_SEEDS, strict=True):
+        simulate("combine-sim", library, seed)
+    train("temporal-rules", libraries[:1], folder / "model")
+    model = load_model(folder / "model")[1]
+    assert isinstance(model, RuleModel)
+    rows: dict[str, Row] = {}
+    *test, test_truths, seconds = observed(libraries[-6:], model)
+    for count in (1, len(libraries) - 6):
+        *known, truths, _seconds = observed(libraries[:count], model)
+        for name, x, test_x in zip(("as read", "relative"), known, test, strict=True):
+            network = MLPClassifier(48, alpha=0.05, max_iter=1000, tol=1e-3, random_state=0)
+            said = make_pipeline(StandardScaler(), network).fit(x, truths).predict(test_x)
+            trials = count * len(session_paths(libraries[0]))
+            rows.setdefault(name, {})[f"{trials} trials"] = (said == test_truths).sum() / seconds
+    yield "SIMULATED combine, a neural network's settled accuracy on new trials", rows
+
+
+def observed(
+    libraries: list[Path], model: RuleModel
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Settled windows: means; those with their ratios to the trial's start; and truths.
+
+    Last come the settled seconds in all, so that no-data counts as wrong, as it does for rules.
+    """
+    cases = Selection(libraries, None, [], SILENT).read(model, SILENT)
+    examples, framing = [case.example for case in cases], model.framing
+    windows = TrainingSet.of(examples, model.levels, framing, model.cleaning.step_s, SETTLE_S)
+    chosen = np.flatnonzero(windows.settled)
+    frames, now = windows.frames(examples, framing, chosen), np.array([framing.span - 1])
+    means = np.array(
+        [
+            [frames.means(channel, now, steps)[0] for channel in range(frames.channels)]
+            for steps in (1, 2, 4, 6, 8, framing.span)
+        ]
+    ).T
+    early = np.array([np.nanmean(e.signal.means[:, :EARLY_STEPS], axis=1) for e in examples])
+    both = np.hstack([means, means / early[windows.sessions[chosen], :, None]])
+    seconds = sum(
+        max(int(label.end_s) - label.start_s - SETTLE_S * (label.start_s > 0), 0)
+        for example in examples
+        for label in example.labels
+    )
+    count = len(chosen)
+    return means.reshape(count, -1), both.reshape(count, -1), windows.truths[chosen], seconds
+
+
 def skab(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
     """Each run has one anomaly, which its publishers marked in a column."""
     files = sorted((SHARED / "data" / "skab" / "valve1").glob("*.csv"))
@@ -173,13 +227,13 @@ def show(title: str, rows: dict[str, Row]) -> None:
 
 
 def main() -> None:
-    sets = {"hydraulic": hydraulic, "combine": combine, "skab": skab}
+    sets = {"hydraulic": hydraulic, "combine": combine, "ceiling": ceiling, "skab": skab}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(sets))
     names = parser.parse_args().sets or list(sets)
     if unknown := set(names) - set(sets):
         parser.error(f"no such set: {', '.join(sorted(unknown))}")
-    if set(names) != {"combine"} and not (SHARED / "data").is_dir():
+    if set(names) - {"combine", "ceiling"} and not (SHARED / "data").is_dir():
         parser.error(f"the public data sets are not in {SHARED}; set RIGWATCH_SHARED")
     print(f"settled: accuracy without the {SETTLE_S:g} s after each change of label")
     print("severe missed: settled seconds of severe that were called slight or normal")
