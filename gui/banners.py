@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from acquisition.formats.options import ImportOptions
 from configs.settings import validate
@@ -87,7 +87,7 @@ class Banners(QWidget):
             self.post(topic, text, "warning", *(choice(*pair) for pair in choices[option]))
             return
         hints = {"rate_hz": _("Samples a second (Hz)"), "encoding": _("Encoding, such as cp1251")}
-        field = QLineEdit(placeholderText=hints.get(option, option))
+        field = widgets.hinted_field(hints.get(option, option))
         field.setFixedWidth(190)
         go = widgets.button(_("Continue"), lambda: answer(field.text().strip()), role="primary")
         field.returnPressed.connect(go.click)

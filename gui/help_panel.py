@@ -85,11 +85,11 @@ class HelpPanel(Overlay):
         limit = widgets.label(_("Rigwatch warns. It is not a safety cut-out."), "muted", wrap=True)
         body = widgets.column(keys, places, widgets.row(widgets.grows(limit), self.welcome))
         super().__init__(beneath, f"Rigwatch {version}", body, 1000)
-        self._keys = keys
+        self._keys, self._columns = keys, columns
 
     def heightForWidth(self, width: int) -> int:
         """Tall enough for every key: a scroll area asks for less than it holds."""
-        hidden = self._keys.widget().sizeHint().height() - self._keys.sizeHint().height()
+        hidden = self._columns.sizeHint().height() - self._keys.sizeHint().height()
         return super().heightForWidth(width) + max(hidden, 0) + 4
 
 

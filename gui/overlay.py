@@ -31,8 +31,6 @@ class Overlay(QFrame):
 
     def dismiss(self) -> None:
         if not self.isHidden():
-            if self.hasFocus() or self.isAncestorOf(self.window().focusWidget()):
-                self._beneath.setFocus()  # Or Qt would pass it to the list of rigs.
             self.hide()
             self.dismissed.emit()
 

@@ -129,6 +129,7 @@ def search_field() -> QLineEdit:
     field = QLineEdit(clearButtonEnabled=True)
     field.setPlaceholderText(_("Search, such as: severe scheme=1"))
     field.setToolTip(_("Words match names, dates, tags and labels. name=value matches one tag."))
+    field.setAccessibleName(_("Search"))
     return field
 
 
@@ -200,6 +201,7 @@ def _warning(entry: Entry) -> str:
         return _("recovered")
     data = entry.metadata
     states = (
+        (_("set aside"), data.is_set_aside),
         (_("proposed"), data.proposals),
         (_("corrected"), data.corrections),
         (_("simulated"), data.simulated),

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QTextDocumentFragment, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
@@ -57,7 +58,8 @@ def button(
 def icon_button(icon: str, tip: str, on_click: Callable[[], object], role: str = "") -> QToolButton:
     widget = QToolButton()
     widget.setProperty("role", role)
-    explain_as(widget, tip)
+    widget.setToolTip(tip)
+    widget.setAccessibleName(tip)
     widget.clicked.connect(lambda: on_click())
     set_icon(widget, icon)
     return widget
@@ -69,10 +71,9 @@ def bind(button: QAbstractButton, key: str) -> None:
     button.setToolTip(f"{button.toolTip() or button.text()} ({key})")
 
 
-def explain_as(widget: QWidget, text: str) -> None:
-    """Name a control that has no caption, for the pointer and for screen readers."""
-    widget.setToolTip(text)
-    widget.setAccessibleName(text)
+def hinted_field(hint: str) -> QLineEdit:
+    """A field without a caption. Its hint is its name too, since typing hides it."""
+    return QLineEdit(placeholderText=hint, toolTip=hint, accessibleName=hint)
 
 
 class ComboBox(QComboBox):
@@ -94,6 +95,12 @@ class ComboBox(QComboBox):
             self.addItem(text, value)
         self.setCurrentIndex(max(self.findData(chosen), 0))
         self.blockSignals(False)
+
+    def setToolTip(self, text: str) -> None:
+        """A list without a caption goes by its tooltip, for screen readers."""
+        super().setToolTip(text)
+        plain = QTextDocumentFragment.fromHtml(text).toPlainText()
+        self.setAccessibleName(self.accessibleName() or plain)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 700))
@@ -119,7 +126,8 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
 
 
 def captioned(caption: str, widget: QWidget) -> QBoxLayout:
-    widget.setAccessibleName(caption)
+    for part in (widget, *widget.findChildren(QComboBox), *widget.findChildren(QLineEdit)):
+        part.setAccessibleName(caption)
     return column(label(caption, "caption"), widget, spacing=2)
 
 

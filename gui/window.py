@@ -82,8 +82,11 @@ class MainWindow(QMainWindow):
                 *self.tabs.values(), widgets.STRETCH, self.cab_button, self.theme_button, spacing=0
             )
         )
-        body = widgets.row(navigation, self._pages, spacing=0)
-        whole = widgets.column(self.top_bar, self.alarm_bar, shell.banners, body, spacing=0)
+        # Banners stand beside the tabs, so that these stay under the finger and on a low screen.
+        pages = widgets.column(self.alarm_bar, shell.banners, self._pages, spacing=0)
+        pages.setStretchFactor(self._pages, 1)
+        body = widgets.row(navigation, pages, spacing=0)
+        whole = widgets.column(self.top_bar, body, spacing=0)
         whole.setStretchFactor(body, 1)
         self.setCentralWidget(widgets.panel(whole))
         self.setStatusBar(self.status_bar)
@@ -158,10 +161,22 @@ class MainWindow(QMainWindow):
         page: QWidget = getattr(self, name)
         if self._pages.indexOf(page) < 0:
             self._pages.addWidget(page)
+        focused = page.focusWidget() or page  # Not its first button, which a stray key would press.
         self._pages.setCurrentWidget(page)
+        focused.setFocus()
         self.tabs[name].setChecked(True)
         if name in ("review", "diagnose", "campaign"):  # Sessions may have come from outside.
             self.shell.library.refresh()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """From a control that is gone or disabled, Qt moves on to the list of rigs, where a
+        stray arrow key would close the rig. The focus stays in the workspace instead."""
+        left, page = self.focusWidget(), self._pages.currentWidget()
+        moved = super().focusNextPrevChild(forward)
+        is_gone = left is not None and not (left.isVisible() and left.isEnabled())
+        if is_gone and not page.isAncestorOf(self.focusWidget()):
+            page.setFocus()
+        return moved
 
     def closeEvent(self, event: QCloseEvent) -> None:
         shell = self.shell

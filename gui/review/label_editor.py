@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap, QShortcut
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from acquisition.sessions.labels import EXCLUDE, trimmed, with_label
 from acquisition.sessions.metadata import Label
@@ -34,7 +34,7 @@ class LabelEditor(QWidget):
         self.classes: list[str] = []
         self._classes_for: object = None
         self.table = EditableTable([_("Label"), _("From (s)"), _("To (s)"), _("Origin")])
-        self.name = QLineEdit(placeholderText=_("Other class, then Enter"))
+        self.name = widgets.hinted_field(_("Other class, then Enter"))
         self.buttons = {key: widgets.button("", partial(self._press, key)) for key in _KEYS}
         self._grid = QGridLayout()
         self._grid.setSpacing(4)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QCompleter, QWidget
 
 from acquisition.sessions.tags import renamed_tag, shared_tags, with_tag, without_tag
 from gui import widgets
@@ -23,8 +23,8 @@ class TagEditor(QWidget):
         self._paths: list[Path] = []
         self._rows: list[tuple[str, str]] = []
         self.table = EditableTable([_("Tag"), _("Value")])
-        self.key = QLineEdit(placeholderText=_("Tag, such as plot"))
-        self.value = QLineEdit(placeholderText=_("Value"))
+        self.key = widgets.hinted_field(_("Tag, such as plot"))
+        self.value = widgets.hinted_field(_("Value"))
         self.add = widgets.button(_("Set"), self._add)
         # Offering the names in use keeps "Plot" and "plot" from becoming two tags.
         self._used = QStringListModel(self)

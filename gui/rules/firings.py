@@ -32,6 +32,7 @@ class FiringView(QWidget):
         self.stretches, self.plot = StretchList(shell), LetterPlot()
         self.stretches.setFixedWidth(340)
         self.channel = widgets.ComboBox(20)
+        self.channel.setAccessibleName(_("Channel"))
         top = widgets.row(widgets.label(_("Channel"), "muted"), self.channel, widgets.STRETCH)
         signal = widgets.column(top, self.plot, spacing=4)
         signal.setStretchFactor(self.plot, 1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
 from analysis.jobs import Outcome
 from analysis.rule_results import RuleTable
@@ -37,7 +37,8 @@ class RuleWorkspace(QWidget):
         self.rules = RuleSet.of(RuleTable(rules=[], measures=[], note=""))
         self.row: int | None = None
         self.note = widgets.label(role="caption", wrap=True)
-        self.query = QLineEdit(placeholderText=_("Filter by any words"), clearButtonEnabled=True)
+        self.query = widgets.hinted_field(_("Filter by any words"))
+        self.query.setClearButtonEnabled(True)
         self.query.setFixedWidth(220)
         self.count = widgets.label(role="muted")
         self.show_all = widgets.button(_("Show all"), self._clear_filters)
