@@ -9,6 +9,7 @@ With no part named, all run but the soak, which writes 12 GB in its 30 minutes. 
 import argparse
 import json
 import os
+import signal
 import sys
 import tempfile
 import time
@@ -24,13 +25,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--cases", type=int, default=300, help="for each fuzzed reader")
-    parser.add_argument("--only", default="", help="the readers or limits with this in their name")
+    parser.add_argument("--only", default="", help="the kills, readers or limits so named")
     parser.add_argument("--minutes", type=float, default=30, help="of the soak")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}")
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Like Ctrl+C, so that no recorder goes on filling the disk.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     from faults_parts.trial import Trial
 

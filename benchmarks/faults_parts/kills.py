@@ -47,7 +47,9 @@ def run(trial: Trial) -> None:
 
     def kill(number: int) -> None:
         victim, folder = _ROUND[number % len(_ROUND)], shared / str(number)
-        with trial.case(f"kill {number}, {victim}"):
+        if trial.options.only not in (name := f"kill {number}, {victim}"):
+            return
+        with trial.case(name):
             for attempt in range(1, _ATTEMPTS + 1):
                 rng = trial.random(number)
                 folder.mkdir()
@@ -71,8 +73,8 @@ def run(trial: Trial) -> None:
         list(pool.map(kill, range(trial.options.kills)))
     trial.figures = {
         "victims": dict(Counter(name.split(", ")[1] for name in trial.cases)),
-        "median_loss_s": round(statistics.median(losses_s), 3),
-        "worst_loss_s": round(max(losses_s), 3),
+        "median_loss_s": round(statistics.median(losses_s or [0]), 3),
+        "worst_loss_s": round(max(losses_s, default=0), 3),
         "repeated_for_starvation": len(starved),
     }
 
