@@ -6,6 +6,7 @@ from analysis.guard.settings import GuardSettings
 from resources.messages import _
 
 N_IMFS = 6
+USUAL_TRIALS = {"default": 12, "paper": 50}  # By the method.
 
 
 class OpenSetSettings(GuardSettings):
