@@ -52,12 +52,14 @@ def held_out_score(
         else _("Each count is one window that lies wholly within a label.")
     )
     classes = classes_of(cases)
+    scope, is_for_new_specimens = _scope(engine, plan)
     return Evaluation(
         **vars(nearest.matrix(classes)),
         guarded=told.matrix(classes) if engine.says_unknown else None,
         folds=folds,
         simulated=any(case.metadata.simulated for case in cases),
-        protocol=" ".join(filter(None, [plan.description, counted, _scope(engine, plan)])),
+        protocol=" ".join(filter(None, [plan.description, counted, scope])),
+        is_for_new_specimens=is_for_new_specimens,
         notes=plan.notes + _check_usefulness(nearest.counts),
     )
 
@@ -69,7 +71,7 @@ def _plan(engine: Engine, cases: list[Case], hold_out: str | None) -> Split:
     return split(cases, hold_out, engine.most_groups)
 
 
-def _scope(engine: Engine, plan: Split) -> str:
+def _scope(engine: Engine, plan: Split) -> tuple[str, bool | None]:
     folds = [(fold, case) for fold, group in enumerate(plan.groups.values()) for case in group]
     return engine.scope(
         [case.metadata.tags for _fold, case in folds],

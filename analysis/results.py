@@ -71,6 +71,7 @@ class Evaluation(Matrix):
     folds: list[Fold]
     simulated: bool
     protocol: str  # In plain words: what was held out, and what one count stands for.
+    is_for_new_specimens: bool | None = None  # Of engines that know specimens: that is, bearings.
     notes: list[str] = Field(default_factory=list)
 
 

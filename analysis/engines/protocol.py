@@ -107,9 +107,12 @@ class Engine(Reader, Protocol):
     @staticmethod
     def scope(
         runs: Sequence[dict[str, str]], classes: Sequence[set[str]], folds: Sequence[int]
-    ) -> str:
-        """What a score does and does not show, given each run's tags, classes and fold."""
-        return ""
+    ) -> tuple[str, bool | None]:
+        """What a score does and does not show, given each run's tags, classes and fold.
+
+        With that comes whether it holds for new specimens; None if there are no specimens.
+        """
+        return "", None
 
     @staticmethod
     def restore(state: State) -> Model:

@@ -37,6 +37,10 @@ def _facts(path: Path, card: ModelCard) -> list[str]:
             _("{engine}, stored {time:%Y-%m-%d %H:%M}.").format(
                 engine=engine, time=card.trained_at
             ),
+            _(
+                "These rules describe the table that they were mined from, so there is no held-out "
+                "score. To try them on other rows, open another table in Flag rows."
+            ),
             _("Results: {names}").format(names=", ".join(map(shown, card.classes))),
             _("File: {path}").format(path=path),
         ]

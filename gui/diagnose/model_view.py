@@ -19,6 +19,12 @@ from gui.inspect.tabs import Tabs
 from gui.shell import Shell
 from resources.messages import _
 
+_SCOPES = {
+    None: _("right on held-out sessions"),
+    True: _("right on bearings never met"),
+    False: _("right, but no test of new bearings"),
+}
+
 
 class ModelView(QWidget):
     settings_wanted = Signal(dict)
@@ -62,11 +68,16 @@ class ModelView(QWidget):
         self.accuracy.setText(
             f"{(evaluation.guarded or evaluation).accuracy:.1%}" if evaluation else ""
         )
-        meaning = _("right on held-out sessions")
+        is_for_new = evaluation.is_for_new_specimens if evaluation else None
+        meaning = _SCOPES[is_for_new]
+        widgets.set_tone(self.meaning, "warning" if is_for_new is False else "")
+        self.meaning.setToolTip(widgets.tooltip(evaluation.protocol) if evaluation else "")
         if evaluation and evaluation.guarded:
             rest = _("{wrong:.1%} wrong, {unknown:.1%} unknown")
             meaning += "\n" + rest.format(**shares(evaluation.guarded))
-        self.meaning.setText(meaning if evaluation else _("No held-out score; see About."))
+        if not evaluation:  # Rules mined from a table each have their own figures instead.
+            meaning = _("No held-out score; see About.") if card.sessions else ""
+        self.meaning.setText(meaning)
         self.simulated.setVisible(card.simulated)
         offered = self.offered
         self.tabs.blockSignals(True)  # Hiding a tab opens its neighbour, which may have nothing.

@@ -47,7 +47,7 @@ def judged(trained, shaker):
 def test_whole_bearings_are_held_out_and_windows_are_counted(trained):
     score = trained[1].evaluation
     assert 'held out by "bearing_id"' in score.protocol
-    assert "for new bearings" in score.protocol
+    assert "for new bearings" in score.protocol and score.is_for_new_specimens
     assert [fold.cases for fold in score.folds] == [36, 36, 36]
     assert score.accuracy >= score.guarded.accuracy > 0.9
 

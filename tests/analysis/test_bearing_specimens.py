@@ -36,4 +36,6 @@ def test_a_type_a_partial_tag_or_another_tag_names_no_bearing():
     ],
 )
 def test_the_scope_follows_from_the_tags_and_the_split(tagged, folds, words):
-    assert words in scope(tagged, CLASSES, folds)
+    text, is_for_new_bearings = scope(tagged, CLASSES, folds)
+    assert words in text
+    assert is_for_new_bearings == ("score is for new bearings" in text)

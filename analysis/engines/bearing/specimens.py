@@ -22,7 +22,9 @@ def identity_tag(runs: Sequence[Tags]) -> str | None:
     return max(names, key=lambda name: len({tags[name] for tags in runs}), default=None)
 
 
-def scope(runs: Sequence[Tags], classes: Sequence[set[str]], folds: Sequence[int]) -> str:
+def scope(
+    runs: Sequence[Tags], classes: Sequence[set[str]], folds: Sequence[int]
+) -> tuple[str, bool]:
     """`classes` are those in each run, and `folds` says with which others it was held out."""
     named = identity_tag(runs)
     tag = named or _finer_tag(runs, classes)
@@ -32,7 +34,7 @@ def scope(runs: Sequence[Tags], classes: Sequence[set[str]], folds: Sequence[int
             "and test, this score shows that they are recognised again, not that a new bearing "
             "will be diagnosed. To test that, record two or more bearings of each class, and tag "
             'each run with "bearing_id".'
-        )
+        ), False
     values = [tags[tag].strip() for tags in runs]
     spread = Counter(value for value, _fold in set(zip(values, folds, strict=True)))
     on_both_sides = sorted(value for value, count in spread.items() if count > 1)
@@ -64,7 +66,7 @@ def scope(runs: Sequence[Tags], classes: Sequence[set[str]], folds: Sequence[int
     text = text.format(tag=tag, both=listed(on_both_sides), single=listed(single))
     if named is None:
         text += " " + _('This takes each value of "{tag}" for one bearing.').format(tag=tag)
-    return text
+    return text, not on_both_sides
 
 
 def _shared_tags(runs: Sequence[Tags]) -> list[str]:
