@@ -157,6 +157,7 @@ class ChannelStatus:
     flat: bool
     clipped: bool
     measured_rate_hz: float | None
+    rms: float  # NaN unless it is a vibration.
 
 
 @dataclass(frozen=True)

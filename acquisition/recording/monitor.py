@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,12 @@ from acquisition.sessions.streams import Stream
 
 _QUICK_S, _STEADY_S, _RATE_S = 0.3, 2.0, 10.0
 _FLAT_SAMPLES = 20  # A slow, coarse sensor may well repeat itself a few times.
+_VIBRATION_HZ = 500
+
+
+def is_vibration(rate_hz: float, mean: Any, rms: Any) -> Any:
+    """Whether it is fast and swings about zero, so that its mean says nothing."""
+    return (rate_hz >= _VIBRATION_HZ) & (abs(mean) < rms / 2)
 
 
 class Monitor:
@@ -18,7 +25,7 @@ class Monitor:
     def __init__(self, stream: Stream, raw_units: list[str], silence_s: float) -> None:
         self._stream, self._raw_units, self._silence_s = stream, raw_units, silence_s
         count = len(stream.channels)
-        self._sums: deque[tuple[float, np.ndarray]] = deque()  # Of samples, raw, and values.
+        self._sums: deque[tuple[float, np.ndarray]] = deque()  # Count, raw, values, squares.
         self._totals: deque[tuple[float, int]] = deque([(-math.inf, 0)])
         self._seen_s = np.full(count, -math.inf)
         self._clipped_s = np.full(count, -math.inf)
@@ -27,13 +34,15 @@ class Monitor:
 
     def add(self, raw: np.ndarray, values: np.ndarray, clipped: np.ndarray, now_s: float) -> None:
         """`raw` and `clipped` have no rows for derived channels."""
-        sums = np.full((3, len(values)), np.nan)
+        sums = np.full((4, len(values)), np.nan)
         sums[0] = values.shape[1]
         sums[2] = values.sum(axis=1, dtype=np.float64)
         sums[1, : len(raw)] = sums[2] if raw is values else raw.sum(axis=1, dtype=np.float64)
+        sums[3] = np.einsum("ij,ij->i", values, values, dtype=np.float64)
         for row in np.flatnonzero(np.isnan(sums[2])):
             present = np.isfinite(values[row])
             sums[0, row], sums[2, row] = present.sum(), values[row, present].sum(dtype=np.float64)
+            sums[3, row] = np.square(values[row, present], dtype=np.float64).sum()
             if row < len(raw):
                 sums[1, row] = raw[row, present].sum(dtype=np.float64)
         self._sums.append((now_s, sums))
@@ -59,7 +68,8 @@ class Monitor:
         alive = now_s - self._seen_s <= self._silence_s
         quick, steady = (np.where(alive, self._means(s), np.nan) for s in (_QUICK_S, _STEADY_S))
         flat = self._repeats >= max(_FLAT_SAMPLES, _STEADY_S * self._stream.rate_hz)
-        rate_hz = self.measured_rate_hz()
+        rate_hz, rms = self.measured_rate_hz(), np.sqrt(quick[2])
+        rms[np.logical_not(is_vibration(self._stream.rate_hz, quick[1], rms))] = np.nan
         return {
             channel.name: ChannelStatus(
                 raw=float(quick[0, row]),
@@ -71,12 +81,13 @@ class Monitor:
                 flat=bool(flat[row]),
                 clipped=bool(now_s - self._clipped_s[row] <= _STEADY_S),
                 measured_rate_hz=rate_hz if alive[row] else None,
+                rms=float(rms[row]),
             )
             for row, channel in enumerate(self._stream.channels)
         }
 
     def _means(self, seconds: float) -> np.ndarray:
-        total = np.zeros((3, len(self._last)))
+        total = np.zeros((4, len(self._last)))
         for arrived_s, sums in self._sums:
             if arrived_s >= self._sums[-1][0] - seconds:
                 total += sums

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from acquisition.recording.messages import Status
+from acquisition.recording.monitor import is_vibration
 from gui.live.history import History
 from gui.plots.lane import Reading
 from resources.messages import _
 
 _AVERAGE_S = 0.25
 _STALE_S = 1.0
-_VIBRATION_HZ = 500
 
 
 def live_reading(history: History, row: int, now_s: float, speed: float = 1.0) -> Reading:
@@ -26,7 +26,7 @@ def live_reading(history: History, row: int, now_s: float, speed: float = 1.0) -
     if not len(recent):
         return Reading(float(history.last_values[row]))
     mean, rms = float(recent.mean()), math.sqrt(np.square(recent).mean())
-    if history.stream.rate_hz >= _VIBRATION_HZ and abs(mean) < rms / 2:
+    if is_vibration(history.stream.rate_hz, mean, rms):
         return Reading(rms, _("rms"))
     return Reading(mean)
 

@@ -37,9 +37,9 @@ _ONLY_FOR = {
 class ChannelsPage(ListPage):
     columns = (
         (_("Channel"), 0, False),
-        (_("Device"), 156, False),
+        (_("Device"), 150, False),
         (_("Raw"), 104, True),
-        (_("Value"), 108, True),
+        (_("Value"), 124, True),
         (_("State"), 100, False),
     )
 

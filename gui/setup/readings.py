@@ -31,6 +31,8 @@ def raw_text(status: ChannelStatus | None) -> str:
 
 def value_text(draft: Draft, channel: Table) -> str:
     status = draft.reading(channel)
+    if status and math.isfinite(status.rms):  # Its mean is zero, whatever its sensitivity.
+        return figure(status.rms, status.rms * 10, unit_of(channel)) + " " + _("rms")
     return figure(status.value, status.steady_value, unit_of(channel)) if status else "–"
 
 
