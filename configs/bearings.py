@@ -3,9 +3,9 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from configs.settings import Settings, read_toml, validate
 from resources.messages import UserError, _
@@ -50,3 +50,14 @@ def find_bearing(text: str) -> Geometry | None:
         "balls, their diameter and the pitch diameter in mm, and any contact angle: 9, 7.94, 39.04"
     )
     raise UserError(message.format(name=text.strip(), names=", ".join(catalogue())))
+
+
+def _known(text: str) -> str:
+    try:
+        find_bearing(text)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return text
+
+
+BearingText = Annotated[str, AfterValidator(_known)]

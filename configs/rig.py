@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator, Field, Tag
 
+from configs.bearings import BearingText
 from configs.settings import Settings, read_toml, suggest, validate
 from configs.trial import Alarm, AttachedModel, Capture, Derived
 from configs.trial_schemes import Scheme, load_scheme
@@ -33,6 +34,7 @@ class Rig(Settings):
     markers: list[str] = Field(default_factory=list, max_length=4)  # What F5 to F8 write.
     schemes: list[_Offered] = Field(default_factory=list)
     levels: list[str] = Field(default_factory=list)
+    bearing: BearingText = Field("", title=_("Bearing"))
     history_s: float | None = Field(
         None, ge=0.01, le=600, title=_("Time shown on the live chart (s)")
     )

@@ -90,6 +90,11 @@ class Metadata(BaseModel):
     source_file: str | None = None
 
     @property
+    def bearing(self) -> str:
+        """The type or geometry that its rig named, if any."""
+        return str((self.rig or {}).get("bearing", ""))
+
+    @property
     def is_set_aside(self) -> bool:
         """The operator chose to repeat this run, so nothing should be learnt from it."""
         return self.tags.get(KEEP_TAG, "").casefold() == "no"

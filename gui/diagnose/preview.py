@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 from PySide6.QtWidgets import QWidget
 
 from analysis.engines.bearing.units import motion_of
+from analysis.engines.open_set.settings import USUAL_TRIALS
 from analysis.results import ModelCard
 from analysis.shelf import is_here
 from gui import widgets, wording
@@ -32,7 +33,7 @@ def absence(session: str) -> str:
 
 
 def adopt_model(evidence: EvidenceTool, card: ModelCard) -> None:
-    evidence.bearing.setEditText(card.settings.get("bearing", ""))
+    evidence.prefer_bearing(card.settings.get("bearing", ""))
     evidence.prefer_channel(card.channels[0].name)
 
 
@@ -55,6 +56,8 @@ class Preview(QWidget):
     def show_model(self, card: ModelCard) -> None:
         has_imfs = "trials" in card.settings
         settings = dict(card.settings)
+        if has_imfs and settings["trials"] is None:
+            settings["trials"] = USUAL_TRIALS[settings["method"]]
         if search := card.exhibits.search:
             settings |= search.best.model_dump()
         self.modes.use("eemd" if has_imfs else "vmd", settings)

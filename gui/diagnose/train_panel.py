@@ -12,8 +12,10 @@ from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.search import search
 from analysis.advice import suitable_channels, suitable_engine
+from analysis.cases import labels_of
 from analysis.channels import listed
 from analysis.engines import ENGINES, settings_class
+from analysis.engines.bearing.specimens import identity_tag
 from gui import widgets, wording
 from gui.diagnose.shortcomings import Shortcomings
 from gui.library import Library
@@ -34,6 +36,7 @@ class TrainPanel(QWidget):
         self._groups: dict[str, list[Entry]] = {}
         self._chosen: list[tuple[Path, Metadata]] = []
         self._wanted: Path | None = None
+        self._tags: list[str] = []  # Those that differ among the chosen sessions.
         self._listed_group: str | None = None
         self.group, self.target, self.hold_out, self.engine = (
             widgets.ComboBox() for _i in range(4)
@@ -44,6 +47,7 @@ class TrainPanel(QWidget):
         self.query.setPlaceholderText(_("Narrow down, such as: load=2"))
         self.classes = widgets.label(role="caption", wrap=True)
         self.channels, self.lacking = QListWidget(), Shortcomings()
+        self.channels.setSpacing(2)
         self.engine.offer([(row.title, name) for name, row in ENGINES.items()])
         self.more = widgets.button(_("Settings"), self._show_settings, "tune")
         self.more.setCheckable(True)
@@ -74,6 +78,7 @@ class TrainPanel(QWidget):
         self.target.currentIndexChanged.connect(self._describe_classes)
         self.engine.currentIndexChanged.connect(self._build_form)
         self.engine.currentIndexChanged.connect(self._list_channels)
+        self.engine.currentIndexChanged.connect(self._offer_hold_outs)
         self.hold_out.currentIndexChanged.connect(self._check)
         self.channels.itemChanged.connect(self._check)
         self._build_form()
@@ -151,17 +156,25 @@ class TrainPanel(QWidget):
         if any(data.labels for _path, data in self._chosen) or not targets:
             targets.insert(0, (_("Interval labels"), None))
         self.target.offer(targets)
-        each = [(_("Each value of {name}").format(name=tag), tag) for tag in tags]
-        self.hold_out.offer([(_("Whole sessions"), None), *each])
+        self._tags = tags
         if group != self._listed_group:
             self._listed_group = group
             if (entries := self._groups.get(group, [])) and (first := entries[0].metadata):
                 self.engine.setCurrentIndex(self.engine.findData(suitable_engine(first)))
+                self._build_form()
                 # A lone channel leaves nothing to choose, so the settings take its place.
                 self.more.setChecked(len(first.channels) == 1)
                 self._show_settings()
             self._list_channels()
         self._describe_classes()
+
+    def _offer_hold_outs(self) -> None:
+        target = self.target.currentData()
+        runs = [data.tags for _path, data in self._chosen if labels_of(data, target)]
+        by_bearing = runs and self.engine.currentData() == "bearing" and identity_tag(runs)
+        each = [(_("Each value of {name}").format(name=tag), tag) for tag in self._tags]
+        usual = _("Whole bearings") if by_bearing else _("Whole sessions")
+        self.hold_out.offer([(usual, None), *each])
 
     def _list_channels(self) -> None:
         sessions = [
@@ -189,10 +202,14 @@ class TrainPanel(QWidget):
             text if runs else _("Nothing to learn yet. Label or tag runs in Review.")
         )
         self.train.setEnabled(bool(runs))
+        self._offer_hold_outs()
         self._check()
 
     def _build_form(self) -> None:
         self.form = SettingsForm(settings_class(self.engine.currentData()), {"channels"})
+        bearings = {data.bearing for _path, data in self._chosen} - {""}
+        if len(bearings) == 1 and "bearing" in self.form.fields:
+            self.form.show_values({"bearing": bearings.pop()})
         self._settings.setWidget(self.form)
 
     def _show_settings(self) -> None:

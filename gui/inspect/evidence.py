@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from acquisition.sessions.metadata import Metadata
 from analysis.bearing_results import Evidence
 from analysis.engines.bearing.channels import vibration_channels
 from analysis.results import ExpectedChannel
@@ -23,8 +24,19 @@ class EvidenceTool(StretchTool):
             box.setMaximumWidth(220)
             controls.setStretchFactor(box, 50)
         self.setLayout(widgets.column(controls, self.pages, spacing=4))
-        self.bearing.entered.connect(self.refresh)
+        self._preferred_bearing = self._own_bearing = ""
+        self.bearing.entered.connect(self._bearing_entered)
+        self._offer_bearing()
         self.speed.valueChanged.connect(self.refresh)
+
+    def prefer_bearing(self, bearing: str) -> None:
+        """A model's, which comes before the session's own."""
+        self._preferred_bearing = bearing
+        self._offer_bearing()
+
+    def meet(self, metadata: Metadata) -> None:
+        self._own_bearing = metadata.bearing
+        self._offer_bearing()
 
     def rank(self, channels: list[ExpectedChannel]) -> list[ExpectedChannel]:
         try:
@@ -46,3 +58,15 @@ class EvidenceTool(StretchTool):
     def show_result(self, evidence: Evidence) -> None:
         self.view.plot.up.forget()
         self.view.show_evidence(evidence, self.shortfall(evidence.duration_s))
+
+    def _offer_bearing(self) -> None:
+        known = self._preferred_bearing or self._own_bearing
+        self.bearing.setEditText(known or self._shell.preferences.bearing)
+
+    def _bearing_entered(self) -> None:
+        if self._preferred_bearing:
+            self._preferred_bearing = self.bearing.currentText()
+        elif not self._own_bearing:
+            self._shell.preferences.bearing = self.bearing.currentText()
+            self._shell.remember()
+        self.refresh()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from acquisition.formats import open_recording
+from acquisition.sessions.metadata import Metadata
 from analysis.channels import channels_of
 from analysis.results import ExpectedChannel
 from gui import widgets, wording
@@ -86,6 +87,9 @@ class StretchTool(QWidget):
         """The channel to open with comes first."""
         return sorted(channels, key=lambda channel: -channel.rate_hz)
 
+    def meet(self, metadata: Metadata) -> None:
+        """Told of each new session, before work on it begins."""
+
     def work(self, function: Callable[[Progress], Any]) -> None:
         self._worker.start(function)
 
@@ -122,12 +126,14 @@ class StretchTool(QWidget):
             return
         self._slow.start()
         if session != self._listed:
-            self._lister.start(lambda p: channels_of(open_recording(session, progress=p).metadata))
+            self._lister.start(lambda p: open_recording(session, progress=p).metadata)
             return
         self._is_outdated = False
         self.begin(session, self.channel.currentData(), *self.stretch_s)
 
-    def _list_channels(self, channels: list[ExpectedChannel]) -> None:
+    def _list_channels(self, metadata: Metadata) -> None:
+        self.meet(metadata)
+        channels = channels_of(metadata)
         self._listed, names = self.session, [channel.name for channel in channels]
         self.channel.offer([(name, name) for name in names])
         chosen = self._preferred if self._preferred in names else self.rank(channels)[0].name

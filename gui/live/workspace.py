@@ -65,6 +65,8 @@ class LiveWorkspace(QWidget):
         self.displays.layout_changed.connect(self.remember_view)
         self.displays.layout_changed.connect(shell.remember)
         self.chart.outdated.connect(self._draw)
+        for opened in (shell.bench.rig_opened, shell.bench.rig_adjusted):
+            opened.connect(lambda opened: self.displays.set_bearing(opened.rig.bearing))
         shell.bench.rig_opened.connect(self._start)
         shell.bench.samples.connect(self._add)
         shell.bench.run_ended.connect(self._keep_run)

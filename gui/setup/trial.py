@@ -24,6 +24,14 @@ class _Fields(Settings):
         title=_("Fault levels"),
         description=_("With commas between, such as: normal, slight, severe. They label runs."),
     )
+    bearing: str = Field(
+        "",
+        title=_("Bearing"),
+        description=_(
+            "A catalogue name such as 6205, or the number of balls, their diameter and the pitch "
+            "diameter: 9, 7.94, 39.04. Verdicts then name the fault frequency that shows."
+        ),
+    )
     history_s: float | None = Field(None, title=_("Time shown on the live chart (s)"))
     f5: str = Field("", title=_("Key F5"))
     f6: str = Field("", title=_("Key F6"))
@@ -34,7 +42,7 @@ class _Fields(Settings):
 class TrialPage(Page):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
-        self.form = DraftForm(draft, _Fields, ["name", "levels", "history_s"], columns=1)
+        self.form = DraftForm(draft, _Fields, ["name", "levels", "bearing", "history_s"], columns=1)
         self.markers = DraftForm(draft, _Fields, MARKER_KEYS, columns=1)
         self.schemes: dict[str, QCheckBox] = {}
         self._offered: dict[str, tuple[Scheme, str | Table]] = {}

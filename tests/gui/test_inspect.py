@@ -5,9 +5,13 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QWidget
 
+from acquisition.recording.headless import record
+from acquisition.recording.messages import StartRun
+from acquisition.sessions.session import load_metadata
 from acquisition.sessions.streams import Block, Channel, Stream
 from analysis.decomposition import by_eemd, by_vmd
 from analysis.decomposition.excerpt import MAX_SAMPLES
+from configs.preferences import Preferences
 from gui.inspect.decomposition import DecompositionTool
 from gui.inspect.evidence import EvidenceTool
 from gui.job_bar import JobBar
@@ -42,7 +46,7 @@ def recording(tmp_path_factory):
 @pytest.fixture
 def opened(qtbot):
     theme.apply("dark")
-    shell = SimpleNamespace(jobs=JobBar())
+    shell = SimpleNamespace(jobs=JobBar(), preferences=Preferences(), remember=lambda: None)
 
     def open_(kind):
         qtbot.addWidget(tool := kind(shell))
@@ -119,6 +123,8 @@ def test_the_evidence_tool_finds_the_vibration_and_names_the_defect(recording, o
     assert not tool.result.lines
 
     tool.bearing.setEditText("9, 7.94, 39.04")
+    tool.bearing.entered.emit()
+    assert opened(EvidenceTool).bearing.currentText() == "9, 7.94, 39.04"
     tool.speed.setValue(1500)
     until(lambda: tool.result)
     assert tool.result.suspect == "outer"
@@ -169,3 +175,21 @@ def test_live_fault_lines_follow_the_speed_and_never_outlive_their_signal(qtbot)
 
     area.restore_layout(area.saved_layout())
     assert area.docks[0].display.bearing.currentText() == "6205"
+
+
+def test_a_rigs_bearing_serves_live_review_and_training(window, until):
+    shell = window.shell
+    shell.rigs.open("bearing-sim")
+    until(lambda: [dock.kind for dock in window.live.displays.docks] == ["bearing", "spectrum"])
+    box = window.live.displays.docks[0].display.bearing
+    assert box.currentText() == "6205"
+    shell.rigs.apply(shell.rigs.rig.model_copy(update={"bearing": "6203"}))
+    until(lambda: box.currentText() == "6203")
+
+    session = record(shell.rigs.rig, StartRun(shell.library.folder, seconds=0.3))
+    tool = EvidenceTool(shell)
+    tool.meet(load_metadata(session))
+    assert tool.bearing.currentText() == "6203"
+    window.show_workspace("diagnose")
+    shell.library.refresh()
+    until(lambda: window.diagnose.trainer.form.values().get("bearing") == "6203")

@@ -2,18 +2,18 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from analysis.engines.settings import EngineSettings
-from configs.bearings import find_bearing
-from resources.messages import UserError, _
+from configs.bearings import BearingText
+from resources.messages import _
 
 MODE_RANGE, ALPHA_RANGE = (2, 15), (200.0, 2000.0)  # Where the colony searches.
 Ranking = Literal["score", "snr", "psd", "entropy"]
 
 
 class BearingSettings(EngineSettings):
-    bearing: str = Field(
+    bearing: BearingText = Field(
         "",
         title=_("Bearing"),
         description=_(
@@ -92,12 +92,3 @@ class BearingSettings(EngineSettings):
         title=_("Most training windows"),
         description=_("Of more than this, an even sample of each class and run is learnt."),
     )
-
-    @field_validator("bearing")
-    @classmethod
-    def _is_known(cls, bearing: str) -> str:
-        try:
-            find_bearing(bearing)
-        except UserError as error:
-            raise ValueError(str(error)) from None
-        return bearing

@@ -56,7 +56,7 @@ class DisplayArea(QMainWindow):
         self._histories: list[History] = []
         self._signals: dict[str, LiveSignal] = {}
         self._moment, self._advanced_at = Moment(), monotonic()
-        self._announced = ""
+        self._announced = self._bearing = ""
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self._announce)
 
@@ -82,6 +82,11 @@ class DisplayArea(QMainWindow):
         for dock in self.docks:
             dock.display.set_signals(self._signals, continues)
             self._catch_up(dock)
+
+    def set_bearing(self, bearing: str) -> None:
+        self._bearing = bearing
+        for dock in self.docks:
+            dock.display.set_bearing(bearing)
 
     def refresh(self, now_s: float, speed: float = 1.0) -> None:
         """Draw the displays that have waited longest, so that no one frame pays for them all."""
@@ -110,7 +115,7 @@ class DisplayArea(QMainWindow):
         for dock in list(self.docks):
             self._remove(dock)
         if (layout := read_layout(text)) is None:
-            for kind in usual_kinds(list(self._signals.values())):
+            for kind in usual_kinds(list(self._signals.values()), bool(self._bearing)):
                 self._open(self._suggested(kind))
         else:
             displays, dock_state = layout
@@ -141,6 +146,7 @@ class DisplayArea(QMainWindow):
     def _open(self, stored: StoredDisplay) -> DisplayDock:
         dock = DisplayDock(stored.kind, stored.name)
         dock.display.configure(stored.channels, stored.options)
+        dock.display.set_bearing(self._bearing)
         dock.display.set_signals(self._signals, continues=False)
         self._place(dock)
         self.docks.append(dock)

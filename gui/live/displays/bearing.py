@@ -30,7 +30,8 @@ class BearingDisplay(Display):
         self.speed.setSpecialValueText(_("No rpm"))
         self.controls = [self.bearing, self.speed]
         self.view.setProperty("role", "displayBar")
-        self.bearing.entered.connect(lambda: self.choose("bearing", self.bearing.currentText()))
+        self._rig_bearing = ""
+        self.bearing.entered.connect(self._bearing_entered)
         self.speed.valueChanged.connect(lambda rpm: self.choose("rpm", str(rpm)))
 
     def options(self) -> dict[str, Option]:
@@ -48,11 +49,15 @@ class BearingDisplay(Display):
 
     def configure(self, names: Sequence[str], options: Mapping[str, str]) -> None:
         super().configure(names, options)
-        self.bearing.setEditText(options.get("bearing", ""))
+        self.bearing.setEditText(self._bearing)
         rpm = options.get("rpm", "")
         self.speed.blockSignals(True)
         self.speed.setValue(int(rpm[:7]) if rpm.isdecimal() else 0)
         self.speed.blockSignals(False)
+
+    def set_bearing(self, bearing: str) -> None:
+        self._rig_bearing = bearing
+        self.bearing.setEditText(self._bearing)
 
     def show_moment(self, moment: Moment) -> None:
         super().show_moment(moment)
@@ -73,14 +78,22 @@ class BearingDisplay(Display):
             return _("Waiting for {duration} of signal without a gap.").format(duration=wanted)
         rpm = self._speeds(times_s) if self.option("speed") else self.speed.value() or None
         try:
-            evidence = examine(
-                values, signal.rate_hz, signal.unit, rpm, self.chosen.get("bearing", "")
-            )
+            evidence = examine(values, signal.rate_hz, signal.unit, rpm, self._bearing)
         except UserError as error:
             return str(error)
         shown = wording.duration(float(f"{held_s:.2g}"))
         self.view.show_evidence(evidence, _("last {duration}").format(duration=shown))
         return "" if evidence.usable else evidence.sentence
+
+    @property
+    def _bearing(self) -> str:
+        return self.chosen.get("bearing") or self._rig_bearing
+
+    def _bearing_entered(self) -> None:
+        """The rig's own is not kept as a choice, so that a change in Setup shows here."""
+        typed = self.bearing.currentText()
+        self.choose("bearing", "" if typed == self._rig_bearing else typed)
+        self.bearing.setEditText(self._bearing)
 
     def _speeds(self, times_s: np.ndarray) -> np.ndarray | None:
         """Evenly over these times. A reading that has gone stale is no speed."""

@@ -65,6 +65,9 @@ class Display(QWidget):
     def options(self) -> dict[str, Option]:
         return {}
 
+    def set_bearing(self, bearing: str) -> None:
+        """The one that the rig names, if any."""
+
     def reset(self) -> None:
         """Forget what was gathered from earlier samples."""
 

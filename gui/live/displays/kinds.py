@@ -63,11 +63,12 @@ def build_display(kind: str) -> "Display":
     return getattr(import_module(f"{__package__}.{kind}"), KINDS[kind].class_name)()
 
 
-def usual_kinds(signals: list[LiveSignal]) -> list[str]:
+def usual_kinds(signals: list[LiveSignal], has_bearing: bool) -> list[str]:
     """What a rig opens with. With many channels, the strip chart needs all the room."""
     kinds = []
     fast = [signal for signal in signals if signal.rate_hz >= _FAST_HZ]
     if fast and len(signals) <= _FEW_CHANNELS:
         has_pressure = any(map(_is_pressure, fast))
         kinds = ["ripple", "spectrum"] if has_pressure else ["spectrum", "spectrogram"]
+        kinds = ["bearing", "spectrum"] if has_bearing else kinds
     return kinds + ["track"] * all(_position(signals))
