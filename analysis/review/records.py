@@ -1,5 +1,6 @@
 """A model's review queue and its versions, as they are stored and as the views draw them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -44,13 +45,16 @@ class Score(BaseModel):
     total: int  # Those with no data make up the rest.
 
     @classmethod
-    def of(cls, matrix: Matrix) -> "Score":
+    def of(cls, matrix: Matrix, trained: Sequence[str] | None = None) -> "Score":
+        """For a state that is not among `trained`, "unknown" is the right answer."""
+        unknown = dict(zip(matrix.classes, matrix.undecided.get(UNKNOWN, []), strict=False))
+        new = sum(n for state, n in unknown.items() if state not in (trained or matrix.classes))
         right = sum(row[index] for index, row in enumerate(matrix.confusion))
         named = sum(map(sum, matrix.confusion))
         return cls(
-            right=right,
+            right=right + new,
             wrong=named - right,
-            unknown=sum(matrix.undecided.get(UNKNOWN, [])),
+            unknown=sum(unknown.values()) - new,
             total=named + sum(map(sum, matrix.undecided.values())),
         )
 

@@ -60,8 +60,8 @@ def make_version(model: Path, test: Sequence[Path] = (), progress: Progress = SI
         protocol = _("On {count} sessions that neither version has learnt from.")
         comparisons.append(
             Comparison(
-                before=Score.of(before.guarded),
-                after=Score.of(after.guarded),
+                before=Score.of(before.guarded, card.classes),
+                after=Score.of(after.guarded, card.classes),
                 protocol=protocol.format(count=len(after.diagnoses)),
                 simulated=after.simulated,
                 is_untouched=True,

@@ -12,6 +12,7 @@ from analysis.jobs import Outcome
 from analysis.model_store import SUFFIX
 from analysis.shelf import Shelved
 from configs.preferences import models_folder
+from configs.trial import AttachedModel, model_name
 from gui import widgets
 from gui.diagnose import version_panel
 from gui.shell import Shell
@@ -90,10 +91,19 @@ class ModelActions(QWidget):
         self._start("use", title, function, arguments, lambda _v: self.changed.emit(path, path))
 
     def _rename(self) -> None:
-        path, name = self._one.path, self.name.text()
-        if name != self._one.name and (new := self._move(lambda: shelf.rename_model(path, name))):
+        path, name, shell = self._one.path, self.name.text(), self._shell
+        if name == self._one.name:
+            return
+        rig, family = shell.rigs.rig, (path.parent, self._one.name)
+        watching = [m for m in rig.models if (Path(m.file).parent, m.name) == family] if rig else []
+        if watching and shell.bench.is_recording:
+            shell.banners.post(TOPIC, _("Stop the run before changing the rig."), "warning")
+        elif new := self._move(lambda: shelf.rename_model(path, name)):
+            if rig and watching:
+                models = [_renamed(m, new) if m in watching else m for m in rig.models]
+                shell.rigs.apply(rig.model_copy(update={"models": models}))
             self.changed.emit(path, new)
-            self._tell(_("Renamed. Where a rig uses this model, choose it there again."))
+            self._tell(_("Renamed. Any rig but the open one must be given this model again."))
 
     def _delete(self) -> None:
         one, trash = self._one, shelf.trash_folder(models_folder())
@@ -136,3 +146,9 @@ class ModelActions(QWidget):
 
     def _tell(self, text: str) -> None:
         self._shell.banners.post(TOPIC, text, "good")
+
+
+def _renamed(attached: AttachedModel, new: Path) -> AttachedModel:
+    """The same version, under the new name."""
+    ending = Path(attached.file).name.removeprefix(attached.name)
+    return attached.model_copy(update={"file": str(new.with_name(model_name(new) + ending))})

@@ -188,6 +188,8 @@ class QueueView(QWidget):
 
     def _enable(self) -> None:
         self._decisions.setEnabled(self.table.selectionModel().hasSelection())
+        # One click too many must not teach a new fault as "normal". Its class has to be named.
+        self.accept.setEnabled(all(item.kind != "unknown" for item in self.selected))
 
     def _show_item(self, item: Item) -> None:
         self.why.setText(" ".join([item.reason, _("Simulated data.") * item.simulated]))

@@ -1,31 +1,25 @@
 """The Diagnose workspace: train a model on the left, read and apply it on the right."""
 
-from datetime import datetime
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from pathvalidate import sanitize_filename
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from analysis.jobs import Outcome
-from analysis.model_store import SUFFIX
 from analysis.results import ModelCard
-from configs.preferences import models_folder
 from gui import widgets
 from gui.diagnose.demos import EXPERIMENT, Demos
 from gui.diagnose.model_picker import ModelPicker
 from gui.diagnose.model_view import ModelView
 from gui.diagnose.models_page import ModelsPage
 from gui.diagnose.train_panel import TrainPanel
+from gui.diagnose.training_job import JOB, TrainingJob
 from gui.diagnose.training_view import TrainingView
+from gui.diagnose.welcome import Welcome
 from gui.intake import Intake
 from gui.reports import ask_report
 from gui.shell import Shell
 from resources.messages import _
-
-_JOB = "train"
 
 
 class DiagnoseWorkspace(QWidget):
@@ -45,8 +39,8 @@ class DiagnoseWorkspace(QWidget):
             lambda: ask_report(shell, [self.model.path]),
         )
         self.shelf = ModelsPage(shell)
-        self.experiment = self.demos.experiment_button()
-        self.demo_buttons = self.demos.bench_buttons()
+        self.welcome = Welcome(shell.library, intake, self.demos)
+        self._job = TrainingJob(shell, self.trainer)
         self.training = TrainingView(shell)
         self.watch = widgets.button(_("Watch the training"), self._show_page, "chart-line")
         self.watch.setCheckable(True)
@@ -55,7 +49,7 @@ class DiagnoseWorkspace(QWidget):
         self.mine.setToolTip(_("Find quality rules in a CSV or Excel table, or in the library."))
         self._is_loaded = False
         self._empty = {
-            "no model": self._welcome(intake),
+            "no model": self.welcome,
             "training": widgets.empty_view(
                 _("Training"), _("The model will appear here. You can go on working meanwhile.")
             ),
@@ -95,14 +89,15 @@ class DiagnoseWorkspace(QWidget):
         self._reader.failed.connect(self._show_page)
         self.model.settings_wanted.connect(self._offer_settings)
         shell.jobs.interim.connect(self._follow_training)
-        shell.library.changed.connect(self._show_page)
-        self.trainer.train_wanted.connect(self._train)
+        self._job.started.connect(self.training.start_again)
+        self._job.trained.connect(self._show_new)
         self.models.loading.connect(self._await_model)
         self.models.activated.connect(lambda: self._bring_forward())
         self.model.model_wanted.connect(self.models.list_models)
         self.shelf.model_wanted.connect(self.open_model)
         self.shelf.changed.connect(lambda _old, new: self.models.list_models(new))
-        self.demos.experimented.connect(self._show_experiment)
+        self.demos.experimented.connect(lambda: side.hide())
+        self.demos.experimented.connect(self._show_new)
         intake.added.connect(self.trainer.prefer)
         shell.jobs.changed.connect(self._show_training)
         self.models.list_models()
@@ -128,17 +123,6 @@ class DiagnoseWorkspace(QWidget):
         self.models.list_models(path, exactly=True)
         self._bring_forward()
 
-    def _welcome(self, intake: Intake) -> QWidget:
-        self._advice = widgets.label(role="muted", wrap=True)
-        texts = widgets.label(_("No model yet"), "title"), self._advice
-        practise = widgets.label(_("Or practise on simulated trials"), "caption")
-        for text in (*texts, practise):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        rows = [intake.import_button()], self.demo_buttons, [self.experiment]
-        own, benches, paper = (widgets.row(widgets.STRETCH, *r, widgets.STRETCH) for r in rows)
-        parts = *texts, 6, own, 28, practise, benches, paper
-        return widgets.panel(widgets.column(widgets.STRETCH, *parts, widgets.STRETCH, margin=40))
-
     def _bring_forward(self) -> None:
         self.watch.setChecked(False)
         self.all_models.setChecked(False)
@@ -149,48 +133,18 @@ class DiagnoseWorkspace(QWidget):
             self.shelf.refresh(self.model.path)
         self._show_page()
 
-    def _show_experiment(self, model: Path) -> None:
+    def _show_new(self, model: Path) -> None:
         self._just_trained = True
-        self.side.hide()
         self.open_model(model)
 
-    def _train(self) -> None:
-        shell, arguments = self._shell, self.trainer.arguments()
-        if shell.jobs.is_running(_JOB):
-            shell.jobs.cancel(_JOB)
-            return
-        if not arguments["settings"]["channels"]:
-            shell.banners.post(_JOB, _("Tick at least one channel to train on."), "warning")
-            return
-        if self.trainer.channels.count() == 1:  # Whatever each session calls its one channel.
-            arguments["settings"]["channels"] = []
-        about = " ".join(filter(None, [self.trainer.group_name[:30], arguments["target"]]))
-        name = sanitize_filename(f"{datetime.now():%Y-%m-%d %H.%M.%S} {about}", "-", max_len=90)
-        out = models_folder() / (name + SUFFIX)
-
-        def ended(outcome: Outcome) -> None:
-            if outcome.problem:
-                shell.banners.post(_JOB, outcome.problem)
-            elif not outcome.cancelled:
-                self._just_trained = True
-                self.open_model(out)
-
-        shell.banners.clear(_JOB)
-        self.training.start_again()
-        shell.jobs.start(
-            _JOB, _("Training"), "analysis.actions:train", arguments | {"out": out}, ended
-        )
-
     def _show_training(self) -> None:
-        running = self._shell.jobs.is_running(_JOB)
-        self.trainer.train.setText(_("Cancel training") if running else _("Train"))
-        if not running:
+        if not self._job.is_running:
             self.watch.setChecked(False)
             self.watch.hide()
         self._show_page()
 
     def _follow_training(self, job: str, interim: object) -> None:
-        if job == _JOB and self.training.follow(interim) and self.watch.isHidden():
+        if job == JOB and self.training.follow(interim) and self.watch.isHidden():
             self.watch.setChecked(True)
             self.watch.show()
             self._show_page()
@@ -203,15 +157,10 @@ class DiagnoseWorkspace(QWidget):
         self.trainer.target.setCurrentIndex(max(self.trainer.target.findData(card.target), 0))
         self.side.show()
         advice = _("The settings are in the Train panel. Check its sessions, and press Train.")
-        self._shell.banners.post(_JOB, advice, "note")
+        self._shell.banners.post(JOB, advice, "note")
 
     def _show_page(self) -> None:
         page: QWidget = self._empty["no model"]
-        self._advice.setText(
-            _("Choose what to learn on the left, and press Train.")
-            if self._shell.library.entries
-            else _("There is nothing to learn from. Record and label some runs, or import files.")
-        )
         if self.all_models.isChecked():
             page = self.shelf
         elif self.watch.isChecked():
@@ -220,7 +169,7 @@ class DiagnoseWorkspace(QWidget):
             page = self.model
         elif self._reader.is_busy:
             page = self._empty["loading"]
-        elif self._shell.jobs.is_running(_JOB) or self._shell.jobs.is_running(EXPERIMENT):
+        elif self._job.is_running or self._shell.jobs.is_running(EXPERIMENT):
             page = self._empty["training"]
         self._pages.setCurrentWidget(page)
         self.model.headline.setVisible(page is self.model)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from analysis.model_store import read_card
+from configs.trial import AttachedModel
 from gui.reports.asking import ReportDialog
 
 
@@ -35,12 +36,13 @@ def test_from_the_papers_experiment_to_a_model_on_another_laptop(window, until, 
     window.show_workspace("diagnose")
     page, shell = window.diagnose, window.shell
     model = page.model
-    click(page.experiment)
+    click(page.welcome.experiment)
     until(model.isVisible)
     first, before = model.path, model.path.read_bytes()
     boundaries = model.open("boundaries")
     until(lambda: len(boundaries.plot.captures) == 100)
     counts = boundaries.captures.tally.counts
+    assert boundaries.preview.modes.fields["trials"].value() == 12
     assert model.simulated.isVisible()
     assert reported(window, page.report) == [first]
     click(page.fold)
@@ -66,6 +68,7 @@ def test_from_the_papers_experiment_to_a_model_on_another_laptop(window, until, 
     assert count_is(waiting)
     assert not queue.versions.make.isEnabled()
     click_rows(queue.table, rows("worn plunger")[:7])
+    assert not queue.accept.isEnabled()
     QTest.keyClicks(queue.name, "Normal\r")
     until(lambda: "already knows" in shell.banners.text("queue"))
     queue.name.setText("worn plunger")
@@ -93,6 +96,7 @@ def test_from_the_papers_experiment_to_a_model_on_another_laptop(window, until, 
     _held_out, untouched = queue.review.in_use.comparisons
     assert untouched.before.total == untouched.after.total == 91
     assert untouched.after.right > untouched.before.right
+    assert untouched.before.unknown == 2  # The worn plungers. For what is meaningless it is right.
     assert queue.versions.scores.isVisible()
     assert (window.width(), window.height()) == (1366, 768)
     still_waiting = len(queue.review.of("waiting"))
@@ -130,9 +134,12 @@ def test_from_the_papers_experiment_to_a_model_on_another_laptop(window, until, 
     assert (window.width(), window.height()) == (1366, 768)
     tools.save_copy(second, copy := tmp_path / "carried.rigmodel")
     until(lambda: "Saved" in shell.banners.text("models"))
+    shell.rigs.apply(shell.rigs.rig.watched_by([AttachedModel(file=str(second))]))
+    until(lambda: shell.rigs.rig.models)
     tools.name.setText("Bench 2")
     QTest.keyClick(tools.name, Qt.Key_Return)
     until(lambda: [row.name for row in shelf.selected] == ["Bench 2"])
+    until(lambda: shell.rigs.rig.models[0].file == str(second.with_name("Bench 2.v2.rigmodel")))
     click(tools.delete)
     until(lambda: not shelf.table.rows and not page.models.count())
 
@@ -152,11 +159,11 @@ def test_from_the_papers_experiment_to_a_model_on_another_laptop(window, until, 
 def test_a_demo_loads_in_one_click_whatever_the_rig_and_says_what_it_lacks(window, until):
     window.show_workspace("diagnose")
     page = window.diagnose
-    click(page.demo_buttons[2])
+    click(page.welcome.benches[2])
     until(page.trainer.lacking.isVisible)
     assert "10 sessions will be left out" in page.trainer.lacking.text.text()
     assert page.trainer.engine.currentData() == "open-set"
-    click(page.demo_buttons[2])
+    click(page.welcome.benches[2])
     assert "already loaded" in window.shell.banners.text("demo")
     page.trainer.engine.setCurrentIndex(page.trainer.engine.findData("bearing"))
     until(lambda: "only 1000 Hz" in page.trainer.lacking.text.text())
