@@ -22,6 +22,7 @@ from nptdms import ChannelObject, TdmsFile, TdmsWriter
 
 from acquisition.formats import open_recording
 from acquisition.formats.importing import import_manifest
+from analysis.jobs import Job
 
 SHARED = Path(os.environ.get("RIGWATCH_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 ROUNDS = 3
@@ -65,19 +66,30 @@ def many_small_files(folder: Path) -> dict[str, float]:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def import_all(cores: int) -> None:
+    def import_all() -> None:
         library = Path(tempfile.mkdtemp(dir=folder))
-        imported = import_manifest(cycles / "manifest.csv", library, cores=cores)
+        imported = import_manifest(cycles / "manifest.csv", library)
         assert len(imported.sessions) == len(files), imported.failures
 
-    # The command uses every core. The window uses one, and leaves the rest to the live view.
+    def import_in_a_job() -> None:
+        """As the window does, with the start of its process."""
+        arguments = {
+            "manifest": cycles / "manifest.csv",
+            "library": Path(tempfile.mkdtemp(dir=folder)),
+        }
+        outcome = Job("acquisition.formats.importing:import_manifest", arguments).wait()
+        assert len(outcome.result.sessions) == len(files), outcome.problem
+
     times = best_s(
         numpy_and_sync_s=read_and_sync,
-        rigwatch_s=partial(import_all, os.cpu_count() or 1),
-        one_core_s=partial(import_all, 1),
+        rigwatch_s=import_all,
+        window_s=import_in_a_job,
     )
-    ratio = times["rigwatch_s"] / times["numpy_and_sync_s"]
-    return {"files": len(files), **times, "times_baseline": round(ratio, 2)}
+    ratios = {
+        name: round(times[run] / times["numpy_and_sync_s"], 2)
+        for name, run in (("times_baseline", "rigwatch_s"), ("window_times_baseline", "window_s"))
+    }
+    return {"files": len(files), **times, **ratios}
 
 
 def large_table(folder: Path, megabytes: float) -> dict[str, float]:
