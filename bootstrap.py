@@ -177,8 +177,14 @@ def ensure_environment(for_tests: bool) -> None:
         if sys.platform == "win32":
             advice += r" If a path is too long, move this folder to C:\Rigwatch."
         sys.exit(f"Installing failed; the cause is above. {advice}")
+    # pip does this for all but an editable project, and Python itself may be told not to.
+    succeeds(PYTHON, "-m", "compileall", "-q", *packages())
     for stamp in stamps:
         stamp.write_bytes(wanted)
+
+
+def packages() -> list[Path]:
+    return [file.parent for file in ROOT.glob("*/__init__.py")]
 
 
 def kernels_state() -> bytes:
@@ -266,7 +272,7 @@ def copy_program(folder: Path) -> None:
     """Only what is named, since users may keep their recordings beside the program."""
     for name in ("bootstrap.py", "main.py", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copyfile(ROOT / name, folder / name)
-    for part in [ROOT / "docs", *(file.parent for file in ROOT.glob("*/__init__.py"))]:
+    for part in [ROOT / "docs", *packages()]:
         copy_files(part, folder / part.name)
 
 

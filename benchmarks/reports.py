@@ -19,6 +19,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
+from start_up import keep_bytecode
 
 RATE_HZ, CHANNELS = 12_800, 8
 CYCLE_RATE_HZ, CYCLE_S = 100, 60
@@ -99,6 +100,7 @@ def main() -> None:
     if asked.script:
         script(*asked.script)
         return
+    keep_bytecode()
     with tempfile.TemporaryDirectory() as name:
         folder, stored = Path(name), 0
         for times in (1, 10):

@@ -8,13 +8,9 @@ from acquisition.sessions.session import Session
 from analysis.channels import channels_of, name_key
 from analysis.results import NO_DATA, Diagnosis, ModelCard, WindowVerdict
 from gui import wording
-from gui.diagnose.preview import is_about_vibration
 from gui.diagnose.verdicts import verdict_runs
-from gui.inspect.evidence_view import EvidenceView
-from gui.plots.boundary_plot import Capture
 from gui.reports.charts import strip_charts
 from gui.reports.document import Block, Heading, Text, listing, section, share
-from gui.reports.exhibits import boundary_map
 from gui.reports.paper import figure
 from gui.reports.samples import traces_of
 from resources.messages import UserError, _
@@ -61,6 +57,11 @@ def evidence(
     session: Session, card: ModelCard, diagnosis: Diagnosis, progress: Progress
 ) -> Iterator[Block]:
     """For each verdict, the start of its longest stretch. The run's own verdict comes first."""
+    # A report without a model need not wait for these.
+    from gui.diagnose.preview import is_about_vibration
+    from gui.plots.boundary_plot import Capture
+    from gui.reports.exhibits import boundary_map
+
     windows = diagnosis.windows
     longest: dict[str, WindowVerdict] = {}
     for run in sorted(verdict_runs(windows, by_reason=False), key=lambda r: r.start_s - r.end_s):
@@ -94,6 +95,7 @@ def _envelope(
     session: Session, card: ModelCard, own: list[WindowVerdict], progress: Progress
 ) -> Iterator[Block]:
     from analysis.engines.bearing.stretch_evidence import examine_stretch
+    from gui.inspect.evidence_view import EvidenceView
 
     start_s, bearing = own[0].start_s, card.settings.get("bearing", "")
     channel = next(iter(_channel_names(session, [card.channels[0].name])), "")
