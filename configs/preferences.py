@@ -44,7 +44,7 @@ class Preferences(BaseModel):
     rig_is_modified: bool = False
     rig_files: list[str] = Field(default_factory=list)
     library: Path = Field(default_factory=lambda: data_folder() / "Sessions")
-    last_folder: str = ""
+    last_folder: str = Field(default_factory=lambda: str(chosen_home() or user_documents_path()))
     campaign: str = ""  # The run list that Record follows.
     campaign_from: int = 1  # Its next run is the first owed from this one on.
     campaign_rig: str = ""

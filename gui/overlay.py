@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 from gui import widgets
 from resources.messages import _
 
-_MARGIN_PX = 44  # Clear of the rows of buttons above and below the traces.
+_LEFT_PX = 88  # Clear of the scales of the traces.
 
 
 class Overlay(QFrame):
@@ -50,7 +50,7 @@ class Overlay(QFrame):
 
     def _place(self) -> None:
         """At the left, where the traces are oldest."""
-        room = self._beneath.rect().adjusted(_MARGIN_PX * 2, _MARGIN_PX, -8, -_MARGIN_PX)
+        room = self._beneath.rect().adjusted(_LEFT_PX, 8, -8, -8)
         width = min(self._width_px, room.width())
         self.resize(QSize(width, self.heightForWidth(width)).boundedTo(room.size()))
         room.setTop(room.top() + (room.height() - self.height()) // 2)

@@ -46,6 +46,7 @@ class RigControl(QObject):
         bench.rig_opened.connect(self._opened)
         bench.rig_adjusted.connect(self._opened)
         bench.rig_refused.connect(self._refused)
+        bench.run_started.connect(lambda: banners.clear(TOPIC))  # The traces need the room.
 
     @property
     def rig(self) -> Rig | None:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_documents_path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -58,8 +57,7 @@ class Shell(QObject):
         save_as: Path | None = None,
     ) -> None:
         """Ask for files, a folder, or where to save, without blocking Record or Stop."""
-        start = save_as or self.preferences.last_folder or user_documents_path()
-        dialog = QFileDialog(self._window, title, str(start))
+        dialog = QFileDialog(self._window, title, str(save_as or self.preferences.last_folder))
         dialog.setFileMode(mode if save_as is None else QFileDialog.FileMode.AnyFile)
         if save_as is not None:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

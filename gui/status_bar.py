@@ -41,8 +41,9 @@ class StatusBar(QStatusBar):
             self.samples.setText(_("Not recording"))
         else:
             self.samples.setText(_("{count:,} samples on disk").format(count=run.samples_on_disk))
-            self.gaps.setText(wording.gaps(run.gaps))
-            widgets.set_tone(self.gaps, "warning" if run.gaps else "")
+            is_open = any(source.state != "live" for source in sources)  # Counted once it ends.
+            self.gaps.setText(_("A device is missing") if is_open else wording.gaps(run.gaps))
+            widgets.set_tone(self.gaps, "error" if is_open else "warning" if run.gaps else "")
         count = sum(source.rejected for source in sources)
         self.rejected.setVisible(count > 0)
         self.rejected.setText(_("{count:,} rejected").format(count=count))

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextDocumentFragment, QWheelEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent, QTextDocumentFragment, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -15,7 +15,10 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSizePolicy,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
     QTableView,
     QToolButton,
     QWidget,
@@ -102,12 +105,49 @@ class ComboBox(QComboBox):
         plain = QTextDocumentFragment.fromHtml(text).toPlainText()
         self.setAccessibleName(self.accessibleName() or plain)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Shorten a name in the middle: names often differ only at the end."""
+        if self.currentIndex() < 0 or self.isEditable():
+            super().paintEvent(event)
+            return
+        painter, option = QStylePainter(self), QStyleOptionComboBox()
+        self.initStyleOption(option)
+        control = QStyle.ComplexControl.CC_ComboBox
+        field = self.style().subControlRect(
+            control, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideMiddle, field.width()
+        )
+        painter.drawComplexControl(control, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 700))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class ShortLine(QLabel):
+    """Text too long for it loses its middle, since what tells it apart stands at its ends."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__()
+        self.whole = ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_text(self, text: str) -> None:
+        self.whole = text
+        self.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.whole)
 
 
 def set_tone(widget: QWidget, tone: str) -> None:

@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         RunNotices(shell)
 
         self._pages = QStackedWidget()
+        self._pages.setMinimumHeight(1)  # A banner must not push the status bar off the screen.
         self._pages.addWidget(self.live)
         self.tabs = {
             "live": self._tab(_("Live"), "pulse", "Ctrl+1", "live"),

@@ -1,8 +1,6 @@
 """The next run and the present step, in type that can be read while driving."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from acquisition.campaigns.plan import in_words
 from configs.trial_schemes import Step
@@ -20,7 +18,7 @@ class StepStrip(QFrame):
         super().__init__()
         self._bench, self._campaign = shell.bench, shell.campaign
         self.target = widgets.label(role="target")
-        self.run, self.timing = _Line("heading"), _Line("muted")
+        self.run, self.timing = widgets.ShortLine("heading"), widgets.ShortLine("muted")
         self.target.setMinimumWidth(1)
         self.target.setMaximumWidth(_TARGET_PX)
         line = widgets.row(
@@ -86,23 +84,3 @@ class StepStrip(QFrame):
         changed = [word for word in wording.targets(after) if word not in wording.targets(step)]
         pattern = _("{time}. Now {step}") if is_due else _("{time}, then {step}")
         return pattern.format(time=text, step=" · ".join([shown(after.level), *changed])), is_due
-
-
-class _Line(QLabel):
-    """Text too long for it loses its middle, since the numbers stand at its ends."""
-
-    def __init__(self, role: str) -> None:
-        super().__init__()
-        self.whole = ""
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("role", role)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def show_text(self, text: str) -> None:
-        self.whole = text
-        self.setText(
-            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
-        )
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_text(self.whole)

@@ -1,6 +1,7 @@
 """The controls above the live chart."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from acquisition.recording.messages import RigOpened
@@ -12,6 +13,7 @@ from gui.live.history import LONGEST_S
 from resources.messages import _
 
 _SPANS_S = [0.05, 0.2, 1, 2, 5, 10, 30, 60, 120, 300, LONGEST_S]
+_ROOMY_PX = 1240
 _SPEEDS = [1, 2, 5, 10, 30, 100]
 
 
@@ -41,6 +43,10 @@ class LiveToolbar(QWidget):
         self.channel_menu = QMenu(channels)
         self.channel_menu.triggered.connect(self.channels_changed)
         channels.setMenu(self.channel_menu)
+        self._titles = {button: button.text() for button in (channels, add_display)}
+        for button, title in self._titles.items():
+            button.setAccessibleName(title)
+            button.setToolTip(button.toolTip() or title)
         self._replay_controls = widgets.panel(widgets.row(self.restart, self.speed, 10, spacing=4))
         line = widgets.row(
             steps,
@@ -57,6 +63,11 @@ class LiveToolbar(QWidget):
         line.setStretch(1, 1)
         self.setLayout(line)
         self.speed.currentIndexChanged.connect(lambda: bench.set_speed(self.speed.currentData()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a narrow screen, the step of the trial needs the room more than these words do."""
+        for button, title in self._titles.items():
+            button.setText(title if self.width() >= _ROOMY_PX else "")
 
     @property
     def hidden_channels(self) -> list[str]:

@@ -80,8 +80,7 @@ class VerdictCard(QFrame):
         self.latest: Verdict | None = None
         self.map: BoundaryPlot | None = None
         self._mapped: Path | None = None
-        self.title, self.flag = widgets.label(role="heading"), widgets.label(role="badge")
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title, self.flag = widgets.ShortLine("heading"), widgets.label(role="badge")
         self.title.setMinimumHeight(22)
         self.headline = _Headline()
         self.reason = widgets.label(wrap=True)
@@ -121,7 +120,7 @@ class VerdictCard(QFrame):
         """`staleness` is a word for why the latest verdict is not the present one."""
         identity, latest = status.identity, self.latest
         version = _("{name}, version {number}").format(name=identity.name, number=identity.version)
-        self.title.setText(version if identity.version else identity.name)
+        self.title.show_text(version if identity.version else identity.name)
         flag, colour = "", ""
         if status.state == "failed":
             text, reason, flag = shown(NO_DATA), status.problem, _("NOT RUNNING")

@@ -91,9 +91,12 @@ def test_a_run_is_marked_from_any_workspace_and_repeated_by_key(window, until):
     until(lambda: Session(run).metadata.is_set_aside)
     assert [marker.text for marker in Session(run).metadata.markers] == ["stone"]
 
-    window.check.tare.setFocus()
-    window.check.tare.setEnabled(False)
-    assert window.check.hasFocus()  # And not the list of rigs, where an arrow key changes the rig.
+    window.shell.banners.post("news", "News")
+    dismiss = window.shell.banners.findChildren(QAbstractButton)[-1]
+    until(dismiss.isVisible)
+    dismiss.setFocus()
+    click(dismiss)
+    assert window.check.isAncestorOf(window.focusWidget())  # An arrow key must not change the rig.
 
 
 def test_every_control_has_a_name_and_every_key_is_listed(window, until):
@@ -156,6 +159,8 @@ def listed_keys():
 
 def test_the_window_fits_a_laptop_at_150_percent_in_cab_mode_with_banners(window):
     window.cab_button.click()
+    for name in window.tabs:
+        window.show_workspace(name)
     window.shell.banners.post("first", "One")
     window.shell.banners.post("second", "Two")
     QTest.qWait(1)

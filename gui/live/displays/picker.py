@@ -2,10 +2,6 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QStyle, QStyleOptionComboBox, QStylePainter
-
 from gui.widgets import ComboBox
 from resources.messages import _
 
@@ -28,17 +24,3 @@ class ChannelPicker(ComboBox):
         self.blockSignals(True)
         self.setCurrentIndex(self.findData(chosen))
         self.blockSignals(False)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Shorten a name in the middle: channels often differ only in a number at the end."""
-        painter, option = QStylePainter(self), QStyleOptionComboBox()
-        self.initStyleOption(option)
-        control = QStyle.ComplexControl.CC_ComboBox
-        field = self.style().subControlRect(
-            control, option, QStyle.SubControl.SC_ComboBoxEditField, self
-        )
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideMiddle, field.width() - 2
-        )
-        painter.drawComplexControl(control, option)
-        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
