@@ -6,6 +6,7 @@ from pathlib import Path
 
 from acquisition.recording.messages import RunStatus
 from acquisition.sessions.library import edit_session
+from acquisition.sessions.lock import editing
 from acquisition.sessions.metadata import KEEP_TAG
 from acquisition.sessions.session import Session, load_metadata
 from acquisition.sessions.survey import survey
@@ -74,4 +75,5 @@ def check_run(run: RunStatus, progress: Progress = SILENT) -> RunCheck:
 
 def set_aside(folder: Path) -> None:
     """Mark a run as one to repeat. It stays in the library, but nothing is learnt from it."""
-    edit_session(folder, tags=load_metadata(folder).tags | {KEEP_TAG: "no"})
+    with editing(folder):
+        edit_session(folder, tags=load_metadata(folder).tags | {KEEP_TAG: "no"})
