@@ -31,7 +31,7 @@ ENGINES: dict[str, tuple[str, int, dict[str, Any]]] = {
     "bearing": ("bearing-sim", 4, {"epochs": 1, "cycles": 1, "bees": 2}),
 }
 COMPILE = """
-import json, time
+import json, sys, time
 import numba
 from analysis.warm_up import STEPS
 times_s = {}
@@ -39,7 +39,7 @@ for step in STEPS:
     began = time.process_time()
     step()
     times_s[step.__name__.strip("_")] = round(time.process_time() - began, 2)
-open({!r}, "w").write(json.dumps(times_s))
+open(sys.argv[1], "w").write(json.dumps(times_s))
 """
 
 
@@ -50,7 +50,7 @@ def first_uses(folder: Path) -> dict[str, Any]:
         environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / cache)}
         if cache == "prepared":
             found["prepare"] = run_command(["-m", "main", "prepare"], environment)
-        run_command(["-c", COMPILE.format(str(file))], environment)
+        run_command(["-c", COMPILE, file], environment)
         found[state] = json.loads(file.read_text())
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "prepared")
     return found
