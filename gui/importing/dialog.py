@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
@@ -62,6 +62,9 @@ class ImportDialog(QDialog):
         self.tags = QLineEdit(placeholderText=_("Such as: rig=3; fault=inner"))
         self.problem = widgets.label(wrap=True)
         widgets.set_tone(self.problem, "error")
+        # Previews come by the hundred, and restating goes through every row.
+        self._restater = QTimer(self, singleShot=True, interval=0)
+        self._restater.timeout.connect(self._restate)
         self.go = widgets.button(_("Import"), self._import, "import", "primary")
         self.remove = widgets.button(_("Leave this file out"), self._remove)
         close = widgets.button(_("Cancel"), self.reject)
@@ -137,12 +140,15 @@ class ImportDialog(QDialog):
         if job == _JOB and self._reading and self._reading[0].item == shown[0]:
             row = self._reading.pop(0)
             row.preview = shown[1]
-            self.files.refill(self.rows)
-            self._count()
+            self._restater.start()
             if row is self._chosen:
                 self.view.show_preview(row.preview)
                 if row.preview.needs:
                     self.answers.ask(row.preview.needs)
+
+    def _restate(self) -> None:
+        self.files.refill(self.rows)
+        self._count()
 
     def _read_ended(self, outcome: Outcome) -> None:
         if outcome.problem and self._reading:  # That file brought the reader down.
