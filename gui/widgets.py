@@ -76,7 +76,10 @@ def bind(button: QAbstractButton, key: str) -> None:
 
 def hinted_field(hint: str) -> QLineEdit:
     """A field without a caption. Its hint is its name too, since typing hides it."""
-    return QLineEdit(placeholderText=hint, toolTip=hint, accessibleName=hint)
+    field = QLineEdit(placeholderText=hint)
+    field.setToolTip(hint)
+    field.setAccessibleName(hint)
+    return field
 
 
 class ComboBox(QComboBox):

@@ -1,23 +1,23 @@
 """The main window: the top bar, the workspaces, and the ways between them."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QIcon, QShortcut
-from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from acquisition.recording.process import RecorderProcess
 from configs.preferences import Preferences
 from gui import widgets
 from gui.intake import Intake
 from gui.live.workspace import LiveWorkspace
+from gui.navigation import Navigation, apply_look
 from gui.overlay import Overlay
 from gui.shell import Shell
 from gui.status_bar import StatusBar
-from gui.theme import RESOURCES, theme
+from gui.theme import RESOURCES
 from gui.top_bar import TopBar
 from gui.trial.alarm_bar import AlarmBar
 from gui.trial.check_page import CheckPage
@@ -25,7 +25,6 @@ from gui.trial.key_bar import KeyBar
 from gui.trial.run_notices import RunNotices
 from gui.welcome import Welcome
 from resources.messages import _
-from resources.themes import THEMES
 
 if TYPE_CHECKING:
     from gui.campaign.workspace import CampaignWorkspace
@@ -39,7 +38,7 @@ _ADDED = "added"
 
 class MainWindow(QMainWindow):
     def __init__(self, process: RecorderProcess, preferences: Preferences, rig: str | None) -> None:
-        _apply_look(preferences)
+        apply_look(preferences)
         super().__init__()
         self.setWindowTitle("Rigwatch")
         self.setWindowIcon(QIcon(str(RESOURCES / "rigwatch.svg")))
@@ -59,30 +58,9 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.setMinimumHeight(1)  # A banner must not push the status bar off the screen.
         self._pages.addWidget(self.live)
-        self.tabs = {
-            "live": self._tab(_("Live"), "pulse", "Ctrl+1", "live"),
-            "review": self._tab(_("Review"), "folder-search-outline", "Ctrl+2", "review"),
-            "diagnose": self._tab(_("Diagnose"), "stethoscope", "Ctrl+3", "diagnose"),
-            "setup": self._tab(_("Setup"), "wrench-outline", "Ctrl+4", "setup"),
-            "check": self._tab(_("Check"), "clipboard-check-outline", "Ctrl+5", "check"),
-            "campaign": self._tab(_("Campaign"), "format-list-checks", "Ctrl+6", "campaign"),
-        }
-        self.tabs["live"].setChecked(True)
-        self.theme_button = _navigation_button(_("Theme"), "theme-light-dark", self._switch_theme)
-        self.cab_button = _navigation_button(_("Cab"), "tractor", self._switch_cab_mode)
-        self.cab_button.setToolTip(_("Cab mode: for sunlight and gloves. Stop must be held."))
-        widgets.bind(self.theme_button, "Ctrl+Shift+T")
-        widgets.bind(self.cab_button, "F12")
-        self.cab_button.setCheckable(True)
-        self.cab_button.setChecked(preferences.cab_mode)
-        self.theme_button.setEnabled(not preferences.cab_mode)
-        navigation = QFrame()
-        navigation.setObjectName("navigation")
-        navigation.setLayout(
-            widgets.column(
-                *self.tabs.values(), widgets.STRETCH, self.cab_button, self.theme_button, spacing=0
-            )
-        )
+        navigation = Navigation(shell, self.show_workspace)
+        self.tabs = navigation.tabs
+        self.cab_button, self.theme_button = navigation.cab, navigation.theme
         # Banners stand beside the tabs, so that these stay under the finger and on a low screen.
         pages = widgets.column(self.alarm_bar, shell.banners, self._pages, spacing=0)
         pages.setStretchFactor(self._pages, 1)
@@ -172,7 +150,7 @@ class MainWindow(QMainWindow):
     def focusNextPrevChild(self, forward: bool) -> bool:
         """From a control that is gone or disabled, Qt moves on to the list of rigs, where a
         stray arrow key would close the rig. The focus stays in the workspace instead."""
-        left, page = self.focusWidget(), self._pages.currentWidget()
+        left, page = self.focusWidget(), self._pages.currentWidget() or self
         moved = super().focusNextPrevChild(forward)
         is_gone = left is not None and not (left.isVisible() and left.isEnabled())
         if is_gone and not page.isAncestorOf(self.focusWidget()):
@@ -193,13 +171,6 @@ class MainWindow(QMainWindow):
         self.hide()
         shell.bench.shut_down()
         shell.jobs.shut_down()
-
-    def _tab(self, title: str, icon: str, shortcut: str, name: str) -> QToolButton:
-        tab = _navigation_button(title, icon, lambda: self.show_workspace(name))
-        tab.setCheckable(True)
-        tab.setAutoExclusive(True)
-        widgets.bind(tab, shortcut)
-        return tab
 
     def _dismiss_overlays(self) -> None:
         for overlay in self._overlays:
@@ -231,20 +202,6 @@ class MainWindow(QMainWindow):
     def _switch_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _switch_theme(self) -> None:
-        preferences = self.shell.preferences
-        names = list(THEMES)
-        preferences.theme = names[(names.index(theme.name) + 1) % len(names)]
-        _apply_look(preferences)
-        self.shell.remember()
-
-    def _switch_cab_mode(self) -> None:
-        preferences = self.shell.preferences
-        preferences.cab_mode = self.cab_button.isChecked()
-        self.theme_button.setEnabled(not preferences.cab_mode)
-        _apply_look(preferences)
-        self.shell.remember()
-
     def _review(self, session: Path, stretch_s: tuple[float, float] | None) -> None:
         self.show_workspace("review")
         self.review.open(session, stretch_s)
@@ -256,17 +213,3 @@ class MainWindow(QMainWindow):
     def _diagnose(self, session: Path) -> None:
         self.show_workspace("diagnose")
         self.diagnose.diagnose(session)
-
-
-def _apply_look(preferences: Preferences) -> None:
-    theme.apply("sunlight" if preferences.cab_mode else preferences.theme, preferences.cab_mode)
-
-
-def _navigation_button(title: str, icon: str, on_click: Callable[[], None]) -> QToolButton:
-    button = widgets.icon_button(icon, title, on_click)
-    button.setText(title)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-    button.setIconSize(QSize(24, 24))
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    button.setFixedWidth(78)
-    return button

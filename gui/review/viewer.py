@@ -31,7 +31,8 @@ class Viewer(QWidget):
         self.overview = OverviewBar(self.chart)
         self.tools = Tools(shell, self.draft, self.chart)
         self.view_bar = ViewBar(shell, self.chart, self.tools)
-        self.name = QLineEdit(accessibleName=_("Name"))  # The workspace places it.
+        self.name = QLineEdit()  # The workspace places it, beside the actions.
+        self.name.setAccessibleName(_("Name"))
         self.name.setObjectName("sessionName")
         self.name.setToolTip(_("Click to rename."))
         self.facts = widgets.label(role="muted")
