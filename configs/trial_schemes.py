@@ -41,9 +41,6 @@ class Scheme(Settings):
     def levels(self) -> list[str]:
         return list(dict.fromkeys(step.level for step in self.steps))
 
-    def step_at(self, level: str) -> Step | None:
-        return next((step for step in self.steps if step.level == level), None)
-
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.format_version > FORMAT_VERSION:

@@ -43,24 +43,3 @@ class Recording(ABC):
             place = whole.values[:, block.first - first : block.first - first + len(block)]
             place[:] = block.values[:, : place.shape[1]]
         return whole
-
-
-class LoadedRecording(Recording):
-    """A recording held in memory, as one block for each stream."""
-
-    def __init__(self, path: Path, metadata: Metadata, blocks: list[Block]) -> None:
-        self.path, self.metadata, self._blocks = path, metadata, blocks
-        metadata.duration_s = max(
-            (metadata.streams[block.stream].span_of(block)[1] for block in blocks if len(block)),
-            default=0.0,
-        )
-
-    def blocks(
-        self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
-    ) -> Iterator[Block]:
-        for whole in self._blocks:
-            if stream in (None, whole.stream):
-                block = self.metadata.streams[whole.stream].cut(whole, start_s, end_s)
-                step = max(BLOCK_VALUES // len(block.values), 1)
-                for start in range(0, len(block), step):
-                    yield block.part(start, start + step)

@@ -61,21 +61,6 @@ class Spectrum:
         return between_bins(self.amplitudes, self.window)
 
 
-def averaged_spectrum(
-    times_s: np.ndarray, values: np.ndarray, gap_limit_s: float, length: int, window: str = "hann"
-) -> Spectrum | None:
-    """The power average of half-overlapping frames; None if no frame fits between the gaps."""
-    starts = frame_starts(times_s, values, gap_limit_s, length, length // 2)
-    rate_hz = measured_rate_hz(times_s, gap_limit_s)
-    if not len(starts) or rate_hz is None:
-        return None
-    batches = np.array_split(starts, math.ceil(len(starts) * length / 2**20))  # Bounds memory.
-    power = sum(
-        np.square(frame_amplitudes(values, batch, length, window)).sum(axis=0) for batch in batches
-    )
-    return Spectrum(np.sqrt(power / len(starts)), rate_hz, length, window)
-
-
 def measured_rate_hz(times_s: np.ndarray, gap_limit_s: float) -> float | None:
     """Samples per second outside the gaps; None if the times do not tell."""
     steps_s = np.diff(times_s)

@@ -145,9 +145,6 @@ class MinedRules:
         found += [n for n, item in enumerate(self.items) if named & set(item.difference or ())]
         return np.asarray(np.isin(self.antecedents, found).any(axis=1))
 
-    def with_consequent(self, text: str) -> np.ndarray:
-        return np.asarray(np.isin(self.consequents, matching(text, self.items)).any(axis=1))
-
     def sides(self, rule: int) -> tuple[list[Item], list[Item]]:
         left, right = self.antecedents[rule].tolist(), self.consequents[rule].tolist()
         return [self.items[n] for n in left if n >= 0], [self.items[n] for n in right if n >= 0]

@@ -8,12 +8,13 @@ import pytest
 
 from acquisition.formats.options import ImportOptions
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.recording import LoadedRecording, Recording
+from acquisition.sessions.recording import Recording
 from acquisition.sessions.streams import Block
 from analysis.actions import diagnose, train
 from analysis.model_store import load_model, read_card
 from resources.messages import UserError
 from resources.progress import SILENT
+from tests.loaded import LoadedRecording
 
 RULES = "temporal-rules"
 

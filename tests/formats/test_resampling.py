@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from acquisition.formats.export import resampling
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.recording import LoadedRecording
 from acquisition.sessions.streams import Block, Channel, Stream
+from tests.loaded import LoadedRecording
 
 
 def resampled(values, from_hz, to_hz, start_s=0.0, times_s=None):

@@ -1,18 +1,24 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
+from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.streams import Block, Channel, Stream
 from analysis.methods.spectrum import (
     WINDOWS,
     Spectrum,
-    averaged_spectrum,
     frame_amplitudes,
     frame_starts,
     measured_rate_hz,
     tallest_in_groups,
 )
+from analysis.stretch_spectra import stretch_spectrum
+from resources.messages import UserError
+from tests.loaded import LoadedRecording
 
 RATE_HZ = 1000.0
 LIMIT_S = 1.5 / RATE_HZ
@@ -30,7 +36,10 @@ def sine(frequency_hz, amplitude=1.0, phase=0.0, times_s=TIMES_S):
 
 
 def spectrum_of(values, window="hann", length=1024):
-    return averaged_spectrum(TIMES_S, values, LIMIT_S, length, window)
+    stream = Stream(name="s", rate_hz=RATE_HZ, channels=(Channel(name="x"),))
+    metadata = Metadata(name="s", origin="imported", streams=[stream])
+    recording = LoadedRecording(Path(), metadata, [Block(0, values[None])])
+    return stretch_spectrum(recording, (0, 0), (0, metadata.duration_s), length, window)[0]
 
 
 @pytest.mark.parametrize("window", WINDOWS)
@@ -125,8 +134,8 @@ def test_gaps_leave_the_amplitude_alone_or_give_no_spectrum():
     values[1500:1600], values[3000] = np.nan, np.inf
     assert spectrum_of(values).peaks(1)[0].amplitude == pytest.approx(2, rel=1e-3)
     values[::1000] = np.nan
-    assert spectrum_of(values) is None
-    assert averaged_spectrum(np.empty(0), np.empty(0), LIMIT_S, 64) is None
+    with pytest.raises(UserError):
+        spectrum_of(values)
 
 
 def test_the_rate_is_measured_through_jitter_bursts_and_gaps():
