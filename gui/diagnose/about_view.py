@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QScrollArea
 from analysis.results import ModelCard
 from analysis.shelf import absent_sessions
 from gui import widgets, wording
-from gui.diagnose.model_facts import engine_title
+from gui.diagnose.model_facts import NO_SCORE_OF_MINED, engine_title
 from gui.shell import Shell
 from resources.messages import _
 from resources.vocabulary import shown
@@ -37,10 +37,7 @@ def _facts(path: Path, card: ModelCard) -> list[str]:
             _("{engine}, stored {time:%Y-%m-%d %H:%M}.").format(
                 engine=engine, time=card.trained_at
             ),
-            _(
-                "These rules describe the table that they were mined from, so there is no held-out "
-                "score. To try them on other rows, open another table in Flag rows."
-            ),
+            NO_SCORE_OF_MINED,
             _("Results: {names}").format(names=", ".join(map(shown, card.classes))),
             _("File: {path}").format(path=path),
         ]

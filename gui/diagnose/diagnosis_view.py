@@ -10,6 +10,7 @@ from analysis.jobs import Outcome
 from analysis.results import Diagnosis, ModelCard, WindowVerdict
 from analysis.shelf import learnt_by
 from gui import widgets
+from gui.diagnose.fitting import fitting
 from gui.diagnose.preview import adopt_model, is_about_vibration
 from gui.diagnose.verdicts import verdict_runs
 from gui.inspect.evidence import EvidenceTool
@@ -71,6 +72,9 @@ class DiagnosisView(QWidget):
         adopt_model(self.evidence, card)
         self.evidence.setVisible(is_about_vibration(card))
         self._below.setFixedHeight(300 if is_about_vibration(card) else 108)
+        suited = fitting(card, self._shell.library.entries)
+        if suited and Path(self.session.currentData() or "") not in suited:
+            self.choose(next(iter(suited)))
         self._clear()
 
     def choose(self, session: Path) -> None:
@@ -119,7 +123,9 @@ class DiagnosisView(QWidget):
             Column(_("Verdict"), lambda run: run.verdict, is_class=True),
             Column(_("Why"), lambda run: run.reason),
         ]
-        self.table.fill(columns, verdict_runs(diagnosis.windows), 3)
+        # A bearing's reasons differ from window to window, and its evidence needs a long stretch.
+        by_reason = self.evidence.isHidden()
+        self.table.fill(columns, verdict_runs(diagnosis.windows, by_reason), 3)
         runs = verdict_runs(diagnosis.windows, by_reason=False)
         self.chart.bands[0].show_intervals(
             [Label(label=run.verdict, start_s=run.start_s, end_s=run.end_s) for run in runs]

@@ -9,6 +9,11 @@ from gui import wording
 from gui.diagnose.shares import shares
 from resources.messages import _
 
+NO_SCORE_OF_MINED = _(
+    "These rules describe the table that they were mined from, so there is no held-out "
+    "score. To try them on other rows, open another table in Flag rows."
+)
+
 
 def engine_title(card: ModelCard) -> str:
     return ENGINES[card.engine].title if card.engine in ENGINES else card.engine

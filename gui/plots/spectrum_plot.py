@@ -133,13 +133,15 @@ class SpectrumPlot(Plot):
         left = min(max(place.x() - width / 2, 2), area.width() - width)
         above = QRectF(left, place.y() - height - 4, width, height)
         beside = QRectF(place.x() + 5, max(place.y() - height + 6, 0), width, height)
-        boxes = above, beside, beside.translated(-width - 10, 0), above.translated(0, -height - 3)
+        raised = above.translated(0, -height - 3)
+        leader = QRectF(round(place.x()), raised.bottom(), 1, height + 3)
+        boxes = [above, beside, beside.translated(-width - 10, 0)]
+        boxes += [] if any(map(leader.intersects, taken)) else [raised]
         free = [box for box in boxes if area.contains(box) and not any(map(box.intersects, taken))]
         if not free:
             return
         box = free[0]
-        if box is boxes[-1]:
-            leader = QRectF(round(place.x()), box.bottom(), 1, height + 3)
+        if box is raised:
             painter.fillRect(leader, QColor(theme.colours.faint))
         taken += [box, QRectF(place.x() - 2, place.y() - 2, 4, area.height())]
         painter.fillRect(box, tint(theme.colours.plot, 0.75))

@@ -24,13 +24,15 @@ class NamedModel:
     def facts(self) -> dict[str, str]:
         card = self.card
         engine = ENGINES[card.engine].title if card.engine in ENGINES else card.engine
+        trained = moment(card.trained_at)
+        if card.sessions:
+            sessions = wording.sessions(len(card.sessions))
+            trained = _("{time}, on {sessions}").format(time=trained, sessions=sessions)
         return {
             _("Model"): _("{file}, version {number} ({engine})").format(
                 file=self.path.name, number=self.version.number, engine=engine
             ),
-            _("Trained"): _("{time}, on {sessions}").format(
-                time=moment(card.trained_at), sessions=wording.sessions(len(card.sessions))
-            ),
+            _("Trained"): trained,
             _("Model checksum (SHA-256)"): self.sha256,
         }
 

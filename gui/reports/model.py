@@ -7,6 +7,7 @@ from acquisition.sessions.checksum import joint_sha256
 from analysis.model_store import load_model
 from analysis.results import UNKNOWN, Evaluation, Matrix, ModelCard
 from gui.diagnose.confusion_matrix import ConfusionMatrix
+from gui.diagnose.model_facts import NO_SCORE_OF_MINED
 from gui.diagnose.shares import shares
 from gui.reports import exhibits
 from gui.reports.document import (
@@ -37,13 +38,13 @@ def model_report(model: NamedModel, progress: Progress) -> Document:
     checksums = [card.checksums[session].sha256 for session in card.sessions]
     checksum = joint_sha256(checksums) if checksums else None
     learnt = _("The tag “{name}”").format(name=card.target) if card.target else _("Interval labels")
-    about = model.facts() | {
-        _("Data checksum (SHA-256)"): checksum or "–",
-        _("It learnt"): learnt,
-        _("Classes"): ", ".join(card.classes),
-    }
+    about = model.facts()
+    if checksum:
+        about |= {_("Data checksum (SHA-256)"): checksum, _("It learnt"): learnt}
+    about[_("Classes")] = ", ".join(card.classes)
     progress(0.5, _("Drawing"))
-    no_score = [Text(_("These sessions allow no held-out score."), "warning")]
+    why = _("These sessions allow no held-out score.") if card.sessions else NO_SCORE_OF_MINED
+    no_score = [Text(why, "warning")]
     blocks = [
         Headline(_headline(model)),
         *section(_("Model"), [*facts(about), *(Text(note, "muted") for note in card.notes)]),
@@ -68,15 +69,15 @@ def _headline(model: NamedModel) -> dict[str, str]:
         figures = {_("Right, held out"): share(parts["right"]), _("Wrong"): share(parts["wrong"])}
         if card.evaluation.guarded:
             figures[_("Called unknown")] = share(parts["unknown"])
-    return figures | {
-        _("Classes"): str(len(card.classes)),
-        _("Sessions"): f"{len(card.sessions):,}",
-        _("Version"): str(model.version.number),
-    }
+    figures[_("Classes")] = str(len(card.classes))
+    if card.sessions:
+        figures[_("Sessions")] = f"{len(card.sessions):,}"
+    return figures | {_("Version"): str(model.version.number)}
 
 
 def _score(evaluation: Evaluation) -> Iterator[Block]:
-    yield Text(evaluation.protocol)
+    is_flattering = evaluation.is_for_new_specimens is False
+    yield Text(evaluation.protocol, "warning") if is_flattering else Text(evaluation.protocol)
     yield Text(
         _(
             "The score comes from trial models, each judged on sessions that it had not seen. It "

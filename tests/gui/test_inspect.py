@@ -183,6 +183,8 @@ def test_a_rigs_bearing_serves_live_review_and_training(window, until):
     until(lambda: [dock.kind for dock in window.live.displays.docks] == ["bearing", "spectrum"])
     box = window.live.displays.docks[0].display.bearing
     assert box.currentText() == "6205"
+    until(lambda: (one := shell.bench.status.channels.get("vibration")) and one.rms > 0.01)
+    assert math.isnan(shell.bench.status.channels["shaft speed"].rms)
     shell.rigs.apply(shell.rigs.rig.model_copy(update={"bearing": "6203"}))
     until(lambda: box.currentText() == "6203")
 

@@ -7,7 +7,7 @@ from functools import partial
 from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QTabWidget, QWidget
 
 from gui.icons import set_icon
@@ -25,6 +25,7 @@ _PLACES = ((_RIGHT, 2), (_BOTTOM, 2), (_RIGHT, 3))  # Filled in this order; then
 _DRAWN_PER_FRAME = 2
 _STALLED_S = 2.0
 _SETTLE_MS = 500
+_CRAMPED_PX, _CRAMPED_SHARE = 1100, 0.42
 _STYLE = """
 QMainWindow::separator {{ background: {c.window}; width: 6px; height: 6px; }}
 QMainWindow::separator:hover {{ background: {c.accent}; }}
@@ -124,15 +125,28 @@ class DisplayArea(QMainWindow):
             self.restoreState(dock_state)
         self._show_docks(floating_too=self.isVisible())
         self._announced = self.saved_layout()
+        QTimer.singleShot(0, self, self._spare_chart)  # Once the docks have their sizes.
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._show_docks(floating_too=True)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spare_chart()
+
     def hideEvent(self, event: QHideEvent) -> None:
         """Nothing refreshes a floating display now, and it must not stay up looking live."""
         super().hideEvent(event)
         self._show_docks(floating_too=False)
+
+    def _spare_chart(self) -> None:
+        """When a model's panel takes room, the strip chart must not be the only one to pay."""
+        beside = [d for d in self.docks if not d.isFloating() and self.dockWidgetArea(d) == _RIGHT]
+        most_px = round(_CRAMPED_SHARE * self.width())
+        is_cramped = self.isVisible() and self.width() < _CRAMPED_PX
+        if is_cramped and any(dock.width() > most_px for dock in beside):
+            self.resizeDocks(beside, [most_px] * len(beside), Qt.Orientation.Horizontal)
 
     def _show_docks(self, floating_too: bool) -> None:
         for dock in self.docks:
