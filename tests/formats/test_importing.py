@@ -1,3 +1,5 @@
+import multiprocessing
+import shutil
 import subprocess
 import sys
 
@@ -150,3 +152,16 @@ def test_many_files_are_shared_among_processes(tmp_path, monkeypatch):
     firsts = [open_recording(session).read(0).values[0, 0] for session in imported.sessions]
     assert firsts == [number for number in range(40) if number != 35]
     assert [failure.path.name for failure in imported.failures] == ["35.csv"]
+
+
+def test_a_shared_import_that_is_cancelled_leaves_only_whole_sessions(tmp_path, monkeypatch):
+    monkeypatch.setattr("acquisition.formats.importing.usable_cores", lambda: 2)
+    (file := tmp_path / "a.csv").write_text("time (s),a\n0,1\n1,0\n")
+    files = [shutil.copyfile(file, tmp_path / f"{number}.csv") for number in range(800)]
+    library, answers = tmp_path / "many", iter(range(100))
+    with pytest.raises(Cancelled):
+        import_files(files, library, progress=Progress(is_cancelled=lambda: next(answers, 0) > 98))
+    assert not multiprocessing.active_children()
+    made = [path for path in library.iterdir() if path.is_dir()]
+    assert 0 < len(made) < len(files)
+    assert all(open_recording(path).read(0).values.tolist() == [[1, 0]] for path in made)
