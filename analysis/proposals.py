@@ -80,11 +80,16 @@ def from_feed_rate(
     unit = recording.metadata.streams[place[0]].channels[place[1]].unit
     factor, follower = kg_per_s(settings, unit, recording.metadata.tags), LevelFollower(settings)
     runs = _runs(recording, place, lambda speeds: follower.levels(speeds * factor), progress)
-    return [
+    labels = [
         Label(label=LEVELS[int(level)], start_s=start_s, end_s=end_s, origin="feed rate")
         for level, start_s, end_s in runs
-        if end_s - start_s >= settings.shortest_s
     ]
+    # A driver slows for a jam, so the feed rate falls just when the machine is at its worst.
+    for alarm in recording.metadata.alarms:
+        if alarm.severity == "critical":
+            after_s = math.inf if alarm.end_s is None else alarm.end_s
+            labels = within(labels, 0, alarm.start_s) + within(labels, after_s, math.inf)
+    return [label for label in labels if label.end_s - label.start_s >= settings.shortest_s]
 
 
 def from_markers(

@@ -48,6 +48,8 @@ class Monitor:
         self._sums.append((now_s, sums))
         while self._sums[0][0] < now_s - _STEADY_S:
             self._sums.popleft()
+        if now_s - self._totals[-1][0] > self._silence_s:  # A dropout says nothing of the rate.
+            self._totals = deque([(-math.inf, 0)])
         self._totals.append((now_s, self._totals[-1][1] + values.shape[1]))
         while len(self._totals) > 6 and self._totals[1][0] < now_s - _RATE_S:
             self._totals.popleft()

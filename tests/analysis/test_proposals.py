@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from acquisition.formats.importing import import_files
 from acquisition.formats.options import ImportOptions
 from acquisition.sessions.library import edit_session, store_session
-from acquisition.sessions.metadata import Marker, Metadata
+from acquisition.sessions.metadata import AlarmEvent, Marker, Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Block, Channel, Stream
 from acquisition.sources.simulators.campaigns import simulate
@@ -43,6 +43,12 @@ def test_nothing_is_proposed_where_the_speed_is_missing_or_the_machine_stands(tm
     times_s = np.arange(50) / 5 + np.repeat([0, 0, 0, 7, 7], 10)
     path = store(tmp_path, speeds, times_s=times_s)
     assert spans(path, "feed rate") == [("normal", 0, 2), ("normal", 4, 6), ("normal", 13, 15)]
+
+
+def test_slowing_down_in_a_jam_is_not_proposed_as_milder(tmp_path):
+    jam = AlarmEvent(channel="drum", severity="critical", text="stalled", start_s=8, end_s=20)
+    path = store(tmp_path, np.repeat([11, 4, 5], 50), alarms=[jam])
+    assert spans(path, "feed rate") == [("severe", 0, 8), ("normal", 20, 30)]
 
 
 def test_the_unit_and_the_crop_tag_enter_the_feed_rate(tmp_path):

@@ -5,13 +5,16 @@ import threading
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from acquisition.recording import headless
 from acquisition.recording.messages import OpenRig, RigOpened, StartRun, Status
+from acquisition.recording.monitor import Monitor
 from acquisition.recording.readiness import Disk, Grade, findings, inspect_disk
 from acquisition.recording.recorder import Recorder
 from acquisition.sessions.session import Session
+from acquisition.sessions.streams import Channel, Stream
 from configs.rig import Rig
 
 NAMES = ["good", "flat", "at rest", "clipped", "latitude"]
@@ -86,3 +89,11 @@ def test_a_library_that_cannot_be_written_is_found_before_the_run(tmp_path):
     assert "cannot be written" in inspect_disk(tmp_path / "file" / "sessions").problem
     assert inspect_disk(tmp_path / "new" / "sessions").free_bytes > 0
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_a_dropout_does_not_lower_the_measured_rate():
+    monitor = Monitor(Stream(name="s", rate_hz=50, channels=(Channel(name="x"),)), [""], 3.0)
+    values = np.ones((1, 5))
+    for now_s in [*np.arange(0, 3, 0.1), *np.arange(7, 10, 0.1)]:
+        monitor.add(values, values, np.zeros(1), now_s)
+    assert monitor.measured_rate_hz() == pytest.approx(50)
