@@ -14,9 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from analysis.methods import apriori_kernels as kernels
-from analysis.methods.cspade_database import whole_number
-
 DEFAULT_MAX_ITEMSETS = 10_000_000  # 120 MB of results
 _ROWS_AT_A_TIME = 4096
 _FIRST_CAPACITY = 1 << 18
@@ -47,6 +44,8 @@ class FrequentItemsets:
         return chain.from_iterable(self._batches())
 
     def _batches(self) -> Iterator[Iterable[tuple[tuple[int, ...], int]]]:
+        from analysis.methods import apriori_kernels as kernels
+
         longest = int(self._found[:, 0].max(initial=0)) + 1
         paths, rows = (np.empty((n, longest), np.int64) for n in (longest, _ROWS_AT_A_TIME))
         for start in range(0, len(self), _ROWS_AT_A_TIME):
@@ -68,6 +67,8 @@ def frequent_itemsets(
 
     Raises TooManyItemsets if there are more than `max_itemsets`, and ValueError on a bad argument.
     """
+    from analysis.methods.cspade_database import whole_number  # It brings numba along.
+
     min_count = whole_number("min_count", min_count, 1)
     max_itemsets = whole_number("max_itemsets", max_itemsets, 0)
     index = _Index(*_flattened(transactions), min_count)
@@ -107,6 +108,8 @@ class _Index:
     """For each frequent item, the commoner items of each of its rows."""
 
     def __init__(self, items: np.ndarray, ends: np.ndarray, min_count: int) -> None:
+        from analysis.methods import apriori_kernels as kernels
+
         if len(items) and items.min() >= 0 and (most := items.max()) < 2 * len(items) + 1024:
             names = np.arange(most + 1)
         else:
@@ -127,6 +130,8 @@ class _Index:
 
     def mine(self, min_count: int, limit: int) -> np.ndarray | None:
         """Rows of depth, item and count, each after its prefix. None if they exceed `limit`."""
+        from analysis.methods import apriori_kernels as kernels
+
         # An itemset of d items has 2^d − 1 frequent subsets, which bounds the depth.
         depth, items = limit.bit_length() + 2, len(self.items)
         space = kernels.Space(

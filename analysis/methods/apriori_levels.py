@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from analysis.methods.apriori import TooManyItemsets
-from analysis.methods.apriori_counting import add_counts, mark_first
 
 _JOINS_AT_A_TIME = 1 << 18
 _WORDS_AT_A_TIME = 256  # So that every item's share stays in the processor's cache.
@@ -32,6 +31,8 @@ def count_rows(
     bits: np.ndarray, itemsets: np.ndarray, checkpoint: Checkpoint = lambda share: None
 ) -> np.ndarray:
     """How many rows hold each itemset. `bits` has a bit set for each item."""
+    from analysis.methods.apriori_counting import add_counts  # The window does without numba.
+
     itemsets = np.ascontiguousarray(itemsets, np.int32)
     counts, prefix = np.zeros(len(itemsets), np.int64), np.empty(_WORDS_AT_A_TIME, np.uint64)
     for start in range(0, bits.shape[1], _WORDS_AT_A_TIME):
@@ -45,6 +46,8 @@ def first_matches(
     bits: np.ndarray, itemsets: np.ndarray, rows: int, checkpoint: Checkpoint = lambda share: None
 ) -> np.ndarray:
     """For each row, the place of the first itemset that it holds, or -1. Pad itemsets with -1."""
+    from analysis.methods.apriori_counting import mark_first
+
     itemsets, first = np.ascontiguousarray(itemsets, np.int32), np.full(64 * bits.shape[1], -1)
     for start in range(0, bits.shape[1], _WORDS_AT_A_TIME):
         checkpoint(start / bits.shape[1])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.methods.apriori_counting import fisher_logs
 from analysis.methods.apriori_levels import Levels
 
 GAIN_P = 0.001  # A condition earns its place if chance gives its gain less often than this.
@@ -92,6 +91,8 @@ def log_fisher(
     both: np.ndarray, x: np.ndarray, y: np.ndarray, total: np.ndarray | int
 ) -> np.ndarray:
     """The natural logarithm of Fisher's one-sided exact p; 0 where the lift is at most 1."""
+    from analysis.methods.apriori_counting import fisher_logs  # The window does without numba.
+
     logs = np.empty(len(both))
     fisher_logs(*(np.full(len(both), part, np.float64) for part in (both, x, y, total)), logs)
     return logs
