@@ -3,8 +3,7 @@
 python benchmarks/exporting.py [--seconds 20]
 
 Rigwatch's times include reading and checking the session, and syncing the file. The peers start
-with the samples in memory, and sync their files too. "speedup_with_reading" adds to a peer the time
-that npTDMS takes to read the session, unchecked.
+with the samples in memory, and sync their files too.
 """
 
 import argparse
@@ -18,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from importing import best_s, peak_megabytes
-from nptdms import ChannelObject, TdmsFile, TdmsWriter
+from nptdms import ChannelObject, TdmsWriter
 from scipy.io import savemat
 from scipy.signal import resample_poly
 
@@ -26,7 +25,7 @@ from acquisition.formats.export import ExportOptions
 from acquisition.formats.export.exporting import export_session
 from acquisition.sessions.library import store_session
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.session import Session, sample_files
+from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Block, Channel, Stream
 
 RATE_HZ = 12_800
@@ -89,8 +88,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         session = make_session(folder, seconds)
-        files = [file for file in sample_files(session) if file.suffix == ".tdms"]
-        reading_s = best_s(read=lambda: [TdmsFile.read(file) for file in files])["read"]
         for kind, writers in peers(Session(session).read(0).values).items():
             out = folder / f"out.{kind}"
             options = ExportOptions(
@@ -100,9 +97,7 @@ def main() -> None:
             runs = {f"{peer}_s": partial(synced, write, out) for peer, write in writers.items()}
             times = best_s(**runs, rigwatch_s=partial(export_session, session, out, options))
             if runs:
-                peer_s = min(times[run] for run in runs)
-                times["speedup"] = round(peer_s / times["rigwatch_s"], 2)
-                times["speedup_with_reading"] = round((peer_s + reading_s) / times["rigwatch_s"], 2)
+                times["speedup"] = round(min(times[run] for run in runs) / times["rigwatch_s"], 2)
             print(kind, times, flush=True)
             results[kind] = times
         longer = make_session(folder, 10 * seconds)
