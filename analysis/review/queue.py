@@ -43,7 +43,14 @@ def enqueue(
 
 def accept(model: Path, numbers: Sequence[int]) -> Review:
     """Approve each as the class that the model suggested."""
-    return _decide(model, numbers, "approved", lambda review, item: item.suggested)
+
+    def suggested(_review: Review, item: Item) -> str:
+        if item.kind == "unknown":  # Its nearest class may well be "normal".
+            message = _("Capture {number} is unknown. Relabel it, or name a new state.")
+            raise UserError(message.format(number=item.number))
+        return item.suggested
+
+    return _decide(model, numbers, "approved", suggested)
 
 
 def relabel(model: Path, numbers: Sequence[int], label: str) -> Review:

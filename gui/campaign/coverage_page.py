@@ -116,7 +116,8 @@ class CoveragePage(QWidget):
     def _offer_axes(self, tags: list[str]) -> None:
         choices = [(_("Labels"), LABELS), *((tag, tag) for tag in tags)]
         grid = list(plan.scheme.grid) if (plan := self._campaign.plan) else []
-        down = next((tag for tag in (*_LIKELY_AXES, *tags) if tag in tags), LABELS)
+        likely_down = (*grid[:1], *_LIKELY_AXES) if len(grid) > 1 else _LIKELY_AXES
+        down = next((tag for tag in (*likely_down, *tags) if tag in tags), LABELS)
         across = next((tag for tag in grid if tag != down), LABELS)
         for box, likely in ((self.down, down), (self.across, across)):
             box.offer(choices)

@@ -81,7 +81,9 @@ def test_neighbours_join_and_a_long_run_cannot_flood_the_queue(model):
 
 def test_nothing_joins_unapproved(model):
     queue.reject(model, [1])
-    queue.accept(model, [2])
+    with pytest.raises(UserError, match="2 is unknown"):
+        queue.accept(model, [2])
+    queue.relabel(model, [2], "normal")
     queue.undo(model, [2])
     with pytest.raises(UserError, match="Nothing new has been approved"):
         make_version(model)
