@@ -92,7 +92,7 @@ def test_failing_writes_stop_the_run_and_leave_earlier_data_sound(tmp_path):
     assert Session(folder).recovered
     assert unbroken_ramp_s(folder) >= seen_s
     [file] = sample_files(folder)
-    assert len(nptdms.TdmsFile(file)["stress"]["ramp"]) == unbroken_ramp_s(folder) * 51_200
+    assert len(nptdms.TdmsFile(file)["stress"]["ramp"]) / 51_200 == unbroken_ramp_s(folder)
 
 
 def test_a_run_is_closed_properly_before_the_disk_is_full(tmp_path):
