@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import gc
 import os
 import signal
 import sys
@@ -31,7 +32,8 @@ def launch(rig: str | None = None, library: Path | None = None) -> int:
 
 
 def _show_window(rig: str | None, library: Path | None) -> int:
-    process = RecorderProcess()  # First, so that it loads while Qt does.
+    gc.disable()  # Loading makes little garbage, and searching for it takes time.
+    process = RecorderProcess()  # Early, so that it loads while Qt does.
 
     from PySide6.QtWidgets import QApplication
 
@@ -43,6 +45,8 @@ def _show_window(rig: str | None, library: Path | None) -> int:
         import ctypes  # Or the task bar would show Python's icon.
 
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Rigwatch")
+    gc.freeze()
+    gc.enable()
     app = QApplication(["Rigwatch"])
     translate_qt(app)
     preferences = Preferences.load()

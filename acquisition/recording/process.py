@@ -2,6 +2,7 @@
 
 import atexit
 import multiprocessing
+import os
 import queue
 import signal
 import threading
@@ -70,6 +71,8 @@ class RecorderProcess:
 
 @logging_as("recorder")
 def _serve(commands: Connection, events: Connection) -> None:
+    # NumPy's threads would spin as it loads, on the core that the window needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Ctrl+C reaches every process in the terminal. The window decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     terminated = threading.Event()
