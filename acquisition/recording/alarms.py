@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from acquisition.recording.derived import find_channel
 from acquisition.recording.messages import ShownAlarm
+from acquisition.sessions.derived import find_channel
 from acquisition.sessions.metadata import AlarmEvent
 from acquisition.sessions.streams import Block, Stream
 from configs.trial import Alarm, AttachedModel

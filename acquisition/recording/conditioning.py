@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 
 from acquisition.recording.calibration import calibrate, changes_readings
-from acquisition.recording.derived import DerivedChannels, find_channel
 from acquisition.recording.link import silence_limit_s
 from acquisition.recording.messages import ChannelStatus
 from acquisition.recording.monitor import Monitor
+from acquisition.sessions.derived import DerivedChannels, find_channel
 from acquisition.sessions.segments import CHECK_GROUP
 from acquisition.sessions.streams import Block, Stream
 from acquisition.sources import SourcePlan

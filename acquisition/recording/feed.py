@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from acquisition.recording.conditioning import Conditioning
-from acquisition.recording.derived import find_channel
 from acquisition.recording.link import Link
 from acquisition.recording.messages import RigOpened, Samples, SetCondition
+from acquisition.sessions.derived import find_channel
 from acquisition.sources import KINDS, plan_sources
 from configs.channels import CALIBRATION_KEYS
 from configs.rig import Rig

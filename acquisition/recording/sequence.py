@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from acquisition.recording.derived import find_channel
 from acquisition.recording.messages import RigOpened, SequenceStatus, StartRun
+from acquisition.sessions.derived import find_channel
 from acquisition.sessions.streams import Block
 from configs.trial import Capture
 

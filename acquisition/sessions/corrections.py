@@ -55,16 +55,6 @@ def streams_under(metadata: Metadata, corrections: list[Correction]) -> list[Str
     ]
 
 
-def derived_from_corrected(metadata: Metadata) -> list[str]:
-    """Channels that were calculated while recording from one that has since been corrected."""
-    stale: list[str] = []
-    names = [correction.channel for correction in metadata.corrections]
-    for derived in (metadata.rig or {}).get("derived", []):
-        if any(name.casefold() in derived["expression"].casefold() for name in names + stale):
-            stale.append(derived["name"])
-    return [name for name in stale if name not in names]
-
-
 def describe_correction(correction: Correction) -> str:
     sign = "−" if correction.offset < 0 else "+"
     offset = f" {sign} {abs(correction.offset):g}" if correction.offset else ""

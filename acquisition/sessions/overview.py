@@ -14,6 +14,7 @@ from acquisition.sessions.overview_file import (
     OverviewFile,
     fine_width_s,
 )
+from acquisition.sessions.recalculation import recalculated
 from acquisition.sessions.session import Session, sample_files
 from acquisition.sessions.traces import Trace, join_traces
 from resources.progress import SILENT, Progress
@@ -35,6 +36,7 @@ class Overview:
     def __init__(self, session: Session, check: bool = False, progress: Progress = SILENT) -> None:
         self.session = session
         self._files = {file.name: file.stat().st_size for file in sample_files(session.path)}
+        self._basis = repr(session.metadata.corrections) if recalculated(session.metadata) else ""
         self._file = None if check else self._open_file()
         if self._file is None:
             traces = self._build(progress)
@@ -53,13 +55,14 @@ class Overview:
             with suppress(*UNREADABLE):
                 traces = self._joined(self._file.fine(start_s, end_s), width_s, progress)
                 return Detail(traces, start_s, end_s)
-        blocks = self.session.stored_blocks(start_s, end_s)
+        blocks = self.session.unscaled_blocks(start_s, end_s)
         pieces = ((block.stream, Trace.of(streams[block.stream], block)) for block in blocks)
         return Detail(self._joined(pieces, width_s, progress), start_s, end_s)
 
     def _open_file(self) -> OverviewFile | None:
         with suppress(*UNREADABLE):
-            return OverviewFile(self.session.path, self._files, self.session.metadata.streams)
+            streams = self.session.metadata.streams
+            return OverviewFile(self.session.path, self._files, streams, self._basis)
         return None
 
     def _build(self, progress: Progress) -> list[Trace]:
@@ -68,12 +71,12 @@ class Overview:
         builder = OverviewBuilder(None if session.is_recording else session.path, streams)
         finder = GapFinder(streams)
         try:
-            for block in session.stored_blocks():
+            for block in session.unscaled_blocks():
                 progress(streams[block.stream].span_of(block)[0] / (duration_s or 1))
                 builder.add(block)
                 finder.add(block)
             self.gaps = finder.gaps(duration_s)
-            return builder.finish(self._files, self.gaps, session.recovered)
+            return builder.finish(self._files, self.gaps, session.recovered, self._basis)
         finally:
             builder.abandon()
 

@@ -72,12 +72,17 @@ class OverviewBuilder:
         if self._waiting_values > _PIECE_VALUES or len(self._waiting[block.stream]) > _PIECE_BLOCKS:
             self._gather(store=True)
 
-    def finish(self, files: dict[str, int], gaps: list[Gap], recovered: bool) -> list[Trace]:
-        """Store the file, if the session is long enough to need one, and give the coarse whole."""
+    def finish(
+        self, files: dict[str, int], gaps: list[Gap], recovered: bool, basis: str = ""
+    ) -> list[Trace]:
+        """Store the file, if the session is long enough to need one, and give the coarse whole.
+
+        `basis` names whatever the traces depend on besides the stored samples.
+        """
         replaces = self._folder is not None and (self._folder / FILE_NAME).exists()
         self._gather(store=replaces or bool(self._pieces) or self._values > _SMALL_VALUES)
         if self._zip is not None and self._folder is not None:
-            signature = _signature(self._folder, files, self._streams)
+            signature = _signature(self._folder, files, self._streams) + basis
             coarse = [self._store(f"coarse-{n}", n, trace) for n, trace in enumerate(self._coarse)]
             index = Index(
                 signature=signature,
@@ -150,11 +155,13 @@ class OverviewBuilder:
 class OverviewFile:
     """Every method raises one of `UNREADABLE` if the file cannot be trusted."""
 
-    def __init__(self, folder: Path, files: dict[str, int], streams: list[Stream]) -> None:
+    def __init__(
+        self, folder: Path, files: dict[str, int], streams: list[Stream], basis: str
+    ) -> None:
         self._path, self._streams = folder / FILE_NAME, streams
         with ZipFile(self._path) as file:
             self.index = Index.model_validate_json(file.read("index.json"))
-            if self.index.signature != _signature(folder, files, streams):
+            if self.index.signature != _signature(folder, files, streams) + basis:
                 raise ValueError("made from other samples")
             self.coarse = [self._read(file, piece) for piece in self.index.coarse]
 

@@ -11,6 +11,7 @@ from acquisition.sessions import lock
 from acquisition.sessions.corrections import corrected, streams_under
 from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.metadata import FILE_NAME, Metadata, NewerFormat, parse_metadata
+from acquisition.sessions.recalculation import Recalculation, recalculated
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.segments import Segment, embedded_metadata, find_segments, read_segment
 from acquisition.sessions.streams import Block, Stream, tidy
@@ -103,21 +104,23 @@ class Session(Recording):
         self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
     ) -> Iterator[Block]:
         # Every reader comes through here, so none can miss a correction.
-        for block in self.stored_blocks(start_s, end_s, stream):
+        for block in self.unscaled_blocks(start_s, end_s, stream):
             yield replace(block, values=corrected(self.metadata, block.stream, block.values))
 
-    def stored_blocks(
+    def unscaled_blocks(
         self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
     ) -> Iterator[Block]:
-        """As `blocks`, but without corrections of the calibration."""
-        streams = self.metadata.streams
-        places = self._places if stream is None else self._places[:, [stream]]
-        wanted = (places[..., 1] > 0) & (places[..., 2] < end_s) & (places[..., 3] > start_s)
+        """As `blocks`, but without the corrections' scales and offsets: those apply to traces."""
+        streams, derived = self.metadata.streams, recalculated(self.metadata)
+        recalculate = Recalculation(self.metadata, derived) if derived else None
+        from_s = start_s - recalculate.lead_s if recalculate else start_s
+        places = self._places if stream is None or recalculate else self._places[:, [stream]]
+        wanted = (places[..., 1] > 0) & (places[..., 2] < end_s) & (places[..., 3] > from_s)
         for number in np.flatnonzero(wanted.any(axis=1)):
             found = read_segment(self.segments[number], streams)
             if found is None:
                 self.recovered = True
                 continue
-            for index, whole in found.items():
+            for index, whole in (recalculate(found) if recalculate else found).items():
                 if stream in (None, index) and (block := streams[index].cut(whole, start_s, end_s)):
                     yield block

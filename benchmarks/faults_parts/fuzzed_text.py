@@ -14,7 +14,7 @@ import numpy as np
 
 from acquisition.formats.nmea.fixes import UNITS, FixAssembler
 from acquisition.formats.nmea.sentences import BadSentence, read_sentence
-from acquisition.recording.expressions import Expression, channels_in
+from acquisition.sessions.expressions import Expression, channels_in
 from acquisition.sessions.library import list_sessions
 from acquisition.sessions.search import search
 from acquisition.sources.decoding.settings import DecodedSettings

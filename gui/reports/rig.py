@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from acquisition.sessions.corrections import derived_from_corrected, describe_correction
+from acquisition.sessions.corrections import describe_correction
 from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.recalculation import left_behind
 from configs.channels import CALIBRATION_KEYS, ChannelSettings
 from configs.trial_schemes import name_and_unit
 from gui.reports.document import Block, Text, facts, listing, pairs, section
@@ -81,7 +82,7 @@ def calibration(data: Metadata) -> list[Block]:
         [_("Channel"), _("Stored in"), _("Shown in this report as")],
         lambda change: [change.channel, change.stored_unit, describe_correction(change)],
     )
-    if stale := derived_from_corrected(data):
+    if stale := left_behind(data):
         text = _("These were calculated before the correction, and do not reflect it: {names}.")
         corrections.append(Text(text.format(names=", ".join(stale)), "warning"))
     return blocks + section(_("Later corrections"), corrections, is_minor=True)

@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
-from acquisition.sessions.corrections import derived_from_corrected, describe_correction
+from acquisition.sessions.corrections import describe_correction
+from acquisition.sessions.recalculation import left_behind
 from gui import widgets, wording
 from gui.plots.overview_bar import OverviewBar
 from gui.plots.recording_chart import ChartPanel
@@ -136,7 +137,7 @@ class Viewer(QWidget):
             warnings.append(_("Still being recorded. It can be edited once the run has stopped."))
         if session.recovered:
             warnings.append(_("Recovered after a crash or damage. Only checked samples are shown."))
-        if stale := derived_from_corrected(session.metadata):
+        if stale := left_behind(session.metadata):
             text = _("Calculated before the correction, and not changed by it: {names}.")
             warnings.append(text.format(names=", ".join(stale)))
         self.warning.setText(" ".join(warnings))

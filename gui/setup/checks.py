@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import BaseModel
 
-from acquisition.recording.derived import DerivedChannels
+from acquisition.sessions.derived import DerivedChannels
 from acquisition.sessions.streams import Channel, Stream
 from acquisition.sources import KINDS, source_class
 from configs.rig import Rig

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
-from acquisition.recording.expressions import channels_in
+from acquisition.sessions.expressions import channels_in
 from acquisition.sources import plan_source, source_class
 from acquisition.sources.gps.settings import UNITS as GPS_UNITS
 from configs.channels import ChannelSettings

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acquisition.recording.calibration import calibrate, tared, two_point
-from acquisition.recording.derived import DerivedChannels
-from acquisition.recording.expressions import Expression
+from acquisition.sessions.derived import DerivedChannels
+from acquisition.sessions.expressions import Expression
 from acquisition.sessions.streams import Block, Channel, Stream
 from configs.channels import ChannelSettings
 from configs.rig import Rig

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from acquisition.recording.alarms import AlarmBoard
-from acquisition.recording.derived import DerivedChannels
+from acquisition.sessions.derived import DerivedChannels
 from acquisition.sources import build_sources
 from configs.rig import example_rigs, load_rig, rig_text
 from resources.messages import UserError

@@ -3,7 +3,7 @@ import pytest
 
 from acquisition.formats import open_recording
 from acquisition.formats.export.exporting import export_session
-from acquisition.sessions.corrections import derived_from_corrected, with_correction
+from acquisition.sessions.corrections import with_correction
 from acquisition.sessions.library import edit_session, store_session
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.overview import Overview
@@ -45,7 +45,7 @@ def assert_true_to(trace, values, end=COUNT):
 
 def test_a_fresh_session_opens_without_reading_a_sample(long):
     session = Session(long)
-    session.stored_blocks = None
+    session.unscaled_blocks = None
     overview = Overview(session)
     assert_true_to(overview.traces[0], VALUES)
     assert overview.traces[0].high.max(where=~np.isnan(overview.traces[0].high), initial=0) == 50
@@ -140,11 +140,3 @@ def test_a_correction_reaches_every_reader_and_no_stored_byte(long):
 def test_an_impossible_correction_is_refused(figures):
     with pytest.raises(UserError):
         with_correction(Metadata(name="a", origin="recorded", streams=[FAST]), *figures)
-
-
-def test_channels_calculated_from_a_corrected_one_are_named():
-    formulas = {"power": "[torque] * [speed]", "twice": "2 * [power]", "half": "[speed] / 2"}
-    rig = {"derived": [{"name": name, "expression": text} for name, text in formulas.items()]}
-    data = Metadata(name="a", origin="recorded", streams=[FAST], rig=rig)
-    data.corrections = with_correction(data, "torque", 2, 0)
-    assert derived_from_corrected(data) == ["power", "twice"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from acquisition.recording.expressions import Expression, channels_in
+from acquisition.sessions.expressions import Expression, channels_in
 from acquisition.sessions.streams import Block, Channel, Stream
 from configs.settings import suggest
 from configs.trial import Derived
@@ -31,16 +31,27 @@ class _Formula:
 
 
 class DerivedChannels:
-    def __init__(self, streams: list[Stream], derived: list[Derived]) -> None:
+    """`hosts` gives each one's stream, where that is settled already."""
+
+    def __init__(
+        self, streams: list[Stream], derived: list[Derived], hosts: dict[str, int] | None = None
+    ) -> None:
         self.streams = list(streams)
         self._formulas: list[list[_Formula]] = [[] for _stream in streams]
         self._lent: dict[tuple[int, int], deque[tuple[np.ndarray, np.ndarray]]] = {}
         self._ends_s = [0.0] * len(streams)
         for channel in derived:
             try:
-                self._add(channel)
+                self._add(channel, hosts or {})
             except UserError as error:
                 raise UserError(f"{channel.name}: {error}") from None
+
+    @property
+    def memory_s(self) -> float:
+        """No result depends on samples older than this."""
+        averaged_s = sum(f.expression.memory_s for own in self._formulas for f in own)
+        held_s = sum(self.streams[index].gap_limit_s + _LATENESS_S for index, _row in self._lent)
+        return averaged_s + held_s
 
     def extend(self, block: Block) -> Block:
         """The block with its stream's derived channels below the measured ones."""
@@ -68,13 +79,14 @@ class DerivedChannels:
         with np.errstate(over="ignore"):
             return Block(block.stream, np.array(rows, stream.dtype), block.first, block.times_s)
 
-    def _add(self, channel: Derived) -> None:
+    def _add(self, channel: Derived, hosts: dict[str, int]) -> None:
         inputs = {
             name: find_channel(self.streams, name) for name in channels_in(channel.expression)
         }
-        host = max(
+        fastest = max(
             (i for i, _row in inputs.values()), key=lambda i: self.streams[i].rate_hz, default=0
         )
+        host = hosts.get(channel.name, fastest)
         stream = self.streams[host]
         expression = Expression(channel.expression, stream.rate_hz)
         if not inputs:

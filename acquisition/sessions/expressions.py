@@ -63,6 +63,10 @@ class Expression:
             result = self._term(values)
         return np.where(np.isfinite(result), result, np.nan)
 
+    @property
+    def memory_s(self) -> float:
+        return sum(average.length for average in self._averages) / self._rate_hz
+
     def restart(self) -> None:
         """Forget earlier samples, so that no average reaches across a gap."""
         for average in self._averages:
@@ -122,19 +126,19 @@ class _MovingMean:
     """The mean of the samples up to each one. It is missing until half its window is there."""
 
     def __init__(self, length: int) -> None:
-        self._length = length
+        self.length = length
         self.earlier = np.empty(0)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         joined = np.concatenate([self.earlier, values])
         present = np.isfinite(joined)
         ends = np.arange(len(self.earlier), len(joined)) + 1
-        starts = np.maximum(ends - self._length, 0)
+        starts = np.maximum(ends - self.length, 0)
         sums = np.append(0.0, np.cumsum(np.where(present, joined, 0.0)))
         counts = np.append(0, np.cumsum(present))
         count = counts[ends] - counts[starts]
-        self.earlier = joined[max(len(joined) - self._length + 1, 0) :]
-        usable = present[ends - 1] & (2 * count >= self._length)
+        self.earlier = joined[max(len(joined) - self.length + 1, 0) :]
+        usable = present[ends - 1] & (2 * count >= self.length)
         return np.where(usable, (sums[ends] - sums[starts]) / count, np.nan)
 
 
