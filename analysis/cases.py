@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from acquisition.sessions.library import session_paths
 from acquisition.sessions.metadata import Label, Metadata
+from acquisition.sessions.origins import origins_of
 from acquisition.sessions.session import Session, is_session
 from analysis.channels import channels_of, listed, locate, name_key
 from analysis.classes import is_class, joined, mild_to_severe
@@ -27,10 +29,9 @@ class Case:
     metadata: Metadata
     example: Example
 
-    @property
-    def run(self) -> str:
-        """The same for sessions that were cut, imported or replayed from one recording."""
-        return self.metadata.source_file or str(self.path.resolve())
+    @cached_property
+    def origins(self) -> set[str]:
+        return origins_of(self.path, self.metadata)
 
     @property
     def classes(self) -> set[str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from acquisition.sessions.origins import first_stored, run_numbers
 from analysis.cases import Case
 from analysis.channels import listed
 from analysis.classes import mild_to_severe
@@ -66,8 +67,8 @@ def _classes(cases: list[Case]) -> set[str]:
 
 def _runs(cases: list[Case]) -> list[list[Case]]:
     runs = defaultdict(list)
-    for case in cases:
-        runs[case.run].append(case)
+    for case, number in zip(cases, run_numbers([case.origins for case in cases]), strict=True):
+        runs[number].append(case)
     return list(runs.values())
 
 
@@ -109,8 +110,10 @@ def _check_classes(groups: dict[str, list[Case]], hold_out: str | None) -> list[
 
 
 def _check_sources(groups: dict[str, list[Case]]) -> list[str]:
-    spread = Counter(run for group in groups.values() for run in {case.run for case in group})
-    if shared := sorted(run for run, count in spread.items() if count > 1):
+    group_of = {id(case): name for name, group in groups.items() for case in group}
+    runs = _runs([case for group in groups.values() for case in group])
+    divided = [run[0] for run in runs if len({group_of[id(case)] for case in run}) > 1]
+    if shared := sorted(first_stored(case.path, case.metadata) for case in divided):
         note = _(
             "Sessions from the same file were used both to train and to test, so the score may be "
             "too high: {names}. Give each run a tag, and hold that tag out."

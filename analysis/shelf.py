@@ -70,7 +70,7 @@ def absent_sessions(card: ModelCard) -> list[str]:
 
 
 def learnt_by(card: ModelCard, *, or_approved: bool = False) -> Callable[[Path], bool]:
-    """Whether it was trained on a session, which may since have been moved, renamed or copied."""
+    """Whether it was trained on a session, even one since moved, copied or imported anew."""
     approved = {added.session for added in card.additions if or_approved}
     paths = {*card.sessions, *approved}
     learnt = card.checksums.keys() if or_approved else paths

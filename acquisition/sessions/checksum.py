@@ -1,15 +1,17 @@
 """Checksums of a session's samples. Tags and labels, its name and its place are no part of them."""
 
 import hashlib
+import mmap
 from collections.abc import Iterable
 from pathlib import Path
 
+from acquisition.sessions.segments import undescribed_spans
 from acquisition.sessions.session import sample_files
 from resources.messages import _
 from resources.progress import Progress
 
 _CHUNK_BYTES = 1 << 20
-_END_BYTES = 8192
+_PIECES, _PIECE_BYTES = 64, 512
 
 
 def session_sha256(session: Path, progress: Progress) -> str:
@@ -31,13 +33,20 @@ def joint_sha256(checksums: Iterable[str]) -> str:
 
 
 def quick_mark(session: Path) -> str | None:
-    """Tells sessions apart at once, by the size and both ends of the first sample file."""
+    """Tells sessions apart at once, by pieces from all over the first sample file.
+
+    The description in that file is left out, so a file that is imported twice has one mark.
+    """
+    digest = hashlib.sha256()
     try:
-        first = sample_files(session)[0]
-        size = first.stat().st_size
-        with first.open("rb") as file:
-            start = file.read(_END_BYTES)
-            file.seek(max(size - _END_BYTES, 0))
-            return f"{size}:{hashlib.sha256(start + file.read(_END_BYTES)).hexdigest()[:32]}"
-    except (IndexError, OSError):
+        with (
+            sample_files(session)[0].open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            for span in undescribed_spans(data):
+                digest.update(f"{len(span)}:".encode())
+                for start in span[:: max(len(span) // _PIECES, _PIECE_BYTES)]:
+                    digest.update(data[start : min(start + _PIECE_BYTES, span.stop)])
+    except (IndexError, OSError, ValueError):  # An empty file cannot be mapped.
         return None
+    return digest.hexdigest()[:32]

@@ -165,6 +165,13 @@ def embedded_metadata(file: Path) -> str | None:
     return TdmsFile.read_metadata(io.BytesIO(data)).properties.get(_METADATA_PROPERTY)
 
 
+def undescribed_spans(data: mmap.mmap) -> tuple[range, range]:
+    """A file's bytes but for the first segment's header and sum, which hold the session's name."""
+    _tag, length, header_length = _LEAD_IN.unpack(data[: _LEAD_IN.size].ljust(_LEAD_IN.size))
+    end = min(_LEAD_IN.size + length, len(data))
+    return range(_LEAD_IN.size + header_length, end - _CRC.size), range(end, len(data))
+
+
 def _segment_at(data: mmap.mmap, offset: int, file: Path, streams: list[Stream]) -> Segment | None:
     """The segment that starts here, if its lead-in and its table agree about its size."""
     if offset + _LEAD_IN.size > len(data):

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from acquisition.formats import FORMATS, open_recording
 from acquisition.formats.options import ImportOptions
+from acquisition.sessions.origins import first_stored
 from acquisition.sessions.streams import Block
 from acquisition.sources.source import Source
 from configs.rig import Rig, load_rig, shipped_rigs
@@ -28,7 +29,7 @@ class Replay(Source):
         recording = open_recording(settings.file, settings)
         self.streams = recording.metadata.streams
         self.simulated = recording.metadata.simulated
-        self.source_file = recording.metadata.source_file or str(recording.path.resolve())
+        self.source_file = first_stored(recording.path, recording.metadata)
         self.speed = settings.speed
         self.end_s = recording.metadata.duration_s
         self._unread = [recording.blocks(stream=index) for index in range(len(self.streams))]

@@ -44,9 +44,11 @@ class ExtendedEngine:
         self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
     ) -> FreshModel:
         given = set(map(id, examples))
-        held_out = {case.run for case in self._cases if id(case.example) not in given}
+        held_out = {
+            o for case in self._cases if id(case.example) not in given for o in case.origins
+        }
         examples = [self._amended.get(id(example), example) for example in examples]
-        examples += [case.example for case in self.extras if case.run not in held_out]
+        examples += [case.example for case in self.extras if not case.origins & held_out]
         classes = mild_to_severe(label.label for example in examples for label in example.labels)
         return self._engine.fit(examples, classes, tagged, progress)
 

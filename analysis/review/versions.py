@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from acquisition.sessions.origins import origins_of
 from acquisition.sessions.session import is_session, load_metadata
 from analysis import model_store
 from analysis.assessment import assess, assess_and_keep, cases_to_test, kept_assessment
@@ -145,13 +146,12 @@ def _study(card: ModelCard, progress: Progress) -> Study:
 
 
 def _untouched(test: Sequence[Path], old: ModelCard, additions: list[Addition]) -> list[Path]:
-    def run(path: Path) -> str:
-        source = load_metadata(path).source_file if is_session(path) else None
-        return source or str(path.resolve())
+    def origins(path: Path) -> set[str]:
+        return origins_of(path, load_metadata(path) if is_session(path) else None)
 
     learnt = [*old.sessions, *(addition.session for addition in old.additions + additions)]
-    touched = {run(Path(session)) for session in set(learnt)}
+    touched = {origin for session in set(learnt) for origin in origins(Path(session))}
     was_learnt = learnt_by(old, or_approved=True)
-    if untouched := [p for p in expand(test) if run(p) not in touched and not was_learnt(p)]:
+    if untouched := [p for p in expand(test) if not origins(p) & touched and not was_learnt(p)]:
         return untouched
     raise UserError(_("The model learns from all these sessions. Name others to test on."))

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy import fft
 
+from acquisition.sessions.origins import first_stored
 from acquisition.sessions.recording import Recording
 from analysis.engines.open_set.framing import Framing
 from analysis.engines.open_set.settings import N_IMFS
@@ -74,7 +75,7 @@ class Measuring(BaseModel):
             caveat = _("The signal was sampled more slowly than the model's {rate:g} Hz.")
         return Capture(
             path=recording.path.absolute(),
-            run=metadata.source_file or str(recording.path.resolve()),
+            run=first_stored(recording.path, metadata),
             channel=place.name,
             edges_s=edges_s,
             problems=problems,
