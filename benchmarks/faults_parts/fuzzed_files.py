@@ -25,7 +25,7 @@ from analysis.quality.columns import read_columns
 from analysis.quality.mining import mine
 from analysis.quality.reading import open_table
 from analysis.quality.settings import MiningSettings
-from analysis.review.queue import accept
+from analysis.review.queue import name_state
 from analysis.review.store import read_review
 from configs.rig import load_rig, rig_text, shipped_rigs
 from configs.trial_schemes import load_scheme, read_scheme, scheme_text, shipped_schemes
@@ -191,7 +191,7 @@ def _review_queue(folder: Path) -> Attempt:
     def use(_file: Path) -> None:
         review = read_review(model)
         require(review.in_use and review.states is not None, "no version is in use")
-        accept(model, [item.number for item in review.of("waiting")[:1]])
+        name_state(model, [item.number for item in review.of("waiting")[:1]], "worn")
 
     model = Path(shutil.copy(trained_model(folder), folder / "a.rigmodel"))
     diagnose(model, [hum(folder / "new", "other", 600, 0)])
