@@ -1,9 +1,12 @@
 """An engine with the sessions that it has read: what training and scoring both start from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
+
+from threadpoolctl import threadpool_limits
 
 from acquisition.sessions.checksum import quick_mark, session_sha256
 from analysis import model_store
@@ -18,6 +21,13 @@ from analysis.review.additions import ExtendedEngine
 from configs.settings import validate
 from resources.messages import UserError, _
 from resources.progress import Progress
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """The matrices are small, and threads that wait for a busy core make them far slower."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 class Study:
@@ -42,10 +52,12 @@ class Study:
         self.engine = engine_class(engine)(self.settings, self.selection.channels, described)
         self.cases = self.selection.read(self.engine, progress.part(0.3, 1))
 
+    @_one_blas_thread()
     def score(self, progress: Progress, additions: Sequence[Addition] = ()) -> Evaluation:
         extended = ExtendedEngine(self.engine, self.cases, additions, progress.part(0, 0))
         return self._score(extended, progress)
 
+    @_one_blas_thread()
     def train(
         self, progress: Progress, additions: Sequence[Addition] = ()
     ) -> tuple[ModelCard, FreshModel]:
