@@ -1,9 +1,12 @@
 """Storing importable files in a library, one session each."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise, takewhile
 from pathlib import Path
+from typing import TypeVar
 
 from acquisition.formats import read_file
 from acquisition.formats.cutting import cut
@@ -15,6 +18,7 @@ from resources.crew import Crew, usable_cores
 from resources.messages import _, explain
 from resources.progress import SILENT, Cancelled, Progress
 
+T = TypeVar("T")
 _READING_SHARE = 0.7
 _FILES_FOR_A_CORE = 400  # Fewer are done before another process has started.
 _MAX_CORES = 4
@@ -75,7 +79,7 @@ def import_items(
     work = _Importer(library, tags or {})
     if (cores := min(cores, len(items) // _FILES_FOR_A_CORE)) > 1:
         cores = min(cores, usable_cores())
-    if cores > 1 and all(i.path.is_file() and i.path.stat().st_size < _SMALL_BYTES for i in items):
+    if cores > 1 and all(map(_is_small, items)):
         batches = [items[first : first + _BATCH] for first in range(0, len(items), _BATCH)]
         crew = Crew(work, batches, _lost, is_long=True, writes=True)
         with closing(crew.results(cores, progress, _("Importing"))) as done:
@@ -117,28 +121,53 @@ def _lost(items: list[Item]) -> list[_Result]:
     return [Failure(item.path, f"{item.path.name}: {problem}", item=item) for item in items]
 
 
+def _is_small(item: Item) -> bool:
+    with suppress(OSError, ValueError):  # Reading it will name the cause.
+        return item.path.stat().st_size < _SMALL_BYTES
+    return False
+
+
 def _import_each(
     items: list[Item], library: Path, tags: dict[str, str], progress: Progress
 ) -> list[_Result]:
+    """Small files are read a few at a time and then stored, which is quicker than taking turns."""
     results: list[_Result] = []
     last_read: dict[str, OpenedFile] = {}  # A manifest may cut one long file many times.
-    for number, item in enumerate(items):
-        step = progress.part(number / len(items), (number + 1) / len(items))
+
+    def read(item: Item, step: Progress) -> OpenedFile:
         step(0.0, _("Importing {file}").format(file=item.path.name))
-        try:
-            key = f"{item.path} {item.options.model_dump(exclude={'start_s', 'end_s'})}"
-            if key not in last_read:
-                last_read.clear()
-                last_read[key] = read_file(item.path, item.options, step.part(0, _READING_SHARE))
-            results.append(
-                _store(last_read[key], item, library, tags, step.part(_READING_SHARE, 1))
-            )
-        except Cancelled:
-            raise
-        except Exception as error:
-            needs = error.option if isinstance(error, NeedsOption) else None
-            results.append(Failure(item.path, explain(error), needs, item))
+        key = f"{item.path} {item.options.model_dump(exclude={'start_s', 'end_s'})}"
+        if key not in last_read:
+            last_read.clear()
+            last_read[key] = read_file(item.path, item.options, step)
+        return last_read[key]
+
+    def import_batch(batch: list[Item], step: Progress) -> Iterator[_Result]:
+        edges = [number / len(batch) for number in range(len(batch) + 1)]
+        reading, storing = step.part(0, _READING_SHARE), step.part(_READING_SHARE, 1)
+        shares = list(zip(batch, pairwise(edges), strict=True))
+        opened = [_tried(item, partial(read, item, reading.part(*own))) for item, own in shares]
+        for whole, (item, own) in zip(opened, shares, strict=True):
+            if isinstance(whole, Failure):
+                yield whole
+            else:
+                yield _tried(item, partial(_store, whole, item, library, tags, storing.part(*own)))
+
+    while (first := len(results)) < len(items):
+        batch = list(takewhile(_is_small, items[first : first + _BATCH])) or [items[first]]
+        step = progress.part(first / len(items), (first + len(batch)) / len(items))
+        results += import_batch(batch, step)
     return results
+
+
+def _tried(item: Item, work: Callable[[], T]) -> T | Failure:
+    try:
+        return work()
+    except Cancelled:
+        raise
+    except Exception as error:
+        needs = error.option if isinstance(error, NeedsOption) else None
+        return Failure(item.path, explain(error), needs, item)
 
 
 def _store(

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathvalidate import sanitize_filename
+from pathvalidate import FileNameSanitizer
 
 from acquisition.sessions import lock
 from acquisition.sessions.atomic import rename
@@ -22,6 +22,7 @@ from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
 _MAX_NAME_BYTES = 80  # Leaves room within the 260 characters that Windows allows a path.
+_SAFE_NAMES = FileNameSanitizer(max_len=_MAX_NAME_BYTES)
 _ABANDONED_AFTER_S = 3600
 
 
@@ -141,7 +142,7 @@ def edit_session(
 
 
 def free_folders(library: Path, name: str) -> Iterator[Path]:
-    safe = sanitize_filename(name, "-", max_len=_MAX_NAME_BYTES).strip(". ") or "session"
+    safe = _SAFE_NAMES.sanitize(name, "-").strip(". ") or "session"
     for number in itertools.count(1):
         folder = library / (safe if number == 1 else f"{safe} ({number})")
         if not folder.exists():

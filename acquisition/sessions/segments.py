@@ -61,9 +61,9 @@ class SegmentBuilder:
         for block in blocks:
             stream = streams[block.stream]
             places[block.stream] = block.first, len(block), *stream.span_of(block)
+            timing = None if block.stream in self._described else self._timing(stream, block)
             for name, unit, data in tdms_columns(stream, block):
-                described = block.stream in self._described
-                properties = None if described else self._properties(stream, block, unit)
+                properties = None if timing is None else {"unit_string": unit} | timing
                 objects.append(ChannelObject(stream.name, name, data, properties))
             self._described.add(block.stream)
         objects.append(ChannelObject(CHECK_GROUP, "places", places.ravel()))
@@ -75,15 +75,17 @@ class SegmentBuilder:
         segment[-_CRC.size :] = _CRC.pack(zlib.crc32(memoryview(segment)[: -_CRC.size]))
         return segment
 
-    def _properties(self, stream: Stream, block: Block, unit: str) -> dict[str, Any]:
-        properties: dict[str, Any] = {"unit_string": unit}
+    def _timing(self, stream: Stream, block: Block) -> dict[str, Any]:
+        from nptdms.types import TimeStamp
+
+        properties: dict[str, Any] = {}
         if not stream.stamped:
             properties["wf_increment"] = 1 / stream.rate_hz
             properties["wf_start_offset"] = stream.span_of(block)[0]
             properties["wf_samples"] = len(block)
             # In TDMS the 1904 epoch stands for "no start time".
             started_at = self._metadata.started_at
-            properties["wf_start_time"] = (
+            properties["wf_start_time"] = TimeStamp(
                 np.datetime64("1904-01-01", "us")
                 if started_at is None
                 else np.datetime64(started_at.replace(tzinfo=None), "us")

@@ -26,7 +26,9 @@ def test_csv_keeps_numbers_and_disarms_formulas(tmp_path):
 
 def test_excel_holds_text_as_it_is(tmp_path):
     write_sheet(path := tmp_path / "a.XLSX", ["=name", "x", "y"], iter(ROWS))
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     assert [row[0] for row in rows] == ["=name", *(row[0] for row in ROWS)]
     assert [row[1] for row in rows[1:]] == [-2.5, 3, 0]
     assert b"<f" not in zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml")
@@ -36,7 +38,10 @@ def test_rows_beyond_one_sheet_go_on_to_the_next(tmp_path, monkeypatch):
     monkeypatch.setattr(sheets, "_EXCEL_ROWS", 4)
     write_sheet(path := tmp_path / "a.xlsx", ["n"], ([n] for n in range(7)))
     book = CalamineWorkbook.from_path(path)
-    found = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    found = [
+        book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    ]
     assert found == [[["n"], [0], [1], [2]], [["n"], [3], [4], [5]], [["n"], [6]]]
 
 
