@@ -191,7 +191,7 @@ def _review_queue(folder: Path) -> Attempt:
     def use(_file: Path) -> None:
         review = read_review(model)
         require(review.in_use and review.states is not None, "no version is in use")
-        name_state(model, [item.number for item in review.of("waiting")[:1]], "worn")
+        name_state(model, [item.number for item in review.of("waiting")[:1]], "cracked")
 
     model = Path(shutil.copy(trained_model(folder), folder / "a.rigmodel"))
     diagnose(model, [hum(folder / "new", "other", 600, 0)])
