@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -133,31 +133,34 @@ def _import_each(
     """Small files are read a few at a time and then stored, which is quicker than taking turns."""
     results: list[_Result] = []
     last_read: dict[str, OpenedFile] = {}  # A manifest may cut one long file many times.
-
-    def read(item: Item, step: Progress) -> OpenedFile:
-        step(0.0, _("Importing {file}").format(file=item.path.name))
-        key = f"{item.path} {item.options.model_dump(exclude={'start_s', 'end_s'})}"
-        if key not in last_read:
-            last_read.clear()
-            last_read[key] = read_file(item.path, item.options, step)
-        return last_read[key]
-
-    def import_batch(batch: list[Item], step: Progress) -> Iterator[_Result]:
-        edges = [number / len(batch) for number in range(len(batch) + 1)]
-        reading, storing = step.part(0, _READING_SHARE), step.part(_READING_SHARE, 1)
-        shares = list(zip(batch, pairwise(edges), strict=True))
-        opened = [_tried(item, partial(read, item, reading.part(*own))) for item, own in shares]
-        for whole, (item, own) in zip(opened, shares, strict=True):
-            if isinstance(whole, Failure):
-                yield whole
-            else:
-                yield _tried(item, partial(_store, whole, item, library, tags, storing.part(*own)))
-
     while (first := len(results)) < len(items):
         batch = list(takewhile(_is_small, items[first : first + _BATCH])) or [items[first]]
         step = progress.part(first / len(items), (first + len(batch)) / len(items))
-        results += import_batch(batch, step)
+        opened = [
+            _tried(item, partial(_read, item, last_read, own))
+            for item, own in _shared(batch, step.part(0, _READING_SHARE))
+        ]
+        storing = _shared(batch, step.part(_READING_SHARE, 1))
+        for whole, (item, own) in zip(opened, storing, strict=True):
+            if isinstance(whole, Failure):
+                results.append(whole)
+            else:
+                results.append(_tried(item, partial(_store, whole, item, library, tags, own)))
     return results
+
+
+def _shared(items: list[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
+    for number, item in enumerate(items):
+        yield item, progress.part(number / len(items), (number + 1) / len(items))
+
+
+def _read(item: Item, last_read: dict[str, OpenedFile], progress: Progress) -> OpenedFile:
+    progress(0.0, _("Importing {file}").format(file=item.path.name))
+    key = f"{item.path} {item.options.model_dump(exclude={'start_s', 'end_s'})}"
+    if key not in last_read:
+        last_read.clear()
+        last_read[key] = read_file(item.path, item.options, progress)
+    return last_read[key]
 
 
 def _tried(item: Item, work: Callable[[], T]) -> T | Failure:

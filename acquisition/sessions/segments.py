@@ -11,6 +11,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,10 @@ class SegmentBuilder:
         for block in blocks:
             stream = streams[block.stream]
             places[block.stream] = block.first, len(block), *stream.span_of(block)
-            timing = None if block.stream in self._described else self._timing(stream, block)
+            timing = None
+            if block.stream not in self._described:
+                first_s = stream.span_of(block)[0]
+                timing = tdms_timing(stream, first_s, len(block), self._metadata.started_at)
             for name, unit, data in tdms_columns(stream, block):
                 properties = None if timing is None else {"unit_string": unit} | timing
                 objects.append(ChannelObject(stream.name, name, data, properties))
@@ -75,23 +79,25 @@ class SegmentBuilder:
         segment[-_CRC.size :] = _CRC.pack(zlib.crc32(memoryview(segment)[: -_CRC.size]))
         return segment
 
-    def _timing(self, stream: Stream, block: Block) -> dict[str, Any]:
-        from nptdms.types import TimeStamp
 
-        properties: dict[str, Any] = {}
-        if not stream.stamped:
-            properties["wf_increment"] = 1 / stream.rate_hz
-            properties["wf_start_offset"] = stream.span_of(block)[0]
-            properties["wf_samples"] = len(block)
-            # In TDMS the 1904 epoch stands for "no start time".
-            started_at = self._metadata.started_at
-            properties["wf_start_time"] = TimeStamp(
-                np.datetime64("1904-01-01", "us")
-                if started_at is None
-                else np.datetime64(started_at.replace(tzinfo=None), "us")
-                - np.timedelta64(started_at.utcoffset() or 0, "us")
-            )
-        return properties
+def tdms_timing(
+    stream: Stream, first_s: float, count: int, started_at: datetime | None
+) -> dict[str, Any]:
+    """The properties that make a clocked stream's channels waveforms."""
+    from nptdms.types import TimeStamp
+
+    if stream.stamped:
+        return {}
+    start = np.datetime64("1904-01-01", "us")  # In TDMS this stands for "no start time".
+    if started_at:
+        start = np.datetime64(started_at.replace(tzinfo=None), "us")
+        start -= np.timedelta64(started_at.utcoffset() or 0, "us")
+    return {
+        "wf_increment": 1 / stream.rate_hz,
+        "wf_start_offset": first_s,
+        "wf_samples": count,
+        "wf_start_time": TimeStamp(start),
+    }
 
 
 def tdms_columns(stream: Stream, block: Block) -> Iterator[tuple[str, str, np.ndarray]]:

@@ -110,7 +110,7 @@ class Session(Recording):
     def unscaled_blocks(
         self, start_s: float = -math.inf, end_s: float = math.inf, stream: int | None = None
     ) -> Iterator[Block]:
-        """As `blocks`, but without the corrections' scales and offsets: those apply to traces."""
+        """As `blocks`, derived channels included, but before each correction's scale and offset."""
         streams, derived = self.metadata.streams, recalculated(self.metadata)
         recalculate = Recalculation(self.metadata, derived) if derived else None
         from_s = start_s - recalculate.lead_s if recalculate else start_s

@@ -9,7 +9,7 @@ from nptdms import ChannelObject, GroupObject, RootObject, TdmsWriter
 from acquisition.formats.description import KEY
 from acquisition.formats.export.excerpt import Excerpt
 from acquisition.formats.names import LABEL_GROUP, made_unique
-from acquisition.sessions.segments import tdms_columns
+from acquisition.sessions.segments import tdms_columns, tdms_timing
 from acquisition.sessions.streams import Channel
 from resources.progress import Progress
 
@@ -41,19 +41,7 @@ def write_tdms(excerpt: Excerpt, path: Path, progress: Progress) -> None:
 
 
 def _properties(excerpt: Excerpt, number: int, unit: str, count: int) -> dict[str, Any]:
-    part, started_at = excerpt.parts[number], excerpt.description.started_at
-    if part.stream.stamped:
-        return {"unit_string": unit}
-    start = np.datetime64("1904-01-01", "us")  # In TDMS this stands for "no start time".
-    if started_at:
-        start = np.datetime64(started_at.replace(tzinfo=None), "us")
-        start -= np.timedelta64(started_at.utcoffset() or 0, "us")
-    return {
-        "unit_string": unit,
-        "wf_increment": 1 / part.stream.rate_hz,
-        "wf_start_offset": part.first_s,
-        "wf_start_time": start,
-        "wf_samples": count,
-        "wf_xname": "Time",
-        "wf_xunit_string": "s",
-    }
+    part = excerpt.parts[number]
+    timing = tdms_timing(part.stream, part.first_s, count, excerpt.description.started_at)
+    axis = {"wf_xname": "Time", "wf_xunit_string": "s"} if timing else {}
+    return {"unit_string": unit} | timing | axis
