@@ -1,4 +1,4 @@
-"""Set Rigwatch up in .venv, then start it or test it. Needs nothing but Python 3.11 to 3.13.
+"""Set Rigwatch up in .venv, then start it or test it. Needs nothing but Python 3.14.
 
 python bootstrap.py run [ARGUMENTS]     open the window, or run a rigwatch command
 python bootstrap.py shortcut            put Rigwatch on the desktop and in the menu
@@ -28,7 +28,8 @@ CONSTRAINTS = Path("configs") / "constraints.txt"
 WHEELS = ROOT / "wheels"  # Only a packed copy has it.
 PLATFORM = f"Python {sys.version_info.major}.{sys.version_info.minor}, {sysconfig.get_platform()}"
 PACKED = ".[mdf,dewesoft]"  # No importer can be added in the field, so all are packed.
-NEWEST_PYTHON = (3, 13)
+# torch 2.13.0 is not built for a later one.
+NEEDED_PYTHON = (ROOT / ".python-version").read_text("utf-8").strip()
 PREPARE = [str(PYTHON), str(ROOT / "main.py"), "prepare"]
 KERNEL_FILES = ("analysis/methods/*.py", "analysis/warm_up.py", "acquisition/formats/export/*.py")
 TEST_CORES = "2"
@@ -144,8 +145,28 @@ def ensure_system_packages() -> None:
         sys.exit(f"Qt needs some system libraries. Run this line, then try again:\n\n    {line}\n")
 
 
+def is_needed_python(command: list[str]) -> bool:
+    question = "import sys; print('%d.%d' % sys.version_info[:2])"
+    try:
+        done = subprocess.run([*command, "-c", question], capture_output=True, check=False)
+    except OSError:
+        return False
+    return done.stdout.strip() == NEEDED_PYTHON.encode()
+
+
+def needed_python() -> list[str]:
+    """It is often installed beside another one, which is what `python` starts."""
+    for command in (["py", f"-{NEEDED_PYTHON}"], [f"python{NEEDED_PYTHON}"]):
+        if is_needed_python(command):
+            return command
+    sys.exit(
+        f"Rigwatch needs Python {NEEDED_PYTHON}. Install it beside this one, then try again: "
+        "https://www.python.org/downloads/"
+    )
+
+
 def ensure_venv() -> None:
-    if PYTHON.exists() and succeeds(PYTHON, "-c", "import pip"):
+    if is_needed_python([str(PYTHON)]) and succeeds(PYTHON, "-c", "import pip"):
         return
     create = (sys.executable, "-m", "venv", "--clear", VENV)
     # Debian and Ubuntu leave venv out of their Python.
@@ -270,7 +291,8 @@ def pack(folder: Path) -> int:
 
 def copy_program(folder: Path) -> None:
     """Only what is named, since users may keep their recordings beside the program."""
-    for name in ("bootstrap.py", "main.py", "pyproject.toml", "README.md", "LICENSE"):
+    files = "bootstrap.py", "main.py", "pyproject.toml", ".python-version", "README.md", "LICENSE"
+    for name in files:
         shutil.copyfile(ROOT / name, folder / name)
     for part in [ROOT / "docs", *packages()]:
         copy_files(part, folder / part.name)
@@ -362,24 +384,26 @@ def test(pytest_arguments: list[str]) -> int:
 def run(arguments: list[str]) -> int:
     program = subprocess.Popen([str(PYTHON), str(ROOT / "main.py"), *arguments])
     with preparing_meanwhile():
-        while True:
-            try:
-                return program.wait()
-            except KeyboardInterrupt:  # The program hears it too, and needs time to close its run.
-                continue
+        return wait_for(program)
+
+
+def wait_for(program: subprocess.Popen[bytes]) -> int:
+    while True:
+        try:
+            return program.wait()
+        except KeyboardInterrupt:  # The program hears it too, and needs time to close its run.
+            continue
 
 
 def main() -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script is how old Pythons find out)
-        sys.exit("Rigwatch needs Python 3.11 or newer: https://www.python.org/downloads/")
     action, *arguments = sys.argv[1:] or ["run"]
     counted = (("pack", 1), ("shortcut", 0))
     if action not in ("run", "test") and (action, len(arguments)) not in counted:
         sys.exit(__doc__)
+    if f"{sys.version_info.major}.{sys.version_info.minor}" != NEEDED_PYTHON:
+        return wait_for(subprocess.Popen([*needed_python(), __file__, *sys.argv[1:]]))
     if sys.maxsize < 2**32:
         sys.exit("Rigwatch needs a 64-bit Python: https://www.python.org/downloads/")
-    if sys.version_info[:2] > NEWEST_PYTHON and not PYTHON.exists():
-        say("This Python is newer than Rigwatch knows. If setting up fails, use Python 3.13.")
     try:
         if action == "pack":
             return pack(Path(arguments[0]))

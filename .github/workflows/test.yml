@@ -17,17 +17,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-latest, python: "3.11" }
-          - { os: windows-latest, python: "3.11" }
-          - { os: windows-latest, python: "3.13" }
+        os: [ubuntu-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: python bootstrap.py test
         env:
           PIP_NO_CACHE_DIR: "1" # On Linux torch brings CUDA, and the disk is small.
