@@ -52,7 +52,7 @@ def evaluate(
 def diagnose(
     model: Path,
     paths: list[Path],
-    options: "ImportOptions | None" = None,
+    options: ImportOptions | None = None,
     progress: Progress = SILENT,
     review: bool = True,
 ) -> list[Diagnosis]:

@@ -13,8 +13,8 @@ from analysis.classes import mild_to_severe
 from analysis.engines import default_channels
 from analysis.engines.bearing.channels import MIN_RATE_HZ, is_speed, vibration_channels
 from analysis.engines.bearing.specimens import identity_tag
-from analysis.engines.bearing.units import motion_of
 from analysis.results import ExpectedChannel
+from configs.units import motion_of
 from resources.messages import UserError, _, ngettext
 from resources.progress import SILENT, Progress
 

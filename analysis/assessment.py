@@ -85,7 +85,7 @@ def assess_and_keep(model: Path, paths: list[Path], progress: Progress = SILENT)
 def kept_assessment(model: Path, card: ModelCard) -> Assessment | None:
     try:
         return Assessment.model_validate_json(_test_file(model, card).read_bytes())
-    except (OSError, ValueError):  # It can be made again.
+    except OSError, ValueError:  # It can be made again.
         return None
 
 

@@ -126,7 +126,7 @@ class TimeFrequencyImage(BaseModel):
     shape: tuple[int, int, int]  # Layers, rows, columns.
     pixels: bytes = Field(repr=False)  # One byte each; 255 is the largest magnitude.
 
-    def array(self) -> "np.ndarray":
+    def array(self) -> np.ndarray:
         import numpy as np
 
         return np.frombuffer(self.pixels, np.uint8).reshape(self.shape)

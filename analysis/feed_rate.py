@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from configs.settings import Settings
+from configs.units import size_of
 from resources.messages import UserError, _
 
 LEVELS = ("normal", "slight", "medium", "severe")
@@ -12,7 +13,6 @@ USUAL_CROP_KG_M2 = 1.45
 _LIMITS = np.array([1.0, 1.34, 1.68])  # Of the rated feed rate. Each belongs to the level below it.
 # A machine that stands may have stopped because it is blocked, so that is not "normal".
 _STANDING = 0.1
-_METRES_A_SECOND = {"km/h": 1 / 3.6, "kph": 1 / 3.6, "m/s": 1.0, "mph": 0.44704, "kn": 1852 / 3600}
 
 
 class FeedRateSettings(Settings):
@@ -26,16 +26,15 @@ class FeedRateSettings(Settings):
 
 def kg_per_s(settings: FeedRateSettings, unit: str, tags: dict[str, str]) -> float:
     """The feed rate that one unit of the channel stands for."""
-    unit = unit.replace(" ", "").lower()
-    if unit == "kg/s":
-        return 1.0
-    if unit not in _METRES_A_SECOND:
+    if kg_s := size_of(unit, "mass flow"):
+        return kg_s
+    if not (m_s := size_of(unit, "velocity")):
         message = _(
             '"{name}" must be in km/h, m/s, mph, kn or kg/s. Choose the travel speed, or give it '
             "its unit under Calibration."
         )
         raise UserError(message.format(name=settings.channel))
-    return _METRES_A_SECOND[unit] * settings.header_m * (settings.crop_kg_m2 or _tagged_crop(tags))
+    return m_s * settings.header_m * (settings.crop_kg_m2 or _tagged_crop(tags))
 
 
 class LevelFollower:

@@ -36,7 +36,7 @@ def check_destination(path: Path) -> None:
         raise UserError(_("A model cannot be stored in {path}.").format(path=folder))
 
 
-def save_model(path: Path, card: ModelCard, model: "Model") -> None:
+def save_model(path: Path, card: ModelCard, model: Model) -> None:
     from safetensors.numpy import save
 
     state = model.state()
@@ -56,7 +56,7 @@ def read_card(path: Path) -> ModelCard:
     return _open(path)[0]
 
 
-def load_model(path: Path) -> "tuple[ModelCard, Model]":
+def load_model(path: Path) -> tuple[ModelCard, Model]:
     from safetensors import SafetensorError
     from safetensors.numpy import load
 
@@ -71,7 +71,7 @@ def load_model(path: Path) -> "tuple[ModelCard, Model]":
     try:
         state = State(json.loads(header["state"]), load(content))
         return card, engine_class(card.engine).restore(state)
-    except (ValueError, RecursionError, SafetensorError):
+    except ValueError, RecursionError, SafetensorError:
         raise _damaged(path) from None
 
 
@@ -82,7 +82,7 @@ def _open(path: Path) -> tuple[ModelCard, dict[str, str]]:
             raise _newer(path)
         if header["sha256"] == _header_digest(header):
             return ModelCard.model_validate_json(header["card"]), header
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         pass
     raise _damaged(path)
 
@@ -97,7 +97,7 @@ def _read_header(path: Path) -> dict[str, str]:
         header = json.loads(text)["__metadata__"]
         if isinstance(header, dict) and _VERSION_KEY in header:
             return header
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         pass
     message = _("{name} is not a Rigwatch model, or is damaged. Copy it again, or train anew.")
     raise UserError(message.format(name=path.name))

@@ -33,7 +33,7 @@ def find_firings(model: Path, progress: Progress = SILENT) -> Firings:
         part = progress.part(index / len(card.sessions), (index + 1) / len(card.sessions))
         try:
             signal = fitted.read(Session(Path(session)), part.part(0, 0.8))
-        except (UserError, OSError):
+        except UserError, OSError:
             unread += 1
             continue
         [judgement] = fitted.judge([signal], part.part(0.8, 1))

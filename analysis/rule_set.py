@@ -38,7 +38,7 @@ class RuleSet:
     simulated: bool = False
 
     @classmethod
-    def of(cls, table: RuleTable) -> "RuleSet":
+    def of(cls, table: RuleTable) -> RuleSet:
         places: dict[Term, int] = {}
         width = max((sum(map(len, rule.events)) for rule in table.rules), default=0) or 1
         conditions = np.full((len(table.rules), width), NO_TERM, np.int32)
@@ -61,7 +61,7 @@ class RuleSet:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def take(self, rows: np.ndarray) -> "RuleSet":
+    def take(self, rows: np.ndarray) -> RuleSet:
         return replace(
             self,
             conditions=self.conditions[rows],

@@ -23,7 +23,7 @@ class Action:
     title: str
     command: list[Any]
     library: Path  # That the window has open.
-    operate: Callable[["Operator"], None]
+    operate: Callable[[Operator], None]
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def run_command(arguments: Sequence[Any], environment: Mapping[str, str]) -> dic
     return figures
 
 
-def measured(action: Action, operator: "Operator") -> dict[str, dict[str, float]]:
+def measured(action: Action, operator: Operator) -> dict[str, dict[str, float]]:
     command = run_command(["-m", "main", *action.command], os.environ)
     operator.use_library(action.library)
     with watched(psutil.Process()) as window:
@@ -72,7 +72,7 @@ def measured(action: Action, operator: "Operator") -> dict[str, dict[str, float]
 
 
 class Operator:
-    def __enter__(self) -> "Operator":
+    def __enter__(self) -> Operator:
         # Jobs import this file again, and must not pay for Qt.
         from PySide6.QtCore import QTimer
         from PySide6.QtWidgets import QApplication

@@ -40,7 +40,7 @@ def verify(
     _report(result, json)
 
 
-def _report(result: "Copied | Verified", json: bool) -> None:
+def _report(result: Copied | Verified, json: bool) -> None:
     from acquisition.campaigns.wording import summary
 
     for problem in result.problems:

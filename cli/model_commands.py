@@ -151,7 +151,7 @@ def diagnose(
     print_table([_("Session"), _("Verdict"), _("Windows"), _("Why")], rows, left=4)
 
 
-def _print_evaluation(evaluation: "Evaluation") -> None:
+def _print_evaluation(evaluation: Evaluation) -> None:
     guarded = evaluation.guarded
     if guarded:
         print(_("By the nearest trained class, without the guard:"))
@@ -166,7 +166,7 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
         print(note)
 
 
-def _print_guarded(guarded: "Matrix") -> None:
+def _print_guarded(guarded: Matrix) -> None:
     from analysis.results import UNKNOWN
 
     undecided = {UNKNOWN: [0] * len(guarded.classes)} | guarded.undecided
@@ -184,7 +184,7 @@ def _print_guarded(guarded: "Matrix") -> None:
     )
 
 
-def _print_matrix(matrix: "Matrix") -> None:
+def _print_matrix(matrix: Matrix) -> None:
     undecided = matrix.undecided
     rows: list[list[object]] = [
         [name, *counts, *(column[index] for column in undecided.values()), _rounded(recall)]

@@ -48,7 +48,7 @@ def with_flag(message: str, needs: str | None) -> str:
 
 def import_options(
     rate_hz: float | None, encoding: str | None, date_order: str | None, decimal: str | None
-) -> "ImportOptions":
+) -> ImportOptions:
     from acquisition.formats.options import ImportOptions
     from configs.settings import validate
 

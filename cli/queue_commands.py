@@ -159,7 +159,7 @@ def experiment(
         print(_("Saved the model as {file}").format(file=model))
 
 
-def _print_items(items: "list[Item]", json: bool) -> None:
+def _print_items(items: list[Item], json: bool) -> None:
     if json:
         print_json({"captures": [item.model_dump(mode="json") for item in items]})
         return
@@ -191,16 +191,16 @@ def _print_items(items: "list[Item]", json: bool) -> None:
     )
 
 
-def _shares(score: "Score") -> list[object]:
+def _shares(score: Score) -> list[object]:
     counts = (score.right, score.wrong, score.unknown)
     return [*(f"{count / max(score.total, 1):.1%}" for count in counts), score.total]
 
 
-def _described(model: Path, version: "Version") -> dict[str, object]:
+def _described(model: Path, version: Version) -> dict[str, object]:
     return {"model": model.absolute().with_name(version.file), **version.model_dump(mode="json")}
 
 
-def _print_in_use(model: Path, version: "Version", json: bool) -> None:
+def _print_in_use(model: Path, version: Version, json: bool) -> None:
     if json:
         print_json(_described(model, version))
     else:
@@ -208,7 +208,7 @@ def _print_in_use(model: Path, version: "Version", json: bool) -> None:
         print(message.format(number=version.number, file=model.with_name(version.file)))
 
 
-def _print_assessment(result: "Assessment", json: bool) -> None:
+def _print_assessment(result: Assessment, json: bool) -> None:
     known, rejected = result.share_right(trained=True), result.share_right(trained=False)
     if json:
         summary = result.model_dump(mode="json", include={"model", "rows", "simulated", "notes"})

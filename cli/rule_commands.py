@@ -193,7 +193,7 @@ def _print_streamed(key: str, records: Iterable[object], rest: dict[str, Any]) -
     print("], " + dumps(rest)[1:])
 
 
-def _print_rules(rules: "MinedRules") -> None:
+def _print_rules(rules: MinedRules) -> None:
     from analysis.quality.rules import measures
 
     shown = rules.take(slice(_SHOWN))

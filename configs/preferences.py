@@ -55,8 +55,8 @@ class Preferences(BaseModel):
     geometry: str = ""
 
     @classmethod
-    def load(cls) -> "Preferences":
+    def load(cls) -> Preferences:
         try:
             return cls.model_validate_json(preferences_file().read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return cls()

@@ -42,14 +42,14 @@ class Rig(Settings):
     def trial_schemes(self) -> list[Scheme]:
         return [load_scheme(s) if isinstance(s, str) else s for s in self.schemes]
 
-    def watched_by(self, models: list[AttachedModel]) -> "Rig":
+    def watched_by(self, models: list[AttachedModel]) -> Rig:
         """The rig with these models too, each in place of any that has its file."""
         by_file = {model.file: model for model in (*self.models, *models)}
         if len(by_file) > MAX_MODELS:
             raise UserError(_("At most {count} models can watch a rig.").format(count=MAX_MODELS))
         return self.model_copy(update={"models": list(by_file.values())})
 
-    def carrying(self, scheme: Scheme) -> "Rig":
+    def carrying(self, scheme: Scheme) -> Rig:
         """The rig with this scheme written out, in place of any with the same tag."""
         offered = zip(self.schemes, self.trial_schemes(), strict=True)
         by_tag = {full.tag: given for given, full in offered} | {scheme.tag: scheme}

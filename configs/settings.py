@@ -53,7 +53,9 @@ class Settings(BaseModel):
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
-def validate(model: type[ModelT], values: Mapping[str, Any], where: str) -> ModelT:
+def validate[ModelT: BaseModel](
+    model: type[ModelT], values: Mapping[str, Any], where: str
+) -> ModelT:
     """Check `values`, and name every mistake at once."""
     try:
         return model.model_validate(values)
@@ -84,7 +86,7 @@ def read_toml(path: Path) -> dict[str, Any]:
             parts.append(_("The line reads: {line}").format(line=line.strip()))
             parts += [hint for sign, hint in _TYPING_HINTS.items() if re.search(sign, line)][:1]
         raise UserError("\n".join(parts)) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         problem = _("{file} holds a far too long number, or far too many brackets.")
         raise UserError(problem.format(file=path.name)) from None
 

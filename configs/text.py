@@ -22,7 +22,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     encoding = encoding or encoding_of(content, path)
     try:
         return content.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise UserError(
             _("{file} is not text in {encoding}. Save it as UTF-8.").format(
                 file=path.name, encoding=encoding

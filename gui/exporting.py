@@ -30,7 +30,7 @@ _job_numbers = itertools.count()
 
 def ask_export(
     shell: Shell, sessions: list[Path], stretch_s: tuple[float, float] | None = None
-) -> "ExportDialog":
+) -> ExportDialog:
     dialog = ExportDialog(shell, sessions, stretch_s)
     dialog.show()
     return dialog

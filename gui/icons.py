@@ -51,7 +51,7 @@ class _Letter(QIconEngine):
             self.paint(painter, QRect(QPoint(), size), mode, state)
         return pixmap
 
-    def clone(self) -> "_Letter":
+    def clone(self) -> _Letter:
         return _Letter(self._name, self._colour)
 
 

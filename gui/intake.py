@@ -124,7 +124,7 @@ class Intake(QObject):
         self._start(_("Importing"), "importing:import_items", arguments, ended)
 
     @cached_property
-    def dialog(self) -> "ImportDialog":
+    def dialog(self) -> ImportDialog:
         from gui.importing.dialog import ImportDialog
 
         dialog = ImportDialog(self._shell)
@@ -150,7 +150,7 @@ class Intake(QObject):
             _("Import a manifest"), self.offer, _("Manifests") + " (*.csv *.tsv *.txt)"
         )
 
-    def _report(self, result: "Imported", tags: dict[str, str]) -> None:
+    def _report(self, result: Imported, tags: dict[str, str]) -> None:
         # Files that were imported before their preview came may turn out to need an answer.
         asking = [failure.item for failure in result.failures if failure.needs and failure.item]
         if asking:

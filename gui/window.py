@@ -87,19 +87,19 @@ class MainWindow(QMainWindow):
 
     # These are built when first wanted, so that live traces come up sooner.
     @cached_property
-    def review(self) -> "ReviewWorkspace":
+    def review(self) -> ReviewWorkspace:
         from gui.review.workspace import ReviewWorkspace
 
         return ReviewWorkspace(self.shell, self.intake)
 
     @cached_property
-    def diagnose(self) -> "DiagnoseWorkspace":
+    def diagnose(self) -> DiagnoseWorkspace:
         from gui.diagnose.workspace import DiagnoseWorkspace
 
         return DiagnoseWorkspace(self.shell, self.intake)
 
     @cached_property
-    def setup(self) -> "SetupWorkspace":
+    def setup(self) -> SetupWorkspace:
         from gui.setup.workspace import SetupWorkspace
 
         setup = SetupWorkspace(self.shell)
@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         return setup
 
     @cached_property
-    def campaign(self) -> "CampaignWorkspace":
+    def campaign(self) -> CampaignWorkspace:
         from gui.campaign.workspace import CampaignWorkspace
 
         return CampaignWorkspace(self.shell)
@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
         return card
 
     @cached_property
-    def help(self) -> "HelpPanel":
+    def help(self) -> HelpPanel:
         from gui.help_panel import HelpPanel
 
         self._overlays.append(card := HelpPanel(self._pages, self._welcome_again))

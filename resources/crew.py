@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from resources.progress import SILENT, Progress
 
@@ -39,7 +39,7 @@ def usable_cores() -> int:
     return len(me.cpu_affinity()) if hasattr(me, "cpu_affinity") else os.cpu_count() or 1
 
 
-class Crew(Generic[R]):
+class Crew[R]:
     """`lost` gives the result for an item over which a process died.
 
     Work that `is_long` is joined at once. Work that `writes` is never stopped within an item.
@@ -64,7 +64,7 @@ class Crew(Generic[R]):
         self._processes: list[BaseProcess] = []
         self._threads: list[threading.Thread] = []
 
-    def results(self, cores: int, progress: Progress, activity: str) -> Generator[R, None, None]:
+    def results(self, cores: int, progress: Progress, activity: str) -> Generator[R]:
         """In the order of the items. Closing it ends every process."""
         self._work.prepare()
         self._began, self._reach, count = time.perf_counter(), _AHEAD_EACH * cores, len(self._items)

@@ -30,7 +30,7 @@ class Progress:
             raise Cancelled
         self.report(self._overall(share), activity)
 
-    def part(self, start: float, end: float) -> "Progress":
+    def part(self, start: float, end: float) -> Progress:
         """The progress of one step, which fills this stretch of the whole."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 

@@ -118,7 +118,7 @@ def load_plan(path: Path) -> Plan:
     try:
         values = json.loads(path.read_bytes())
         version = int(values["format_version"])
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+    except ValueError, KeyError, TypeError, OverflowError, RecursionError:
         raise UserError(_("{file} is damaged.").format(file=path)) from None
     if version > FORMAT_VERSION:
         raise UserError(

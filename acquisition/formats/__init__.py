@@ -36,7 +36,7 @@ MAX_CHANNELS = 4096
 
 def open_recording(
     path: Path, options: ImportOptions = NO_OPTIONS, progress: Progress = SILENT
-) -> "Recording":
+) -> Recording:
     """Open an importable file, or a session just as it is stored."""
     from acquisition.formats.cutting import cut
     from acquisition.sessions.metadata import FILE_NAME
@@ -48,7 +48,7 @@ def open_recording(
     return cut(read_file(path, options, progress), options.start_s, options.end_s)
 
 
-def read_file(path: Path, options: ImportOptions, progress: Progress) -> "OpenedFile":
+def read_file(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     """The chosen channels of an importable file, from its first sample to its last."""
     reader = FORMATS.get(path.suffix.lower())
     if not path.is_file():

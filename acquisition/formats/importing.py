@@ -163,7 +163,7 @@ def _read(item: Item, last_read: dict[str, OpenedFile], progress: Progress) -> O
     return last_read[key]
 
 
-def _tried(item: Item, work: Callable[[], T]) -> T | Failure:
+def _tried[T](item: Item, work: Callable[[], T]) -> T | Failure:
     try:
         return work()
     except Cancelled:

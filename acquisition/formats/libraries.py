@@ -16,7 +16,7 @@ from resources.progress import Cancelled
 def reading(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
-    except (UserError, Cancelled, MemoryError):
+    except UserError, Cancelled, MemoryError:
         raise
     except Exception as error:  # Damage surfaces as almost any kind of error.
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ENOSPC):

@@ -48,7 +48,7 @@ class Signals:
             return min(index, self.samples.count)
         return int(np.searchsorted(clock.indexes, index))
 
-    def part(self, first: int, stop: int) -> "Signals":
+    def part(self, first: int, stop: int) -> Signals:
         clock = self.clock
         if first >= stop:
             return replace(self, samples=self.samples.part(0, 0))

@@ -24,7 +24,7 @@ class ImportOptions(Settings):
     def _is_known(cls, encoding: str | None) -> str | None:
         try:
             "a".encode(encoding or "utf-8")
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise ValueError(_("Name an encoding such as utf-8, gb18030 or cp1252")) from None
         return encoding
 

@@ -25,7 +25,7 @@ class Samples:
     fetch: Callable[[int, int, Sequence[int]], np.ndarray]  # From, to and rows, into a new array.
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Samples":
+    def of(cls, values: np.ndarray) -> Samples:
         """From one channel, or from (channels, samples)."""
         values = np.atleast_2d(values)
         return cls(
@@ -41,16 +41,16 @@ class Samples:
             return np.empty((len(self.rows), 0), self.dtype)
         return self.fetch(start, stop, self.rows).astype(self.dtype, copy=False)
 
-    def pick(self, places: Sequence[int]) -> "Samples":
+    def pick(self, places: Sequence[int]) -> Samples:
         return replace(self, rows=[self.rows[place] for place in places])
 
-    def part(self, first: int, end: int) -> "Samples":
+    def part(self, first: int, end: int) -> Samples:
         def fetch(start: int, stop: int, rows: Sequence[int]) -> np.ndarray:
             return self.fetch(first + start, first + stop, rows)
 
         return replace(self, count=end - first, fetch=fetch)
 
-    def where(self, wanted: np.ndarray) -> "Samples":
+    def where(self, wanted: np.ndarray) -> Samples:
         count = int(np.count_nonzero(wanted))
         if wanted[:count].all():
             return replace(self, count=count)

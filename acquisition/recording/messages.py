@@ -18,7 +18,7 @@ class OpenRig:
     """Switch to `rig`; if it is refused, the present one runs on."""
 
     rig: Rig
-    first: "tuple[Command, ...]" = ()  # These take effect at time zero, before any sample.
+    first: tuple[Command, ...] = ()  # These take effect at time zero, before any sample.
     keep_running: bool = False  # If the wiring is the same, adjust without reconnecting.
     diagnoser: str = ""  # As "module:class": what applies the rig's models. It stays in force.
 

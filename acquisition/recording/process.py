@@ -43,11 +43,11 @@ class RecorderProcess:
         """False once the process has ended and its last event has been taken."""
         return self._receiver.is_alive() or not self._received.empty()
 
-    def send(self, command: "Command") -> None:
+    def send(self, command: Command) -> None:
         with suppress(OSError):  # `is_alive` tells of a dead recorder.
             self._commands.send(command)
 
-    def take_events(self) -> list["Event"]:
+    def take_events(self) -> list[Event]:
         return [self._received.get() for _count in range(self._received.qsize())]
 
     def close(self) -> None:

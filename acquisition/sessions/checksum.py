@@ -47,6 +47,6 @@ def quick_mark(session: Path) -> str | None:
                 digest.update(f"{len(span)}:".encode())
                 for start in span[:: max(len(span) // _PIECES, _PIECE_BYTES)]:
                     digest.update(data[start : min(start + _PIECE_BYTES, span.stop)])
-    except (IndexError, OSError, ValueError):  # An empty file cannot be mapped.
+    except IndexError, OSError, ValueError:  # An empty file cannot be mapped.
         return None
     return digest.hexdigest()[:32]

@@ -55,7 +55,7 @@ class Expression:
             plain = plain.replace(typed, meant)
         try:
             self._term = self._compile(ast.parse(plain.strip(), mode="eval").body)
-        except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):
+        except SyntaxError, ValueError, RecursionError, MemoryError, OverflowError:
             raise _not_arithmetic() from None
 
     def __call__(self, values: Values) -> np.ndarray:

@@ -15,13 +15,13 @@ _EDITING_FILE_NAME = ".editing.lock"
 _EDITING_WAIT_S = 10
 
 
-def hold(folder: Path) -> "BaseFileLock":
+def hold(folder: Path) -> BaseFileLock:
     lock = _lock(folder)
     lock.acquire(timeout=5)
     return lock
 
 
-def release(lock: "BaseFileLock") -> None:
+def release(lock: BaseFileLock) -> None:
     with suppress(OSError):
         lock.release()
         Path(lock.lock_file).unlink()
@@ -55,7 +55,7 @@ def editing(folder: Path) -> Iterator[None]:
         yield
 
 
-def _lock(folder: Path) -> "BaseFileLock":
+def _lock(folder: Path) -> BaseFileLock:
     from filelock import FileLock  # Slow to import, and most commands meet no lock.
 
     return FileLock(folder / _FILE_NAME, thread_local=False)

@@ -109,7 +109,7 @@ def parse_metadata(text: bytes | str, folder: Path) -> Metadata:
     try:
         values = json.loads(text)
         version = int(values["format_version"])
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+    except ValueError, KeyError, TypeError, OverflowError, RecursionError:
         raise damaged from None
     if version > FORMAT_VERSION:
         raise NewerFormat(

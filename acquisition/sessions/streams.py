@@ -35,7 +35,7 @@ class Block:
     def __len__(self) -> int:
         return self.values.shape[1]
 
-    def part(self, start: int, stop: int) -> "Block":
+    def part(self, start: int, stop: int) -> Block:
         times_s = None if self.times_s is None else self.times_s[start:stop]
         return Block(self.stream, self.values[:, start:stop], self.first + start, times_s)
 

@@ -16,7 +16,7 @@ class Trace:
     gap_limit_s: float  # Points further apart than this must not be joined by a line.
 
     @classmethod
-    def of(cls, stream: Stream, block: Block) -> "Trace":
+    def of(cls, stream: Stream, block: Block) -> Trace:
         values = block.values
         return cls(stream.times_of(block), values, values, 1 / stream.rate_hz, stream.gap_limit_s)
 
@@ -33,17 +33,17 @@ class Trace:
         high = float(np.fmax.reduce(self.high, axis=None, initial=-np.inf))
         return (low, high) if low <= high else None
 
-    def part(self, points: slice, channels: slice = slice(None)) -> "Trace":
+    def part(self, points: slice, channels: slice = slice(None)) -> Trace:
         low = self.low[channels, points]
         high = self.high[channels, points] if self.is_thinned else low
         return Trace(self.times_s[points], low, high, self.step_s, self.gap_limit_s)
 
-    def between(self, start_s: float, end_s: float) -> "Trace":
+    def between(self, start_s: float, end_s: float) -> Trace:
         """The points in this stretch and one to each side, so that a line reaches both edges."""
         start, stop = np.searchsorted(self.times_s, [start_s, end_s])
         return self.part(slice(max(start - 1, 0), stop + 1))
 
-    def thinned(self, width_s: float) -> "Trace":
+    def thinned(self, width_s: float) -> Trace:
         """One point for each column of `width_s`.
 
         Columns are counted from time zero, so a scrolling trace does not shimmer, and pieces that

@@ -59,7 +59,7 @@ class _Judged:
     checksum: str = ""  # Under which to keep it, if it may be kept.
 
     @classmethod
-    def failure(cls, path: Path, reason: str, **known: Any) -> "_Judged":
+    def failure(cls, path: Path, reason: str, **known: Any) -> _Judged:
         about: dict[str, Any] = {"session": str(path), "tags": {}, "simulated": False} | known
         return cls(
             Diagnosis(**about, verdict=NO_DATA, best=NO_DATA, reason=reason, windows=[]),
@@ -105,7 +105,7 @@ class _Judge:
 
 def _judged(
     model: Path, paths: list[Path], options: ImportOptions, progress: Progress, cores: int
-) -> Generator[_Judged, None, None]:
+) -> Generator[_Judged]:
     if len(paths) == 1:
         progress(0, _("Diagnosing"))
         yield _Judge(model, options, "")(paths[0], progress)

@@ -36,7 +36,7 @@ class Run:
     novelty: float | None  # The median of its windows'.
 
     @classmethod
-    def of(cls, diagnosis: Diagnosis) -> "Run":
+    def of(cls, diagnosis: Diagnosis) -> Run:
         windows, time = diagnosis.windows, None
         with suppress(UserError, OSError, OverflowError, ValueError):
             data = load_metadata(Path(diagnosis.session))

@@ -49,7 +49,7 @@ def settings_class(engine: str) -> type[EngineSettings]:
     return resolve_name(_row(engine).settings)
 
 
-def engine_class(engine: str) -> "type[Engine]":
+def engine_class(engine: str) -> type[Engine]:
     return resolve_name(_row(engine).engine)
 
 

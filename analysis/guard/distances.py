@@ -27,7 +27,7 @@ class Distances:
     whiteners: np.ndarray  # (classes, features, features). Ordinary points end within 1.
 
     @classmethod
-    def fit(cls, training: TrainingFeatures) -> tuple["Distances", float]:
+    def fit(cls, training: TrainingFeatures) -> tuple[Distances, float]:
         """Also the distance beyond which a point is unknown. Both come from held-out rows."""
         features, truths, folds = training.features, training.truths, training.folds
         distances = np.zeros(len(truths))
@@ -74,7 +74,7 @@ class Distances:
         return np.linalg.norm((features - self.centres[truth]) @ self.whiteners[truth], axis=1)
 
     @classmethod
-    def uncalibrated(cls, features: np.ndarray, truths: np.ndarray) -> "Distances":
+    def uncalibrated(cls, features: np.ndarray, truths: np.ndarray) -> Distances:
         """Mahalanobis distances. A small class borrows its shape from all the classes together."""
         centres = class_means(features, truths)
         residues = features - centres[truths]

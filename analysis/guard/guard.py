@@ -39,7 +39,7 @@ class Findings:
     def singular(self) -> np.ndarray:
         return (self.novelty > 1) & ~self.unknown
 
-    def against(self, named: np.ndarray) -> "Findings":
+    def against(self, named: np.ndarray) -> Findings:
         """Judged by the classes that an engine named, and not by the nearest."""
         if self.by_class is None:
             return self
@@ -82,7 +82,7 @@ class Guard:
     @classmethod
     def fit(
         cls, training: TrainingFeatures, settings: GuardSettings, by_runs: bool = False
-    ) -> "Guard":
+    ) -> Guard:
         """`by_runs` suits features that move with speed and load: a point must be near a run."""
         training = _checked(training)
         paper = settings.method == "paper"
@@ -180,7 +180,7 @@ class Guard:
         return State({"guard": self.description.model_dump(mode="json")}, arrays)
 
     @classmethod
-    def restore(cls, state: State) -> "Guard":
+    def restore(cls, state: State) -> Guard:
         """Raises `ValueError` for a state that `fit` cannot have made."""
 
         def arrays(prefix: str) -> dict[str, np.ndarray]:

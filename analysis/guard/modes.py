@@ -31,7 +31,7 @@ class Modes:
     limits: np.ndarray  # In radii: where singular begins, and where unknown does.
 
     @classmethod
-    def fit(cls, training: TrainingFeatures) -> "Modes | None":
+    def fit(cls, training: TrainingFeatures) -> Modes | None:
         """None where the runs show no more than their classes do."""
         runs = training.runs_by_class
         counts = np.bincount(runs)
@@ -106,7 +106,7 @@ class Modes:
         return own, rival
 
     @classmethod
-    def _within_runs(cls, training: TrainingFeatures) -> "Modes":
+    def _within_runs(cls, training: TrainingFeatures) -> Modes:
         """With the limits that one run would have alone, from held-out blocks of its time."""
         features, truths, runs = training.features, training.truths, training.runs_by_class
         counts = np.bincount(runs)

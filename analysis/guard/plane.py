@@ -23,7 +23,7 @@ class Plane:
     ordinary: np.ndarray  # One number: few training points lie farther from every offset.
 
     @classmethod
-    def fit(cls, training: TrainingFeatures, discriminate: bool) -> "Plane":
+    def fit(cls, training: TrainingFeatures, discriminate: bool) -> Plane:
         """Plain PCA; or, to `discriminate`, PCA that favours what tells the classes apart."""
         features, size = training.features, training.features.shape[1]
         mean, spreads = features.mean(axis=0), features.std(axis=0)

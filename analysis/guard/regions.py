@@ -32,7 +32,7 @@ class Regions(BaseModel):
     @classmethod
     def fit(
         cls, places: np.ndarray, training: TrainingFeatures, settings: GuardSettings
-    ) -> "Regions":
+    ) -> Regions:
         """`places` are those of the rows that are drawn."""
         truths, classes = training.truths[training.drawn], training.classes
         radius = settings.radius or _radius(places, truths)

@@ -44,7 +44,7 @@ class Diagnoser:
     ) -> None:
         try:
             self._load(metadata)
-        except (UserError, OSError):
+        except UserError, OSError:
             if self._stamps is None:  # Otherwise its file has gone, but the model is at hand.
                 raise
         self._watching = Watching(self._model, metadata, from_s, held_from_s, patience_s)

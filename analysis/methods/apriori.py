@@ -99,7 +99,7 @@ def _flattened(transactions: Iterable[Iterable[int]]) -> tuple[np.ndarray, np.nd
         if set(map(type, rows)) != {list}:
             rows = [list(row) for row in rows]
         deque(map(items.fromlist, rows), maxlen=0)
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         raise ValueError("transactions must be lists of 64-bit integers") from None
     return np.frombuffer(items, np.int64), np.fromiter(map(len, rows), np.int64, len(rows)).cumsum()
 

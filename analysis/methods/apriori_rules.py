@@ -24,7 +24,7 @@ class Block(NamedTuple):
     x: np.ndarray
     y: np.ndarray
 
-    def take(self, rules: np.ndarray) -> "Block":
+    def take(self, rules: np.ndarray) -> Block:
         return Block(*(part[rules] for part in self))
 
 

@@ -18,8 +18,8 @@ class _Prefix:
     """A node of the tree of patterns, in which a shared beginning is joined only once."""
 
     rows: list[int] = field(default_factory=list)
-    joining: dict[int, "_Prefix"] = field(default_factory=dict)
-    opening: dict[int, "_Prefix"] = field(default_factory=dict)
+    joining: dict[int, _Prefix] = field(default_factory=dict)
+    opening: dict[int, _Prefix] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -17,7 +17,7 @@ class Svm:
     gamma: np.ndarray  # One number.
 
     @classmethod
-    def fit(cls, points: np.ndarray, truths: np.ndarray) -> "Svm":
+    def fit(cls, points: np.ndarray, truths: np.ndarray) -> Svm:
         """The kernel is a few times as wide as a typical class."""
         from sklearn.svm import SVC
 

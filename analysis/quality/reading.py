@@ -66,7 +66,7 @@ def open_table(
             encoding = options.encoding or encoding_of(_sample(raw), path)
         with path.open(encoding=encoding) as file:
             return _read(file, size, path, options, [], progress)
-    except (csv.Error, UnicodeError):
+    except csv.Error, UnicodeError:
         message = _("{file} is not a table of text. Save it as CSV in UTF-8, or as Excel.")
         raise UserError(message.format(file=path.name)) from None
 
@@ -172,7 +172,7 @@ def _write_sheet(path: Path, name: str | None, raw: BinaryIO, progress: Progress
             wanted = [name] if name else names
             sheets = (book.get_sheet_by_name(one, load_merged_cells=False) for one in wanted)
             sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    except (CalamineError, ValueError):
+    except CalamineError, ValueError:
         message = _("{file} is damaged or locked by a password. Save it again from Excel.")
         raise UserError(message.format(file=path.name)) from None
     progress.show(found := Sheets(names, sheet.name))

@@ -127,11 +127,11 @@ class MinedRules:
             simulated=self.simulated,
         )
 
-    def take(self, rules: np.ndarray | slice) -> "MinedRules":
+    def take(self, rules: np.ndarray | slice) -> MinedRules:
         """Those at these places, in this order, or those where a mask is true."""
         return replace(self, **{name: getattr(self, name)[rules] for name in ARRAYS})
 
-    def fit_to_flag(self) -> "MinedRules":
+    def fit_to_flag(self) -> MinedRules:
         """The key rules; or else the warnings; or else those that say more than "normal"."""
         is_news = np.array([*(not item.is_usual for item in self.items), False])
         has_news = np.asarray(is_news[self.consequents].any(axis=1))

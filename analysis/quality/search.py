@@ -43,7 +43,7 @@ class Search:
     @classmethod
     def of(
         cls, table: Table, columns: Sequence[Column], settings: MiningSettings, with_tails: bool
-    ) -> "Search":
+    ) -> Search:
         """`with_tails` prepares for `causes`."""
         found: list[tuple[Item, int, bool, bool, bool]] = []
         for number, column in enumerate(columns):
@@ -59,7 +59,7 @@ class Search:
         bits = bits_of(items, table)
         return cls(items, bits, len(table), settings, groups, *(mask > 0 for mask in masks))
 
-    def thinned(self, most_rows: int) -> "Search":
+    def thinned(self, most_rows: int) -> Search:
         """On an even sample of the rows."""
         if (step := self.rows // most_rows) < 2:
             return self

@@ -36,7 +36,7 @@ class Sums:
         places: list[tuple[int, int]],
         window_s: float,
         progress: Progress,
-    ) -> "Sums":
+    ) -> Sums:
         """`places` gives each channel's stream and row."""
         metadata = recording.metadata
         shape = int(metadata.duration_s / window_s + 1e-6) + 1, len(places)

@@ -45,7 +45,7 @@ class Score(BaseModel):
     total: int  # Those with no data make up the rest.
 
     @classmethod
-    def of(cls, matrix: Matrix, trained: Sequence[str] | None = None) -> "Score":
+    def of(cls, matrix: Matrix, trained: Sequence[str] | None = None) -> Score:
         """For a state that is not among `trained`, "unknown" is the right answer."""
         unknown = dict(zip(matrix.classes, matrix.undecided.get(UNKNOWN, []), strict=False))
         new = sum(n for state, n in unknown.items() if state not in (trained or matrix.classes))

@@ -81,7 +81,7 @@ def _parse(file: Path) -> Review:
         review = Review.model_validate(values)
         if review.current in (version.number for version in review.versions):
             return review
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         pass
     message = _("{file} is damaged. Restore it, or move it away to start an empty queue.")
     raise UserError(message.format(file=file))

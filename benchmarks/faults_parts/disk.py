@@ -26,7 +26,7 @@ def run(trial: Trial) -> None:
     try:
         with _disk(trial.folder / "probe", 1):
             pass
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         trial.figures["skipped"] = "a tmpfs cannot be mounted here"
         return
     for fault, size_mb in (

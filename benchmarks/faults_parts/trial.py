@@ -62,7 +62,7 @@ def refusal(action: Callable[[], object], *also: type[Exception]) -> str:
     raise Fault("it was not refused")
 
 
-def wait_for(condition: Callable[[], T], what: str, patience_s: float = _PATIENCE_S) -> T:
+def wait_for[T](condition: Callable[[], T], what: str, patience_s: float = _PATIENCE_S) -> T:
     deadline = time.monotonic() + patience_s
     while not (result := condition()):
         require(time.monotonic() < deadline, f"waited in vain for {what}")

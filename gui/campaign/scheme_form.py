@@ -23,7 +23,7 @@ class Typed:
     grid: list[list[str]]
 
     @classmethod
-    def of(cls, scheme: Scheme) -> "Typed":
+    def of(cls, scheme: Scheme) -> Typed:
         keys = list(dict.fromkeys(key for step in scheme.steps for key in step.conditions))
         fields = {"name": scheme.name, "tag": scheme.tag, "repeats": str(scheme.repeats)}
         fields |= {"asks": ", ".join(scheme.asks), "level_tag": scheme.level_tag}

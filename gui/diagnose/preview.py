@@ -4,10 +4,10 @@ from pathlib import Path, PureWindowsPath
 
 from PySide6.QtWidgets import QWidget
 
-from analysis.engines.bearing.units import motion_of
 from analysis.engines.open_set.settings import USUAL_TRIALS
 from analysis.results import ModelCard
 from analysis.shelf import is_here
+from configs.units import motion_of
 from gui import widgets, wording
 from gui.inspect.decomposition import DecompositionTool
 from gui.inspect.evidence import EvidenceTool

@@ -157,7 +157,7 @@ class VerdictCard(QFrame):
             self._mapped = file = status.file
             self._reader.start(lambda progress: _boundary_map(file))
 
-    def _show_map(self, drawn: "BoundaryMap | None") -> None:
+    def _show_map(self, drawn: BoundaryMap | None) -> None:
         from gui.plots.boundary_plot import BoundaryPlot
 
         if drawn is not None and self.map is None:
@@ -170,7 +170,7 @@ class VerdictCard(QFrame):
             self.map.title, self.map.x_title = _("Among the trained states"), ""
 
 
-def _boundary_map(model: Path) -> "BoundaryMap | None":
+def _boundary_map(model: Path) -> BoundaryMap | None:
     from analysis.model_store import read_card
 
     return read_card(model).exhibits.boundary_map

@@ -24,7 +24,7 @@ class _Covered:
     named: list[Series]
 
     @classmethod
-    def by(cls, rules: MinedRules, rule: int, table: Table) -> "_Covered":
+    def by(cls, rules: MinedRules, rule: int, table: Table) -> _Covered:
         rows, held = rows_of(rules, rule, table)
         items = [item for side in rules.sides(rule) for item in side]
         return cls(table, rows, held, [series_for(table, i.column, i.difference) for i in items])

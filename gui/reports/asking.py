@@ -24,7 +24,7 @@ _FORMATS = {".pdf": _("PDF, to print"), ".html": _("HTML, one file for any brows
 _job_numbers = itertools.count()
 
 
-def ask_report(shell: "Shell", paths: list[Path], model: Path | None = None) -> "ReportDialog":
+def ask_report(shell: Shell, paths: list[Path], model: Path | None = None) -> ReportDialog:
     """`paths` are a session, a model, a run list, a library, or several sessions."""
     dialog = ReportDialog(shell, paths, model)
     dialog.show()
@@ -32,7 +32,7 @@ def ask_report(shell: "Shell", paths: list[Path], model: Path | None = None) -> 
 
 
 class ReportDialog(QDialog):
-    def __init__(self, shell: "Shell", paths: list[Path], model: Path | None) -> None:
+    def __init__(self, shell: Shell, paths: list[Path], model: Path | None) -> None:
         super().__init__(cast(QWidget, shell.parent()))
         self.setWindowTitle(_("Report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -90,7 +90,7 @@ class ReportDialog(QDialog):
         shell.pick(_("Report"), chosen, kinds, save_as=Path(shell.preferences.last_folder) / name)
 
 
-def _announce(shell: "Shell", outcome: "Outcome") -> None:
+def _announce(shell: Shell, outcome: Outcome) -> None:
     if outcome.cancelled:
         shell.banners.post(TOPIC, _("The report was cancelled."), "note")
     elif outcome.problem:

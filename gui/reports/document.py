@@ -78,7 +78,7 @@ def facts(values: Mapping[str, str]) -> list[Block]:
     return [Table((), rows)] if rows else []
 
 
-def listing(
+def listing[T](
     items: Sequence[T],
     headers: Sequence[str],
     row: Callable[[T], Sequence[str]],

@@ -55,12 +55,12 @@ class Strip:
     height: float = 0.0
     space_above: float = 0.0  # Dropped at the top of a page.
     keeps_next: bool = False
-    header: "Strip | None" = None  # Repeated above it at the top of a page.
+    header: Strip | None = None  # Repeated above it at the top of a page.
     fills: list[tuple[QRectF, str]] = field(default_factory=list)
     words: list[tuple[QPointF, QTextLayout, str]] = field(default_factory=list)
     picture: tuple[QRectF, bytes] | None = None
 
-    def write(self, words: Words, left: float = 0, top: float = 0, below: float = 0) -> "Strip":
+    def write(self, words: Words, left: float = 0, top: float = 0, below: float = 0) -> Strip:
         layout, height = words.layout()
         self.words.append((QPointF(left, top), layout, words.colour))
         self.height = max(self.height, top + height + below)

@@ -27,7 +27,7 @@ class Action:
     most: float = math.inf
 
 
-def session_actions(review: "ReviewWorkspace") -> list[list[Action]]:
+def session_actions(review: ReviewWorkspace) -> list[list[Action]]:
     """The menu's groups. A new thing to do with sessions is one more row here."""
     shell, viewer, trash = review.shell, review.viewer, review.trash
     folder = Action(_("Show its folder"), _show_folder, most=1)
@@ -59,7 +59,7 @@ def session_actions(review: "ReviewWorkspace") -> list[list[Action]]:
 
 
 class ActionsMenu(QMenu):
-    def __init__(self, review: "ReviewWorkspace") -> None:
+    def __init__(self, review: ReviewWorkspace) -> None:
         super().__init__(review)
         self._review = review
         self.aboutToShow.connect(self.fill)

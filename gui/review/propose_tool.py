@@ -13,6 +13,7 @@ from analysis.feed_rate import FeedRateSettings
 from analysis.jobs import Outcome
 from analysis.model_store import SUFFIX
 from configs.preferences import models_folder
+from configs.units import size_of
 from gui import widgets
 from gui.review.edits import Edits
 from gui.review.figures import typed_number
@@ -21,7 +22,6 @@ from gui.shell import Shell
 from resources.messages import UserError, _, ngettext
 
 _JOB = "propose"
-_SPEED_UNITS = ("kg/s", "km/h", "m/s", "mph", "kn")
 _CLASS_COLUMNS = ("anomaly", "label", "class", "fault", "state")
 
 
@@ -58,7 +58,10 @@ class ProposeTool(QWidget):
         self._sessions = sessions
         first = next(iter(sessions.values()), None)
         channels = first.channels if first else []
-        by_speed = sorted(channels, key=lambda c: c.unit.lower() not in _SPEED_UNITS)
+        by_speed = sorted(
+            channels,
+            key=lambda c: not (size_of(c.unit, "velocity") or size_of(c.unit, "mass flow")),
+        )
         by_class = sorted(channels, key=lambda c: c.name.lower() not in _CLASS_COLUMNS)
         self.speed.offer([(channel.name, channel.name) for channel in by_speed])
         self.column.offer([(channel.name, channel.name) for channel in by_class])

@@ -74,7 +74,7 @@ class ReviewWorkspace(QWidget):
         self._follow_edit()
 
     @cached_property
-    def batch(self) -> "Batch":
+    def batch(self) -> Batch:
         from gui.review.batch import Batch
 
         self._pages.addWidget(batch := Batch(self.shell, self.edits))

@@ -27,7 +27,7 @@ class RecordGate(QObject):
     def is_waiting(self) -> bool:
         return self._timer.isActive()
 
-    def watch(self, draft: "Draft") -> None:
+    def watch(self, draft: Draft) -> None:
         self._draft = draft
         draft.changed.connect(self._give_up_if_held_up)
 

@@ -80,7 +80,7 @@ class _Player(threading.Thread):
         except miniaudio.MiniaudioError:
             pass
 
-    def _loop(self) -> Generator[bytes, Any, None]:
+    def _loop(self) -> Generator[bytes, Any]:
         sound, chunk = io.BytesIO(self._sound), b""
         while True:
             size = 2 * (yield chunk)

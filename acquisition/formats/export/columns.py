@@ -77,7 +77,7 @@ def as_bytes(lines: pa.Array) -> pa.Buffer:
     return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
 
-def in_threads(function: Callable[[T], pa.Buffer], items: Iterable[T]) -> Iterator[pa.Buffer]:
+def in_threads[T](function: Callable[[T], pa.Buffer], items: Iterable[T]) -> Iterator[pa.Buffer]:
     """Like `map`, with only a few items under way at once. Arrow lets the threads run together."""
     with ThreadPoolExecutor(_THREADS) as pool:
         waiting: deque[Future[pa.Buffer]] = deque()

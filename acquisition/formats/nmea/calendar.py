@@ -12,7 +12,7 @@ _NEAR_MIDNIGHT_S = 10
 _EPOCH = datetime.date(1970, 1, 1)
 
 
-def seconds_after(later_s: Seconds, earlier_s: Seconds) -> Seconds:
+def seconds_after[Seconds: (float, np.ndarray)](later_s: Seconds, earlier_s: Seconds) -> Seconds:
     """From one time of day to another the short way round, across midnight too."""
     return (later_s - earlier_s + _DAY_S / 2) % _DAY_S - _DAY_S / 2
 

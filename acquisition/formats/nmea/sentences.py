@@ -34,7 +34,7 @@ def read_sentence(line: bytes) -> Sentence | None:
         message = pynmea2.parse(text, check=True)
     except pynmea2.ChecksumError:
         raise BadSentence(_("wrong or missing checksum")) from None
-    except (pynmea2.SentenceTypeError, IndexError):  # The latter from a short maker's sentence.
+    except pynmea2.SentenceTypeError, IndexError:  # The latter from a short maker's sentence.
         return None
     except pynmea2.ParseError:
         raise BadSentence(_("not an NMEA sentence; check the baud rate")) from None

@@ -162,7 +162,7 @@ def _read_body(
                 head += file.readline(_MAX_LINE_CHARS)
             lines = head.split("\n", _MAX_HEAD_LINES)
             layout = find_layout(lines[:_MAX_HEAD_LINES], path, options.decimal)
-        except (csv.Error, UnicodeError):
+        except csv.Error, UnicodeError:
             raise UserError(_("{file} is not a table of text.").format(file=path.name)) from None
         if options.encoding and any("\ufffd" in c.name + c.unit for c in layout.columns):
             raise NeedsOption(

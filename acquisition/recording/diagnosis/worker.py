@@ -176,7 +176,7 @@ def _serve(name: str, file: Path, orders: Connection, replies: Connection) -> No
         replies.send(failed)
 
 
-def _obey(diagnoser: Diagnoser, inbox: "queue.SimpleQueue[Order]", replies: Connection) -> None:
+def _obey(diagnoser: Diagnoser, inbox: queue.SimpleQueue[Order], replies: Connection) -> None:
     turn, is_idle, is_finishing = 0, True, False
     while True:
         taken_bytes = 0

@@ -110,7 +110,7 @@ class Poller(Instrument):
         read = client.read_holding_registers if holding else client.read_input_registers
         try:
             return read(request.address, count=request.count, device_id=self.settings.device_id)
-        except (ConnectionException, OSError):
+        except ConnectionException, OSError:
             raise self._lost() from None
         except ModbusException:
             raise NoReply from None

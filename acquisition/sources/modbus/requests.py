@@ -44,7 +44,7 @@ class Request:
     def count(self) -> int:
         return max(entry.end for entry in self.entries) - self.address
 
-    def split(self) -> list["Request"]:
+    def split(self) -> list[Request]:
         """Two requests, parted where most registers lie unused, or else near the middle."""
         entries = self.entries
         cut = max(

@@ -59,7 +59,7 @@ class TcpSource(DecodedSource):
     def _admit(self, listener: socket.socket) -> None:
         try:
             newcomer, _address = listener.accept()
-        except (BlockingIOError, ConnectionError):
+        except BlockingIOError, ConnectionError:
             return
         if self._sender is None:
             self._sender, self._heard_s = sockets.prepare(newcomer), self._clock()

@@ -59,7 +59,7 @@ def plain_errors(channels: Sequence[NiChannel] = ()) -> Iterator[None]:
     """Raise only `UserError`, with no driver error chained: those cannot be unpickled."""
     try:
         yield
-    except (DaqNotFoundError, DaqNotSupportedError):
+    except DaqNotFoundError, DaqNotSupportedError:
         raise Misconfigured(
             _(
                 "The NI-DAQmx driver is not installed. Install it from ni.com, then start "

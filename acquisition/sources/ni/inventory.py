@@ -102,7 +102,7 @@ def _check(channel: NiChannel, product: Product) -> None:
     raise Misconfigured(message)
 
 
-def _ask(question: Callable[[], T], otherwise: T) -> T:
+def _ask[T](question: Callable[[], T], otherwise: T) -> T:
     """A device answers with an error when asked about something that it does not have."""
     try:
         return question()

@@ -25,7 +25,7 @@ _CLIP_MARGIN = 5e-4  # Of the range. A converter's last step may lie just inside
 
 @dataclass
 class _Running:
-    input: "Input"
+    input: Input
     lanes: list[tuple[Lane, list[int]]]  # Each with its rows of the input.
     heard_s: float
 
@@ -161,7 +161,7 @@ class NiSource(Device):
         return [timing_of[group[0].terminal] for group in self._groups]
 
     def _lanes(
-        self, source: "Input", timing: Timing, start_s: float
+        self, source: Input, timing: Timing, start_s: float
     ) -> Iterator[tuple[Lane, list[int]]]:
         for stream, group in enumerate(self._groups):
             if group[0] in source.channels:

@@ -10,9 +10,9 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.streams import Stream
 from analysis.channels import channels_of, listed, name_key
-from analysis.engines.bearing.units import motion_of, rpm_per
 from analysis.results import ExpectedChannel
 from configs.settings import suggest
+from configs.units import motion_of, rpm_per
 from resources.messages import UserError, _
 
 MIN_RATE_HZ = 500.0

@@ -9,11 +9,11 @@ from analysis.bearing_results import Band, Curve, Evidence, FaultLine, Indicator
 from analysis.engines.bearing import wording
 from analysis.engines.bearing.rhythms import CLEAR_DB, FAINT_DB, NARROWEST_BAND_HZ, Rhythms
 from analysis.engines.bearing.soundness import bridged, problem_with, standardised
-from analysis.engines.bearing.units import motion_of
 from analysis.methods import indicators
 from analysis.methods.envelope import PADDING, speed_varies
 from analysis.methods.fault_frequencies import HARMONICS, TOLERANCE, fault_orders
 from configs.bearings import Geometry, find_bearing
+from configs.units import motion_of
 from resources.messages import UserError, _
 
 _MIN_RPM, _MAX_RPM = 1.0, 1e6

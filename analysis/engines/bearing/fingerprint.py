@@ -38,7 +38,7 @@ class Fingerprints:
     _metrics: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def fit(cls, spectra: np.ndarray, truths: np.ndarray, groups: np.ndarray) -> "Fingerprints":
+    def fit(cls, spectra: np.ndarray, truths: np.ndarray, groups: np.ndarray) -> Fingerprints:
         shapes = _level_free(spectra)
         centres = _means(shapes, groups)
         owners = truths[np.unique(groups, return_index=True)[1]]

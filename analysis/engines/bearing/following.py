@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class BearingFollower:
-    model: "BearingModel"
+    model: BearingModel
     run: Run
 
     def __post_init__(self) -> None:

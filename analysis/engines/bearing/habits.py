@@ -22,7 +22,7 @@ class Habits(BaseModel):
     by_span_db: list[list[float]]  # The strongest rhythm in and beside each span of orders.
 
     @classmethod
-    def fit(cls, impacts: Impacts, truths: np.ndarray) -> "Habits":
+    def fit(cls, impacts: Impacts, truths: np.ndarray) -> Habits:
         def most(values: np.ndarray) -> np.ndarray:
             classes = range(truths.max() + 1)
             return np.array([np.quantile(values[truths == k], _MOST_QUANTILE, 0) for k in classes])

@@ -26,7 +26,7 @@ class Speed(BaseModel):
     spread: float = Field(ge=0, allow_inf_nan=False)  # A share of `usual_rpm`, either way.
 
     @classmethod
-    def of(cls, windows: list[Window]) -> "Speed":
+    def of(cls, windows: list[Window]) -> Speed:
         known = [window.speeds.mean() for window in windows if window.speeds is not None]
         if len(known) < len(windows) / 2:
             return cls(measured=False, usual_rpm=_NOMINAL_RPM, spread=_SLIP)
@@ -48,7 +48,7 @@ class Impacts:
     assumed: np.ndarray
 
     @classmethod
-    def of(cls, windows: list[Window], rate_hz: float, speed: Speed) -> "Impacts":
+    def of(cls, windows: list[Window], rate_hz: float, speed: Speed) -> Impacts:
         plain_db, whitened_db = np.zeros((2, len(windows), len(ORDERS)), np.float32)
         kurtosis, rpm = np.zeros(len(windows)), np.full(len(windows), np.nan)
         assumed = np.array([speed.of_window(window) is None for window in windows])
@@ -71,10 +71,10 @@ class Impacts:
         return cls(strengths_db, whitened_db, kurtosis, rpm, assumed)
 
     @classmethod
-    def joined(cls, parts: list["Impacts"]) -> "Impacts":
+    def joined(cls, parts: list[Impacts]) -> Impacts:
         return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
 
-    def without_tones(self) -> "Impacts":
+    def without_tones(self) -> Impacts:
         return replace(self, strengths_db=self.whitened_db)
 
     def near(self, orders: list[float], spread: float) -> tuple[np.ndarray, np.ndarray]:

@@ -157,7 +157,7 @@ class BearingModel:
         return State(self.description.model_dump(mode="json") | guard.values, arrays | guard.arrays)
 
     @classmethod
-    def from_state(cls, state: State) -> "BearingModel":
+    def from_state(cls, state: State) -> BearingModel:
         def arrays(prefix: str) -> dict[str, np.ndarray]:
             named = state.arrays.items()
             return {name.removeprefix(prefix): a for name, a in named if name.startswith(prefix)}

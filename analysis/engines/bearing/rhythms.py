@@ -40,7 +40,7 @@ class Rhythms:
         narrowest_hz: float = NARROWEST_BAND_HZ,
         whiten: bool = False,
         compress: bool = False,
-    ) -> "Rhythms":
+    ) -> Rhythms:
         """`speeds` span the signal evenly. Frequencies are then those at their mean.
 
         `compress` keeps stray knocks from drowning a rhythm; amplitudes then have no unit.

@@ -52,7 +52,7 @@ class Physics:
     too_rough: np.ndarray  # Its impacts are far plainer than any that this class has shown.
     foreign: np.ndarray  # Its plainest rhythm lies where this class has shown nothing like it.
 
-    def of(self, rows: np.ndarray) -> "Physics":
+    def of(self, rows: np.ndarray) -> Physics:
         return Physics(*(array[rows] for array in vars(self).values()))
 
 
@@ -73,7 +73,7 @@ class Signatures(BaseModel):
         classes: list[str],
         speed: Speed,
         geometry: dict[Part, float],
-    ) -> "Signatures":
+    ) -> Signatures:
         lines = []
         if geometry and speed.measured:
             lines = [Line(order=geometry[part], part=part) for part in _PART_NAMES]
@@ -90,7 +90,7 @@ class Signatures(BaseModel):
         classes: list[str],
         speed: Speed,
         lines: list[Line],
-    ) -> "Signatures":
+    ) -> Signatures:
         """With the chances of these lines as in these windows. A truth of −1 is left out."""
         habits = Habits.fit(impacts, truths)
         mildest = mild_to_severe([*classes, "light"])[0]  # Only words for "sound" come before it.

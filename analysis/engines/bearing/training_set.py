@@ -29,7 +29,7 @@ class TrainingSet:
     @classmethod
     def of(
         cls, examples: list[Example], classes: list[str], most: int, progress: Progress
-    ) -> "TrainingSet":
+    ) -> TrainingSet:
         groups = [(e.signal, *group) for e in examples for group in _labelled(e, classes)]
         most = min(most, _MAX_SAMPLES // examples[0].signal.framing.length)
         sizes = np.array([len(numbers) for _run, _truth, numbers in groups], int)

@@ -58,7 +58,7 @@ class Trust(BaseModel):
         classes: list[str],
         healthy: int,
         physics: Callable[[np.ndarray], Physics],
-    ) -> "Trust":
+    ) -> Trust:
         """`physics` scores every window by the signatures of those that its mask keeps."""
         units = bearings
         if units is None:
@@ -80,7 +80,7 @@ class Trust(BaseModel):
             best.healthy_novelty = _healthy_novelty(by_bearing, healthy)
         return best
 
-    def _merit(self, trials: list["_Trial"]) -> float:
+    def _merit(self, trials: list[_Trial]) -> float:
         right = [
             self.weigh(t.distances, t.findings, t.physics).argmax(axis=1) == t.truths
             for t in trials
@@ -105,7 +105,7 @@ class _Trial(NamedTuple):
         groups: np.ndarray,
         classes: list[str],
         physics: Physics,
-    ) -> "_Trial":
+    ) -> _Trial:
         kept = spectra[~held], truths[~held], np.unique(groups[~held], return_inverse=True)[1]
         guard = Guard.fit(guard_training(*kept, classes), GuardSettings())
         return cls(

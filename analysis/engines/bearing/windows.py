@@ -15,8 +15,8 @@ from acquisition.sessions.recording import Recording
 from analysis.engines.bearing.channels import MIN_RATE_HZ, Wiring, read_evenly, wiring_for
 from analysis.engines.bearing.evidence import known_speeds
 from analysis.engines.bearing.soundness import MIN_SAMPLES, problem_with, standardised
-from analysis.engines.bearing.units import motion_of
 from analysis.results import ExpectedChannel
+from configs.units import motion_of
 from resources.messages import UserError, _
 
 LEAST_RATE_SHARE = 0.24  # Of the model's rate. Slower signals have lost what it knows.
@@ -47,7 +47,7 @@ class Framing(BaseModel):
     length: int = Field(ge=MIN_SAMPLES, le=1 << 20)
 
     @classmethod
-    def of(cls, channel: ExpectedChannel, speed_channel: str, longest_s: float) -> "Framing":
+    def of(cls, channel: ExpectedChannel, speed_channel: str, longest_s: float) -> Framing:
         steps = math.floor(longest_s * channel.rate_hz / _LENGTH_STEP + 1e-9)
         if not steps:
             message = _("A window of {seconds:g} s holds too few samples. Raise window_s.")
@@ -59,7 +59,7 @@ class Framing(BaseModel):
     def window_s(self) -> float:
         return self.length / self.channel.rate_hz
 
-    def open(self, recording: Recording) -> "Run":
+    def open(self, recording: Recording) -> Run:
         wiring = wiring_for(recording.metadata, self.channel, self.speed_channel)
         least_hz = max(LEAST_RATE_SHARE * self.channel.rate_hz, MIN_RATE_HZ)
         if wiring.vibration.rate_hz < least_hz:

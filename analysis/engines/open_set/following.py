@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class OpenSetFollower:
-    def __init__(self, model: "OpenSetModel", metadata: Metadata) -> None:
+    def __init__(self, model: OpenSetModel, metadata: Metadata) -> None:
         self._model, self._measuring = model, model.description.measuring
         self._stream = self._measuring.framing.place_in(metadata).stream
         self.window_s = self._measuring.framing.window_s

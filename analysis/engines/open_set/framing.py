@@ -14,9 +14,9 @@ from acquisition.sessions.recording import Recording
 from analysis.channels import locate, name_key
 from analysis.engines.bearing.channels import Place, is_speed, read_evenly
 from analysis.engines.bearing.soundness import MIN_SAMPLES, bridged, problem_with
-from analysis.engines.bearing.units import motion_of
 from analysis.engines.bearing.windows import LEAST_RATE_SHARE
 from analysis.results import ExpectedChannel
+from configs.units import motion_of
 from resources.messages import UserError, _
 
 LEAST_SAMPLES, MOST_SAMPLES = 32, 1 << 15
@@ -36,7 +36,7 @@ class Framing(BaseModel):
     @classmethod
     def of(
         cls, channel: ExpectedChannel, sessions: list[Metadata], window_s: float | None
-    ) -> "Framing":
+    ) -> Framing:
         rates_hz = []
         for metadata in sessions:
             with suppress(UserError):  # Reading that session will say what is wrong with it.

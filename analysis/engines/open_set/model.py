@@ -61,7 +61,7 @@ class OpenSetModel:
         return State(self.description.model_dump(mode="json") | guard.values, guard.arrays | svm)
 
     @classmethod
-    def from_state(cls, state: State) -> "OpenSetModel":
+    def from_state(cls, state: State) -> OpenSetModel:
         described, guard = Description.model_validate(state.values), Guard.restore(state)
         if guard.description.dimensions != len(described.measuring.names(described.imfs)):
             raise ValueError("the guard does not fit the model")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class RuleFollower:
     """It cleans each step once, and keeps those that later frames will hold."""
 
-    def __init__(self, model: "RuleModel", metadata: Metadata) -> None:
+    def __init__(self, model: RuleModel, metadata: Metadata) -> None:
         self._model, self._how, self._streams = model, model.cleaning, metadata.streams
         self._rows: dict[int, dict[int, int]] = {}
         for channel, (stream, row) in enumerate(locate(self._how.channels, metadata)):

@@ -22,7 +22,7 @@ class Stillness:
     zero_s: np.ndarray
 
     @classmethod
-    def of(cls, steps: Steps, framing: Framing) -> "Stillness":
+    def of(cls, steps: Steps, framing: Framing) -> Stillness:
         means, flat_s = framing.by_window(steps.means), framing.by_window(steps.flat_s)
         return cls(
             np.isnan(means).any(axis=2),
@@ -31,10 +31,10 @@ class Stillness:
         )
 
     @classmethod
-    def join(cls, parts: "list[Stillness]") -> "Stillness":
+    def join(cls, parts: list[Stillness]) -> Stillness:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
-    def __getitem__(self, windows: np.ndarray | slice) -> "Stillness":
+    def __getitem__(self, windows: np.ndarray | slice) -> Stillness:
         return Stillness(self.missing[windows], self.frozen_s[windows], self.zero_s[windows])
 
 
@@ -52,7 +52,7 @@ class Liveness(Settings):
         truths: np.ndarray,
         n_classes: int,
         cleaning: Cleaning,
-    ) -> "Liveness":
+    ) -> Liveness:
         """`sessions` and `truths` number each window's session, in order, and its class."""
         rates_hz = np.array([channel.rate_hz for channel in cleaning.channels])
         floors_s = np.maximum(_MIN_FLAT_S, _MIN_FLAT_SAMPLES / rates_hz)

@@ -107,7 +107,7 @@ class Cleaning(Settings):
             cleaned[row] = fill_gaps(cleaned[row], self.fill_samples, self.bounded_fill)
         return cleaned
 
-    def _clean(self, raw: np.ndarray, grid: "Grid", count: int) -> tuple[np.ndarray, np.ndarray]:
+    def _clean(self, raw: np.ndarray, grid: Grid, count: int) -> tuple[np.ndarray, np.ndarray]:
         cleaned = self.cleaned(raw, grid.rate_hz)
         edges = self.edges(np.arange(count + 1), grid.rate_hz)
         ends = (edges[1:] - 1).clip(0, grid.length - 1)

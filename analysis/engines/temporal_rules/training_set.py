@@ -31,7 +31,7 @@ class TrainingSet:
         framing: Framing,
         step_s: float,
         settle_s: float,
-    ) -> "TrainingSet":
+    ) -> TrainingSet:
         """The windows that lie wholly within a label and have samples on every channel."""
         parts, stills, window_s = [], [], framing.window * step_s
         for session, example in enumerate(examples):

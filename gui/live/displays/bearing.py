@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.engines.bearing.channels import is_speed
 from analysis.engines.bearing.evidence import examine
-from analysis.engines.bearing.units import rpm_per
+from configs.units import rpm_per
 from gui import wording
 from gui.inspect.evidence_view import BearingBox, EvidenceView, SpeedBox
 from gui.live.displays.display import Display, Moment, Option, durations

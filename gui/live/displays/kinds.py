@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from configs.units import size_of
 from gui.live.displays.signals import LiveSignal
 from resources.messages import _
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 
 _FAST_HZ = 500
 _FEW_CHANNELS = 6
-_PRESSURE_UNITS = {"pa", "hpa", "kpa", "mpa", "bar", "mbar", "psi"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Kind:
 
 
 def _is_pressure(signal: LiveSignal) -> bool:
-    return signal.unit.lower() in _PRESSURE_UNITS or "pressure" in signal.name.lower()
+    return bool(size_of(signal.unit, "pressure")) or "pressure" in signal.name.lower()
 
 
 def _fastest(signals: list[LiveSignal]) -> list[str]:
@@ -59,7 +59,7 @@ KINDS = {
 }
 
 
-def build_display(kind: str) -> "Display":
+def build_display(kind: str) -> Display:
     return getattr(import_module(f"{__package__}.{kind}"), KINDS[kind].class_name)()
 
 

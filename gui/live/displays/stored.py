@@ -26,14 +26,14 @@ def read_layout(text: str) -> tuple[list[StoredDisplay], bytes] | None:
     """All that can be understood of a layout; None if the text is not one."""
     try:
         stored = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     if not isinstance(stored, dict) or not isinstance(stored.get("displays"), list):
         return None
     displays = {display.name: display for display in map(_display, stored["displays"]) if display}
     try:
         dock_state = zlib.decompress(base64.b64decode(stored.get("docks", "")))
-    except (ValueError, TypeError, zlib.error):
+    except ValueError, TypeError, zlib.error:
         dock_state = b""
     return list(displays.values()), dock_state
 
