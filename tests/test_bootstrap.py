@@ -69,7 +69,16 @@ def test_a_packed_copy_holds_the_program_and_nothing_else(tmp_path):
     bootstrap.copy_program(tmp_path)
     for name in ("main.py", bootstrap.CONSTRAINTS, "resources/rigwatch.ico", "docs/install.md"):
         assert (tmp_path / name).read_bytes() == (bootstrap.ROOT / name).read_bytes()
-    assert not [*tmp_path.glob(".*"), *tmp_path.rglob("__pycache__")]
+    assert [*tmp_path.glob(".*"), *tmp_path.rglob("__pycache__")] == [tmp_path / ".python-version"]
+
+
+def test_another_python_hands_over_to_the_needed_one(monkeypatch, tmp_path):
+    assert bootstrap.is_needed_python([sys.executable])
+    monkeypatch.setattr(bootstrap, "NEEDED_PYTHON", "3.0")
+    assert not bootstrap.is_needed_python([sys.executable])
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SystemExit, match=r"needs Python 3\.0"):
+        bootstrap.needed_python()
 
 
 def test_packing_overwrites_nothing(tmp_path):

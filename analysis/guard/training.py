@@ -61,7 +61,7 @@ class TrainingFeatures:
             if len(rows) > 1:
                 # Neighbouring runs, like neighbouring windows, are often near copies.
                 units = runs if runs.any() else np.arange(len(rows))
-                count = units.max() + 1
+                count = int(units.max()) + 1
                 folds[rows] = (units * min(count, _FOLDS) // count + truth) % _FOLDS
         return folds
 

@@ -79,9 +79,8 @@ class QualityModel:
             "Rules are tested from the top, and the first that matches decides. If none does, the "
             'verdict is "{name}". A missing or dead channel gives no-data.'
         ).format(name=scheme.classes[scheme.verdicts[-1]])
-        return self.rules.rule_table(
-            f"{_('Each row is a run.') if scheme.tagged else scope} {order}"
-        )
+        scope = _("Each row is a run.") if scheme.tagged else scope
+        return self.rules.rule_table(f"{scope} {order}")
 
     def judge(self, signals: Sequence[Summary], progress: Progress) -> list[Judgement]:
         return [

@@ -130,7 +130,7 @@ class RuleEngine(Engine):
             among = (truths >= level) & (self._paper | still_open)
             x, y = matched & among, (truths == level) & among
             with np.errstate(all="ignore"):  # It may have been chosen for variants alone.
-                figures = rule_measures((x & y).sum(), x.sum(), y.sum(), among.sum())
+                figures = rule_measures((x & y).sum(), x.sum(), y.sum(), int(among.sum()))
             measures = {"windows": x.sum(), **figures}
             measured.append(
                 LevelRule(
