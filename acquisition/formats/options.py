@@ -1,6 +1,7 @@
 """What a user may say about a file that the file does not say itself."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
 
@@ -8,6 +9,9 @@ from pydantic import Field, field_validator, model_validator
 
 from configs.settings import Settings
 from resources.messages import UserError, _
+
+NO_TIME_COLUMN = "none"
+TimeUnit = Literal["ns", "us", "ms", "s", "min", "h", "d"]
 
 
 class ImportOptions(Settings):
@@ -18,6 +22,16 @@ class ImportOptions(Settings):
     end_s: float | None = Field(default=None, gt=0)
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None
+    # A table's column of times: its name, its number from 1, or "none" if all are channels.
+    time_column: str | None = Field(default=None, min_length=1)
+    # What the numbers in that column count. It goes before any unit that the file states.
+    time_unit: TimeUnit | None = None
+    # New names and units, each by the channel's name in the file or its number from 1 among the
+    # file's channels. A unit declares what the values are in, and converts nothing.
+    names: dict[str, str] = Field(default_factory=dict)
+    units: dict[str, str] = Field(default_factory=dict)
+    # When the file's first sample was taken. It goes before any date that the file states.
+    started_at: datetime | None = None
 
     @field_validator("encoding")
     @classmethod
