@@ -4,6 +4,9 @@ import math
 
 from nidaqmx import Task
 from nidaqmx.constants import AcquisitionType, Edge, FrequencyUnits, Level, OverwriteMode, TaskMode
+from nidaqmx.errors import DaqError
+
+from acquisition.sources.ni.errors import NO_SUCH_PROPERTY
 
 _BUFFER_STEP = 4096  # Samples. USB transfers like a round size.
 _COUNTER_FASTEST_HZ = 1e6
@@ -44,6 +47,16 @@ class AnalogClock:
     def send_start(self, pin: str) -> None:
         self.task.export_signals.start_trig_output_term = pin
 
+    def reserve(self) -> None:
+        """A chassis has several timing engines, and only now gives this task one of them."""
+        self.task.control(TaskMode.TASK_RESERVE)
+        try:
+            self.terminal = self.task.timing.samp_clk_term
+            self.start_terminal = self.task.triggers.start_trigger.term
+        except DaqError as error:
+            if error.error_code != NO_SUCH_PROPERTY:  # Older cards cannot say, and have only "ai".
+                raise
+
 
 class CounterClock:
     slowest_hz = 0.0
@@ -74,3 +87,6 @@ class CounterClock:
 
     def send_start(self, pin: str) -> None:
         self._output.co_pulse_term = pin
+
+    def reserve(self) -> None:
+        self.task.control(TaskMode.TASK_RESERVE)

@@ -16,6 +16,7 @@ from acquisition.sources.ni.settings import NiChannel
 from resources.messages import UserError, _
 
 TIMEOUT = -200284
+NO_SUCH_PROPERTY = -200452
 _OVERRUN = {-200279, -200361, -200010, -201314}
 REMOVED = {-200045, -201003, -88705, -88708, -88709, -50405, -200324}
 _HELD = {-50103, -200022, -89137}
@@ -23,13 +24,14 @@ _NO_ROUTE = {-89120, -89121, -89125, -89136}
 # Bad configuration, and the setting to blame if the driver names no property.
 _REFUSED = {
     -200077: "",
-    -200452: "",
+    NO_SUCH_PROPERTY: "",
     -200220: "terminal",
     -200170: "terminal",
     -200559: "terminal",
     -200431: "measure",
     -200332: "rate_hz",
     -200081: "rate_hz",
+    -201208: "rate_hz",
 }
 # The driver's text may be in any language, but its property names are not translated.
 _SETTING_OF_PROPERTY = {
@@ -49,7 +51,8 @@ _SETTING_OF_PROPERTY = {
     "DAQmx_SampClk_Rate": "rate_hz",
     "DAQmx_CO_Pulse_Freq": "rate_hz",
     "DAQmx_DigEdge_StartTrig_Src": "shared_start",
-    "DAQmx_Exported_StartTrig": "start_line",
+    "DAQmx_Exported_StartTrig": "start_output",
+    "DAQmx_CO_Pulse_Term": "start_output",
     "DAQmx_Buf_Input": "buffer_s",
 }
 
@@ -98,8 +101,14 @@ def _blame(code: int, text: str, channels: Sequence[NiChannel]) -> str:
     setting = next(blamed, _REFUSED.get(code, ""))
     if setting == "shared_start":
         return _(
-            "The cards cannot share a start this way. Join their start_line pins and set "
+            "The cards cannot share a start this way. Join the first card's start_output to an "
+            "input pin of each other card, name that in start_line, and set "
             'shared_start to "wire", or set it to "software".'
+        )
+    if setting == "start_output":
+        return _(
+            "The first card cannot send the start on this pin. Set start_output to a pin that can "
+            "be an output, such as PFI4 on a USB-621x, or cDAQ1Mod4/PFI4 on a digital module."
         )
     if not setting:
         return _("The card refuses these settings.")

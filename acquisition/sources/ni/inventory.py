@@ -67,19 +67,23 @@ def describe(name: str) -> Product:
     )
 
 
-def locate(channels: Sequence[NiChannel]) -> dict[str, Product]:
-    """The product behind each channel's `device`."""
+def connected(wanted: Sequence[str]) -> dict[str, Product]:
+    """The product behind each name, in whatever letter case it was typed."""
     # The driver gives one code for a mistyped name and an unplugged card. Only the list tells
     # that it is absent, and may yet come.
-    connected = {name.lower(): name for name in connected_names()}
-    wanted = list(dict.fromkeys(channel.device for channel in channels))
-    if absent := [name for name in wanted if name.lower() not in connected]:
+    present = {name.lower(): name for name in connected_names()}
+    if absent := [name for name in wanted if name.lower() not in present]:
         problem = _("{names} is not connected. Plug it in, or correct the terminal.")
         message = problem.format(names=", ".join(absent))
-        if connected:
-            message += " " + _("Connected: {names}.").format(names=", ".join(connected.values()))
+        if present:
+            message += " " + _("Connected: {names}.").format(names=", ".join(present.values()))
         raise UserError(message)
-    products = {name: describe(connected[name.lower()]) for name in wanted}
+    return {name: describe(present[name.lower()]) for name in wanted}
+
+
+def locate(channels: Sequence[NiChannel]) -> dict[str, Product]:
+    """The product behind each channel's `device`."""
+    products = connected(list(dict.fromkeys(channel.device for channel in channels)))
     for channel in channels:
         _check(channel, products[channel.device])
     return products

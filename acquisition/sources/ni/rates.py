@@ -31,6 +31,11 @@ class Timing:
     def rate_hz(self) -> float:
         return self.card_hz / self.factor
 
+    def no_faster_than(self, fastest_hz: float) -> Timing:
+        """For a slow module: samples so far apart that each comes from a new conversion."""
+        factor = math.ceil(self.card_hz / fastest_hz * (1 - _SAME))
+        return self if factor <= self.factor else Timing(self.card_hz, factor)
+
 
 def choose_timing(clock: Clock, asked_hz: float, decimate: bool, has_counters: bool) -> Timing:
     """Leave `clock` set so that the recorded rate comes as near to `asked_hz` as it can."""

@@ -19,6 +19,7 @@ _USUAL_RANGES = {
     "bridge": (-25.0, 25.0),
 }
 _TERMINAL = re.compile(r"/?([^/,:\s]+)/(ai|_?ctr)(\d+)", re.IGNORECASE)
+_PIN = re.compile(r"([^/,:\s]+/)?\w+")
 
 
 class NiChannel(ChannelSettings):
@@ -160,11 +161,24 @@ class NiSettings(DeviceSettings):
             "For several cards: over PXI or RTSI, over a wire between them, or one after another."
         ),
     )
+    start_output: str = Field(
+        "",
+        title=_("Start wire: output pin"),
+        description=_(
+            "On the first card, such as PFI4 or cDAQ1Mod4/PFI4. Empty: the same as the input pin."
+        ),
+    )
     start_line: str = Field(
         "PFI0",
-        pattern=r"^\w+$",
-        title=_("Start wire"),
-        description=_("The pin that the wire joins on every card. The first card drives it."),
+        title=_("Start wire: input pins"),
+        description=_("One for all other cards, or one each, such as: Dev2/PFI1, cDAQ2Mod4/PFI0."),
+    )
+    high_resolution: bool = Field(
+        False,
+        title=_("Slow modules keep high resolution"),
+        description=_(
+            "For the 9213, 9219 and their like. If off, they give up resolution to reach the rate."
+        ),
     )
     buffer_s: float = Field(
         20.0,
@@ -174,6 +188,25 @@ class NiSettings(DeviceSettings):
         description=_("How long the computer may fall behind before samples are lost."),
     )
     channels: list[NiChannel] = Field(min_length=1, title=_("Channels"))
+
+    @property
+    def start_inputs(self) -> list[str]:
+        return self.start_line.split(", ")
+
+    @field_validator("start_output")
+    @classmethod
+    def _tidy_pin(cls, pin: str) -> str:
+        if (pin := pin.strip().lstrip("/")) and not _PIN.fullmatch(pin):
+            raise ValueError(_("name a pin, such as PFI4 or cDAQ1Mod4/PFI4"))
+        return pin
+
+    @field_validator("start_line")
+    @classmethod
+    def _tidy_pins(cls, text: str) -> str:
+        pins = [cls._tidy_pin(pin) for pin in text.replace(",", " ").split()]
+        if not pins or not all(pins) or sum("/" not in pin for pin in pins) > 1:
+            raise ValueError(_("name one pin, such as PFI0, or one each, such as Dev2/PFI1"))
+        return ", ".join(pins)
 
     @model_validator(mode="after")
     def _check_terminals(self) -> Self:

@@ -90,7 +90,7 @@ class NiSource(Device):
             now_s, self._returned_until_s + 1 / min(stream.rate_hz for stream in self.streams)
         )
         self._running = [
-            _Running(source, list(self._lanes(source, card.timing, start_s)), now_s)
+            _Running(source, list(self._lanes(source, timings, start_s)), now_s)
             for card in self._tasks.cards
             for source in card.inputs
         ]
@@ -157,17 +157,17 @@ class NiSource(Device):
         timing_of: dict[str, Timing] = {}
         for card in self._tasks.cards:
             self._ranges |= card.ranges
-            timing_of |= {channel.terminal: card.timing for channel in card.channels}
+            timing_of |= {channel.terminal: card.timing_of(channel) for channel in card.channels}
         return [timing_of[group[0].terminal] for group in self._groups]
 
     def _lanes(
-        self, source: Input, timing: Timing, start_s: float
+        self, source: Input, timings: list[Timing], start_s: float
     ) -> Iterator[tuple[Lane, list[int]]]:
         for stream, group in enumerate(self._groups):
             if group[0] in source.channels:
                 limits = np.array([self.raw_limits(channel.name) for channel in group])
                 rows = [source.channels.index(channel) for channel in group]
-                yield Lane(stream, group[0], timing, start_s, limits), rows
+                yield Lane(stream, group[0], timings[stream], start_s, limits), rows
 
     def _read_inputs(self) -> Iterator[Block]:
         now_s = self._clock()

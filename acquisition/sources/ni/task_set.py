@@ -6,9 +6,11 @@ from contextlib import suppress
 from nidaqmx import Task
 from nidaqmx.constants import TaskMode
 
+from acquisition.sources.device import Misconfigured
 from acquisition.sources.ni.card import Card
-from acquisition.sources.ni.inventory import locate
+from acquisition.sources.ni.inventory import connected, locate
 from acquisition.sources.ni.settings import NiChannel, NiSettings
+from resources.messages import _
 
 
 class TaskSet:
@@ -32,7 +34,7 @@ class TaskSet:
 
     def start(self) -> None:
         """Whatever waits for a signal starts before whatever gives it."""
-        self._share_start()
+        self._reserve()
         order = [task for card in self.cards for task in card.counter_tasks]
         order += [card.clock.task for card in reversed(self.cards)]
         for task in order:
@@ -50,13 +52,29 @@ class TaskSet:
         self._tasks.append(task := Task())
         return task
 
-    def _share_start(self) -> None:
+    def _reserve(self) -> None:
+        """The leader comes first, since its signals have no names until it is reserved."""
         leader, *followers = self.cards
-        way, pin = self._settings.shared_start, self._settings.start_line
-        if not followers or way == "software":
-            return
-        if way == "wire":
-            leader.clock.send_start(f"/{leader.name}/{pin}")
+        way, inputs = self._settings.shared_start, self._settings.start_inputs
+        if followers and way == "wire":
+            outputs = [self._settings.start_output] if self._settings.start_output else inputs
+            leader.clock.send_start(_pin_of(leader, outputs, "start_output"))
+        leader.reserve()
         for card in followers:
-            wire = f"/{card.name}/{pin}"
-            card.wait_for_start(wire if way == "wire" else leader.clock.start_terminal)
+            if way == "wire":
+                card.wait_for_start(_pin_of(card, inputs, "start_line"))
+            elif way == "internal":
+                card.wait_for_start(leader.clock.start_terminal)
+            card.reserve()
+
+
+def _pin_of(card: Card, pins: list[str], setting: str) -> str:
+    """The one of `pins` that is on the card or in its chassis, or else one that names no device."""
+    named = {pin.partition("/")[0]: pin for pin in pins if "/" in pin}
+    products = connected(list(named))
+    own = [f"/{pin}" for name, pin in named.items() if products[name].clock_owner == card.name]
+    own += [f"/{card.name}/{pin}" for pin in pins if "/" not in pin]
+    if not own:
+        problem = _('"{setting}" names no pin of {card} for the start wire.')
+        raise Misconfigured(problem.format(setting=setting, card=card.name))
+    return own[0]

@@ -14,6 +14,8 @@ from tests.sources.ni.stand_in.hardware import BRIDGE, CURRENT, IEPE, VOLTAGE, R
 from tests.sources.ni.stand_in.plumbing import Exports, answer, plain
 from tests.sources.ni.stand_in.tasks import PULSE_FREQUENCY, Job, Wire
 
+_SAMPLE_CLOCK_TERMINAL = 12059
+
 
 class StandIn:
     """`signals` maps a terminal to a function of time: volts, amperes, mV/V, or pulses so far."""
@@ -102,7 +104,10 @@ class StandIn:
         if item.chassis:
             facts[10679] = item.chassis
         if item.counters:
-            facts |= {12244: np.int32([UsageTypeCI.COUNT_EDGES.value]), 10654: True}
+            facts |= {
+                12244: np.int32([UsageTypeCI.COUNT_EDGES.value]),
+                10654: item.clocked_counters,
+            }
         if item.inputs:
             facts[12242] = np.int32([usage.value for usage in item.ranges])
             facts[10640] = np.outer(item.ranges.get(VOLTAGE, ()), [-1.0, 1.0]).ravel()
@@ -155,6 +160,7 @@ class StandIn:
         job.wires[-1].told[PULSE_FREQUENCY] = hz
 
     def SetChanAttribute(self, job, terminal, attribute, value):
+        job.change()
         _wire(job, terminal).told[attribute] = plain(value)
 
     def GetChanAttribute(self, job, terminal, attribute, out):
@@ -165,38 +171,75 @@ class StandIn:
         return answer({6110: low, 6109: high}, attribute, out)
 
     def SetReadAttribute(self, job, attribute, value):
+        job.change()
         job.told[attribute] = plain(value)
 
     SetBufferAttribute = SetExportedSignalAttribute = SetReadAttribute
 
     def CfgSampClkTiming(self, job, clock, rate_hz, _edge, mode, _count):
+        job.change()
         job.clock, job.asked_hz, job.mode = clock, rate_hz, mode
 
     def CfgImplicitTiming(self, job, mode, _count):
         job.mode = mode
 
     def CfgDigEdgeStartTrig(self, job, terminal, _edge):
+        job.change()
         job.trigger = terminal
 
-    def GetTimingAttribute(self, job, attribute, out):
-        job.verify()
+    def GetTimingAttribute(self, job, attribute, out, size=0):
+        self._verify(job)
+        if attribute == _SAMPLE_CLOCK_TERMINAL:
+            return self._own_terminal(job, "SampleClock", out, size)
         return answer({4932: job.rate_hz, 8904: job.fastest_hz}, attribute, out)
 
+    def GetTrigAttribute(self, job, _attribute, out, size):
+        return self._own_terminal(job, "StartTrigger", out, size)
+
+    def _own_terminal(self, job, signal, out, size):
+        owner = self._find(job.owner)
+        if not owner.names_terminals:
+            raise Refusal(-200452, "The device does not support this property.")
+        if len(owner.engines) > 1 and not job.reserved:
+            raise Refusal(-200983, "Get this property only when the task is reserved.")
+        return answer({signal: f"/{job.resource}/{signal}"}, signal, out, size)
+
     def TaskControl(self, job, action):
-        job.verify()
-        if action != TaskMode.TASK_VERIFY.value:
+        self._verify(job)
+        if action != TaskMode.TASK_VERIFY.value and not job.reserved:
             self._reserve(job)
 
+    def _verify(self, job):
+        job.verify()
+        for module in (wire.hardware for wire in job.wires if wire.hardware.conversion_s):
+            too_fast = job.asked_hz * job.scan_s(module) > 1 + 1e-9
+            if too_fast and self._find(job.owner).slots == 1:
+                raise Refusal(-201208, "The rate is too high for the ADC timing mode.")
+
     def _reserve(self, job):
-        hardware = self._find(job.owner)
-        others = (other for other in self.jobs.values() if other.reserved and other is not job)
-        if hardware.held or any(other.resource == job.resource for other in others):
+        owner = self._find(job.owner)
+        others = [other for other in self.jobs.values() if other.reserved]
+        taken = {other.resource for other in others}
+        free = [engine for engine in owner.engines if f"{owner.name}/{engine}" not in taken]
+        shared = any(job.claims & other.claims for other in others)
+        if owner.held or shared or (job.kind == "ai" and not free):
             raise Refusal(-50103, "The specified resource is reserved.")
-        source = self._find(job.trigger[1:]) if job.trigger else hardware
-        if source is not hardware and not (source.trigger_bus and hardware.trigger_bus):
-            raise Refusal(-89125, f"Property: DAQmx_DigEdge_StartTrig_Src\n{job.trigger}")
-        job.reserved = True
+        for route in job.routes:
+            self._check_route(owner, *route)
+        job.reserved, job.engine = True, free[0] if job.kind == "ai" else ""
         self.calls.append(("reserve", job.resource))
+
+    def _check_route(self, owner, attribute, terminal, direction):
+        end, where = self._find(terminal[1:]), f"Property: {attribute}\n{terminal}"
+        if end.owner != owner.name and not (end.trigger_bus and owner.trigger_bus):
+            raise Refusal(-89125, where)
+        if "/PFI" not in terminal:
+            return
+        pin = int(terminal.rpartition("PFI")[2])
+        if pin not in end.input_pins and pin not in end.output_pins:
+            raise Refusal(-89120 if direction == "in" else -89121, where)
+        if pin not in (end.input_pins if direction == "in" else end.output_pins):
+            raise Refusal(-89136, where)
 
     def StartTask(self, job):
         self.TaskControl(job, TaskMode.TASK_COMMIT.value)
@@ -204,6 +247,9 @@ class StandIn:
         self.sleep(0.002)
         if not job.clock and not job.trigger:
             self._begin(job, self.now(), None)
+        for pacer in self.jobs.values():  # A clock that is running already is joined at once.
+            if job.clock and pacer.began_s is not None and job.clock in pacer.signals_given:
+                self._begin(job, self.now(), pacer)
 
     def _begin(self, job, now_s, pacer):
         """Whatever is not waiting by now has missed the start."""

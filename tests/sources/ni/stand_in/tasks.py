@@ -11,6 +11,7 @@ from tests.sources.ni.stand_in.hardware import CURRENT, Hardware, Refusal
 # The driver's numbers for attributes.
 COUPLING, PULSE_INPUT, PULSE_FREQUENCY, PULSE_OUTPUT = 100, 6343, 4472, 6369
 DEBOUNCE_ON, DEBOUNCE_S = 8694, 8695
+ADC_TIMING_MODE = 10745
 BUFFER_SIZE, OVERWRITE, START_OUTPUT = 6252, 4625, 1412
 
 
@@ -32,6 +33,8 @@ class Wire:
         if self.told["usage"] not in self.hardware.ranges:
             raise Refusal(-200431, where)
         self.range  # noqa: B018
+        if ADC_TIMING_MODE in self.told and len(self.hardware.conversion_s) < 2:
+            raise Refusal(-200452, "Property: DAQmx_AI_ADCTimingMode" + where)
         if "excitation" in self.told and self.told["excitation"] not in self.hardware.excitations:
             raise Refusal(-200077, "Property: DAQmx_AI_Excit_Val" + where)
         needs_shunt = self.told["usage"] == CURRENT and self.hardware.multiplexed
@@ -49,6 +52,7 @@ class Job:
     mode: int = AcquisitionType.FINITE.value
     trigger: str = ""
     reserved: bool = False
+    engine: str = ""  # Of an analog task, while it is reserved.
     armed: bool = False
     began_s: float | None = None
     true_hz: float = 0.0
@@ -61,10 +65,42 @@ class Job:
 
     @property
     def resource(self):
+        """Its timing engine or its counter."""
+        if self.kind == "ai":
+            return f"{self.owner}/{self.engine or 'ai'}"
+        return f"{self.owner}/ctr{self.wires[0].terminal.rpartition('ctr')[2]}"
+
+    @property
+    def claims(self):
         """What no other task can use at the same time."""
         if self.kind == "ai":
-            return f"{self.owner}/ai"
-        return f"{self.owner}/ctr{self.wires[0].terminal.rpartition('ctr')[2]}"
+            return {wire.hardware.name for wire in self.wires}
+        return {self.resource}
+
+    @property
+    def routes(self):
+        """The property, terminal and direction of each signal that it sends or takes."""
+        told = self.wires[0].told
+        routes = [
+            ("DAQmx_DigEdge_StartTrig_Src", self.trigger, "in"),
+            ("DAQmx_CI_CountEdges_Term", told.get(PULSE_INPUT), "in"),
+            ("DAQmx_Exported_StartTrig_OutputTerm", self.told.get(START_OUTPUT), "out"),
+            ("DAQmx_CO_Pulse_Term", told.get(PULSE_OUTPUT), "out"),
+        ]
+        return [route for route in routes if route[1]]
+
+    def change(self):
+        """Any new setting takes a task back to unverified, and frees what it had reserved."""
+        self.reserved, self.engine = False, ""
+
+    def scan_s(self, hardware):
+        """How long a slow module takes to convert all its channels. Its first mode is default."""
+        wires = [wire for wire in self.wires if wire.hardware is hardware]
+        modes = {w.told.get(ADC_TIMING_MODE, next(iter(hardware.conversion_s))) for w in wires}
+        if len(modes) > 1 or not modes <= set(hardware.conversion_s):
+            raise Refusal(-200077, "Property: DAQmx_AI_ADCTimingMode")
+        count = len(wires) + hardware.inner_channels if hardware.multiplexed else 1
+        return count * hardware.conversion_s[modes.pop()]
 
     @property
     def fastest_hz(self):
@@ -84,7 +120,7 @@ class Job:
     def signals_given(self):
         """The terminals on which an edge appears when it begins."""
         if self.kind == "ai":
-            inside = {f"/{self.owner}/ai/SampleClock", f"/{self.owner}/ai/StartTrigger"}
+            inside = {f"/{self.resource}/SampleClock", f"/{self.resource}/StartTrigger"}
             return inside | {self.told.get(START_OUTPUT)}
         if self.kind == "co":
             inside = f"/{self.owner}/Ctr{self.resource[-1]}InternalOutput"
@@ -128,7 +164,11 @@ class Job:
         for wire in self.wires:
             signal = signals.get(wire.terminal, np.zeros_like)
             if self.kind == "ai":
-                rows.append(np.clip(signal(times_s) + np.zeros(count), *wire.range))
+                converted_s = times_s
+                if wire.hardware.conversion_s:  # It repeats the last conversion until the next.
+                    scan_s = self.scan_s(wire.hardware)
+                    converted_s = began_s + np.floor((times_s - began_s) / scan_s + 1e-6) * scan_s
+                rows.append(np.clip(signal(converted_s) + np.zeros(count), *wire.range))
             else:
                 pulses = np.floor(signal(times_s)) - np.floor(signal(np.array([began_s])))
                 rows.append(pulses.astype(np.int64) % 2**32)
