@@ -14,6 +14,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from acquisition.formats.options import NeedsOption
+from resources.children import start_child
 from resources.log import log, logging_as
 from resources.messages import _, explain
 from resources.progress import Cancelled, Progress, compiling_text, noting_compiles
@@ -40,11 +41,8 @@ class Job:
         self.share, self.activity = 0.0, ""
         self.interim: deque[object] = deque(maxlen=1000)  # What the work has passed to `show`.
         self.outcome: Outcome | None = None
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_work, args=(far_end,), name="job", daemon=True)
-        self._process.start()
-        far_end.close()
+        self._pipe, far_end = multiprocessing.Pipe()
+        self._process = start_child("job", _work, far_end)
         self._cancelled = threading.Event()
         self._watcher = threading.Thread(
             target=self._watch, args=(function, arguments), daemon=True

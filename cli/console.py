@@ -5,9 +5,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from resources.ending import ending_in_order
 from resources.progress import Progress, noting_compiles
 
 Commands = list[tuple[str, Callable[..., None], str]]  # Each with its name and its help.
@@ -46,10 +47,9 @@ def progress_bar() -> Iterator[Progress]:
         cancelled.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    before = {
-        number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
+    with ExitStack() as stack:
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        stack.enter_context(ending_in_order(cancelled.set))
         if not sys.stderr.isatty():
             yield Progress(is_cancelled=cancelled.is_set)
             return
@@ -71,9 +71,6 @@ def progress_bar() -> Iterator[Progress]:
             )
             with noting_compiles(progress) as noting:
                 yield noting
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _cell(value: object) -> str:

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Protocol, TypeVar
 
+from resources.children import start_child
 from resources.progress import SILENT, Progress
 
 R = TypeVar("R")
@@ -128,15 +129,14 @@ class Crew[R]:
                 self._change.wait_for(lambda: self._is_over, _POLL_S)
         if self._is_over or not _has_memory_for(rank):
             return
-        context = multiprocessing.get_context("spawn")
-        pipe, far_end = context.Pipe()
-        process = context.Process(target=_help, args=(far_end,), name="helper", daemon=True)
+        pipe, far_end = multiprocessing.Pipe()
+        process = None
         owed: deque[int] = deque()
         with pipe, suppress(EOFError, OSError):
             with far_end, self._change:
                 if self._is_over:
                     return
-                process.start()
+                process = start_child("helper", _help, far_end)
                 self._processes.append(process)
             pipe.send(self._work)
             pipe.recv()  # It is ready. Until now, no item has had to wait for it.
@@ -153,7 +153,7 @@ class Crew[R]:
             with self._change:
                 self._untaken.extendleft(reversed(owed))
                 self._deliver(index, self._lost(self._items[index]))
-        if process in self._processes:
+        if process is not None:
             process.kill()
             process.join()
 

@@ -10,6 +10,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+from resources.children import start_child
+from resources.ending import ending_in_order
 from resources.log import logging_as
 
 if TYPE_CHECKING:  # The process starts first, and loads while the window does.
@@ -22,14 +24,10 @@ class RecorderProcess:
     """The window's end of the recorder."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        commands, self._commands = context.Pipe(duplex=False)
-        self._events, events = context.Pipe(duplex=False)
+        commands, self._commands = multiprocessing.Pipe(duplex=False)
+        self._events, events = multiprocessing.Pipe(duplex=False)
         # Not a daemon: if the window dies, this process must live long enough to close the run.
-        self._process = context.Process(target=_serve, args=(commands, events), name="recorder")
-        self._process.start()
-        commands.close()
-        events.close()
+        self._process = start_child("recorder", _serve, commands, events, daemon=False)
         self._received: queue.Queue[Event] = queue.Queue(_INBOX_EVENTS)
         self._receiver = threading.Thread(target=self._receive, daemon=True)
         self._receiver.start()
@@ -75,8 +73,6 @@ def _serve(commands: Connection, events: Connection) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Ctrl+C reaches every process in the terminal. The window decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    terminated = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_details: terminated.set())
 
     from acquisition.recording.logbook import Logbook
     from acquisition.recording.messages import Quit
@@ -93,5 +89,7 @@ def _serve(commands: Connection, events: Connection) -> None:
         recorder.submit(Quit())  # The window has closed its end, or died.
 
     threading.Thread(target=listen, daemon=True).start()
-    recorder.serve(terminated.is_set)
-    outbox.drain(timeout_s=1)
+    terminated = threading.Event()
+    with ending_in_order(terminated.set):
+        recorder.serve(terminated.is_set)
+        outbox.drain(timeout_s=1)

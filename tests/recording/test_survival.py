@@ -77,6 +77,51 @@ def test_an_interrupt_closes_the_run_properly(tmp_path, number):
     assert not Session(folder).recovered
 
 
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="Windows' way to end a process")
+BREAK, CONSOLE_CLOSED, SHUTDOWN = 1, 2, 6
+
+
+def end_as_windows_does(pid, event):
+    """It runs the process's handlers in a new thread, and ends the process when they return."""
+    import _winapi
+    from ctypes import WinDLL, c_void_p
+
+    process = _winapi.OpenProcess(_winapi.PROCESS_ALL_ACCESS, False, pid)
+    handlers = WinDLL("kernelbase").CtrlRoutine
+    start_thread = WinDLL("kernel32").CreateRemoteThread
+    thread = start_thread(c_void_p(process), None, None, handlers, c_void_p(event), 0, None)
+    assert _winapi.WaitForSingleObject(thread, 90_000) == _winapi.WAIT_OBJECT_0
+    with suppress(PermissionError):  # It has ended already.
+        _winapi.TerminateProcess(process, 1)
+
+
+@windows_only
+@pytest.mark.parametrize("event", [BREAK, CONSOLE_CLOSED, SHUTDOWN])
+def test_a_command_that_windows_ends_closes_the_run_properly(tmp_path, event):
+    command = start("record", "--rig", "combine-sim", "--out", tmp_path)
+    wait_for(lambda: recorded_s(tmp_path))
+    started = psutil.Process(command.pid)  # In a .venv, this only launches the real Python.
+    pythons = [each for each in started.children() if each.name() == "python.exe"]
+    end_as_windows_does((pythons or [started])[0].pid, event)
+    command.communicate()
+    [folder] = session_paths(tmp_path)
+    assert not Session(folder).recovered
+
+
+def test_a_recorder_that_the_system_ends_closes_the_run_properly(tmp_path):
+    process = RecorderProcess()
+    process.send(OpenRig(load_rig("combine-sim"), (StartRun(tmp_path),)))
+    wait_for(lambda: recorded_s(tmp_path))
+    if sys.platform == "win32":
+        end_as_windows_does(process.pid, CONSOLE_CLOSED)
+    else:
+        psutil.Process(process.pid).terminate()
+    wait_for(lambda: not process.take_events() and not process.is_alive())
+    process.close()
+    [folder] = session_paths(tmp_path)
+    assert not Session(folder).recovered
+
+
 @posix_only
 def test_failing_writes_stop_the_run_and_leave_earlier_data_sound(tmp_path):
     import resource

@@ -17,6 +17,7 @@ from typing import Protocol
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.streams import Block
 from acquisition.sessions.verdicts import ModelIdentity, Verdict
+from resources.children import start_child
 from resources.log import logging_as
 from resources.messages import UserError, explain
 
@@ -101,14 +102,9 @@ class Worker:
     """The recorder's end. No method waits for the process."""
 
     def __init__(self, diagnoser: str, file: Path) -> None:
-        context = multiprocessing.get_context("spawn")
-        orders, self._orders = context.Pipe(duplex=False)
-        self._replies, replies = context.Pipe(duplex=False)
-        self._process = context.Process(
-            target=_serve, args=(diagnoser, file, orders, replies), name="model", daemon=True
-        )
-        with orders, replies:
-            self._process.start()
+        orders, self._orders = multiprocessing.Pipe(duplex=False)
+        self._replies, replies = multiprocessing.Pipe(duplex=False)
+        self._process = start_child("model", _serve, diagnoser, file, orders, replies)
         self.untaken_bytes = self._largest_bytes = 0
         self._unsent: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
         self._received: deque[Reply] = deque()
