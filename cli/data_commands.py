@@ -146,6 +146,7 @@ def info(
 ) -> None:
     from acquisition.formats import open_recording
     from acquisition.sessions.corrections import describe_correction
+    from acquisition.sessions.recalculation import tag_problems
     from acquisition.sessions.survey import survey
     from cli.live_verdicts import as_json, print_stored
 
@@ -186,7 +187,8 @@ def info(
         print(_("Recovered: it was cut short or damaged. Only checked samples are counted."))
     for correction in metadata.corrections:
         print(_("Calibration corrected. {how}").format(how=describe_correction(correction)))
-    for line in [*metadata.notes, *(f"{key} = {value}" for key, value in metadata.tags.items())]:
+    notes = [*metadata.notes, *tag_problems(metadata)]
+    for line in [*notes, *(f"{key} = {value}" for key, value in metadata.tags.items())]:
         print(line)
     print_table(
         [_("Channel"), _("Unit"), _("Rate (Hz)"), _("Samples"), _("Min"), _("Max"), _("Mean")],

@@ -1,5 +1,6 @@
 """Rig files: a name, and the sources to read."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,8 @@ from resources.messages import UserError, _
 FORMAT_VERSION = 1
 MAX_MODELS = 3  # Each has a process, and a place in the Live view.
 _SHIPPED = Path(__file__).parent / "rigs"
+# As Setup wrote it in format 1: travel speed, cutting width, and a fixed crop mass.
+_FIXED_FEED_RATE = re.compile(r"(\[[^\[\]]+\] / 3\.6 \* (\d+\.?\d*) \* )(\d+\.?\d*)")
 
 # A shipped scheme is named. Any other is written out, so that the rig needs no second file.
 _Offered = Annotated[
@@ -89,7 +92,17 @@ def load_rig(name_or_file: str | Path) -> Rig:
     models = [
         m.model_copy(update={"file": str(path.parent.absolute() / m.file)}) for m in rig.models
     ]
-    return rig.model_copy(update={"models": models})
+    derived = list(map(_with_crop_tag, rig.derived)) if version in (None, 1) else rig.derived
+    return rig.model_copy(update={"models": models, "derived": derived})
+
+
+def _with_crop_tag(channel: Derived) -> Derived:
+    """Format 1's ready-made feed rate reads the run's crop mass, and keeps its own as default."""
+    found = _FIXED_FEED_RATE.fullmatch(channel.expression)
+    # Where the width is not the larger figure, someone may have typed the two the other way round.
+    if not found or channel.unit != "kg/s" or float(found[2]) <= float(found[3]):
+        return channel
+    return channel.model_copy(update={"expression": f"{found[1]}{{crop_kg_m2 or {found[3]}}}"})
 
 
 def rig_text(rig: Rig) -> str:

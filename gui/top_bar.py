@@ -139,7 +139,8 @@ class TopBar(QFrame):
     def _send_condition(self) -> None:
         scheme, run = self._campaign.scheme, self._campaign.present
         scheme = run.narrow(scheme) if run and scheme else scheme
-        self._bench.set_condition(SetCondition(scheme, self.level.value or None))
+        tags = run.tags if run else {}
+        self._bench.set_condition(SetCondition(scheme, self.level.value or None, tags))
 
     def _show_state(self) -> None:
         bench = self._bench

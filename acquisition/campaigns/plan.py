@@ -11,6 +11,7 @@ from pydantic import Field
 
 from acquisition.sessions.atomic import replace_file
 from acquisition.sessions.library import make_library
+from acquisition.sessions.tags import typed_number
 from configs.settings import Settings, suggest, validate
 from configs.trial_schemes import Scheme, Step, Word, comparable, name_and_unit
 from resources.messages import UserError, _
@@ -152,19 +153,6 @@ def _checked(scheme: Scheme, typed: dict[str, str]) -> dict[str, str]:
         elif value and unit:
             row[key] = f"{typed_number(value.removesuffix(unit), name or key):.10g}"
     return row
-
-
-def typed_number(text: str, what: str) -> float:
-    """With a decimal point or a decimal comma. "1,500" could be either, and is refused."""
-    whole, comma, part = text.strip().partition(",")
-    try:
-        number = float(text.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number) or (comma and len(part) == 3 and whole.strip("-0")):
-        problem = _('{name} must be a number such as 1.45 or 1500, not "{text}".')
-        raise UserError(problem.format(name=what.capitalize(), text=text.strip()))
-    return number
 
 
 def _step_groups(scheme: Scheme, subject: dict[str, str]) -> list[list[Step]]:

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from acquisition.recording.calibration import calibrate, changes_readings
 from acquisition.recording.link import silence_limit_s
 from acquisition.recording.messages import ChannelStatus
 from acquisition.recording.monitor import Monitor
-from acquisition.sessions.derived import DerivedChannels, find_channel
+from acquisition.sessions.derived import DerivedChannels, find_channel, tags_read
 from acquisition.sessions.segments import CHECK_GROUP
 from acquisition.sessions.streams import Block, Stream
 from acquisition.sources import SourcePlan
@@ -52,6 +53,24 @@ class Conditioning:
             for stream, before, source in zip(self.streams, measured, self._owners, strict=True)
         ]
         self._lock = threading.Lock()
+        self._formulas = rig.derived
+        self._offered: dict[str, str] = {}
+        self._tags = tags_read(rig.derived, {})
+        self._newest_s = self._tags_since_s = -math.inf
+
+    def use_tags(self, tags: dict[str, str]) -> None:
+        """Formulas read these from the next block on."""
+        if tags == self._offered:
+            return
+        self._offered = tags
+        if (read := tags_read(self._formulas, tags)) != self._tags:
+            with self._lock:
+                self._derived.use_tags(tags)
+                self._tags, self._tags_since_s = read, self._newest_s + self._derived.memory_s
+
+    def tags_since(self, start_s: float) -> dict[str, str]:
+        """The tags that formulas have read for all samples from then on; none if they changed."""
+        return self._tags if start_s > self._tags_since_s else {}
 
     def apply(self, raw: Block, now_s: float) -> tuple[Block, dict[str, int]]:
         """The block as it is shown and stored, and how many samples of each channel clipped."""
@@ -67,12 +86,17 @@ class Conditioning:
                 values[row] = calibrate(channel, raw.values[row])
         with self._lock:
             block = self._derived.extend(Block(raw.stream, values, raw.first, raw.times_s))
+            if self._tags:
+                newest_s = float(self.streams[raw.stream].times_of(block)[-1])
+                self._newest_s = max(self._newest_s, newest_s)
             self._monitors[raw.stream].add(raw.values, block.values, clipped, now_s)
         return block, {settings[row].name: int(clipped[row]) for row in np.flatnonzero(clipped)}
 
     def channels(self, now_s: float) -> dict[str, ChannelStatus]:
         with self._lock:
-            return {k: v for monitor in self._monitors for k, v in monitor.channels(now_s).items()}
+            found = {k: v for monitor in self._monitors for k, v in monitor.channels(now_s).items()}
+            problems = self._derived.problems
+        return found | {name: replace(found[name], problem=why) for name, why in problems.items()}
 
 
 def _described(stream: Stream, settings: list[ChannelSettings], taken: set[str]) -> Stream:

@@ -36,6 +36,7 @@ class SetCondition:
 
     scheme: Scheme | None
     level: str | None
+    tags: dict[str, str] = field(default_factory=dict)  # The next run's, for formulas to read.
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,8 @@ class ChannelStatus:
     clipped: bool
     measured_rate_hz: float | None
     rms: float  # NaN unless it is a vibration.
+    raw_noise: float = 0.0  # The standard deviation behind `steady_raw`.
+    problem: str = ""  # Why a formula gives no values.
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,8 @@ def _rate(stream: Stream, states: list[ChannelStatus], replayed: bool) -> Findin
 
 def _channel(channel: Channel, state: ChannelStatus | None) -> Finding:
     is_position = channel.name.lower() in _POSITIONS
+    if state is not None and state.problem:  # Nothing is lost: the tag can be given afterwards.
+        return Finding(channel.name, Grade.CHECK, state.problem)
     if state is None or not state.alive:
         return Finding(
             channel.name, Grade.NO_GO, _("No GPS fix.") if is_position else _("No data.")

@@ -44,6 +44,11 @@ class Sequence:
     def is_finished(self) -> bool:
         return 0 < self.planned <= self.runs_begun
 
+    @property
+    def next_tags(self) -> dict[str, str]:
+        listed = self.order.series[self.runs_begun :]
+        return listed[0][1] if listed else self.order.tags
+
     def name_and_tags(self) -> tuple[str, dict[str, str]]:
         """Those of the run that has just begun."""
         name, tags = self.order.name.strip(), self.order.tags

@@ -108,6 +108,9 @@ class Station:
     def work(self, is_behind: bool, is_hurried: bool) -> None:
         """Begin, write or close a run, whichever is due."""
         now_s, sequence, panel = self.feed.now_s(), self._sequence, self._panel
+        if self.run is None:
+            tags = sequence.next_tags if sequence else self.feed.condition.tags
+            self.feed.conditioning.use_tags(tags)
         if self.run is None and sequence is not None:
             if sequence.capture.mode == "verdict":
                 trigger_s = sequence.verdict_trigger_s(panel.triggers_s, panel.seen_s)
@@ -180,6 +183,8 @@ class Station:
                 RunEnded(None, problem.format(folder=order.library, cause=explain(error)))
             )
             return
+        self.feed.conditioning.use_tags(tags)
+        run.metadata.formula_tags = self.feed.conditioning.tags_since(run.start_s)
         run.end_s = min(max(trigger_s, run.start_s) + sequence.length_s, self.feed.end_s)
         for samples in self._recent:
             run.add(samples)

@@ -1,12 +1,14 @@
 """Derived channels. Each joins the stream of its fastest input, as one more channel."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from acquisition.sessions.expressions import Expression, channels_in
+from acquisition.sessions.expressions import Expression, channels_in, tags_in
 from acquisition.sessions.streams import Block, Channel, Stream
+from acquisition.sessions.tags import tag_value
 from configs.settings import suggest
 from configs.trial import Derived
 from resources.messages import UserError, _
@@ -24,8 +26,15 @@ def find_channel(streams: list[Stream], name: str) -> tuple[int, int]:
     return places[name]
 
 
+def tags_read(derived: list[Derived], tags: Mapping[str, str]) -> dict[str, str]:
+    """The value of each tag that the formulas name; empty for one that is absent."""
+    terms = (term for channel in derived for term in tags_in(channel.expression))
+    return {term.name: tag_value(tags, term.name) for term in terms}
+
+
 @dataclass(frozen=True)
 class _Formula:
+    name: str
     expression: Expression
     inputs: dict[str, tuple[int, int]]
 
@@ -38,6 +47,7 @@ class DerivedChannels:
     ) -> None:
         self.streams = list(streams)
         self._formulas: list[list[_Formula]] = [[] for _stream in streams]
+        self._in_order: list[_Formula] = []
         self._lent: dict[tuple[int, int], deque[tuple[np.ndarray, np.ndarray]]] = {}
         self._ends_s = [0.0] * len(streams)
         for channel in derived:
@@ -52,6 +62,20 @@ class DerivedChannels:
         averaged_s = sum(f.expression.memory_s for own in self._formulas for f in own)
         held_s = sum(self.streams[index].gap_limit_s + _LATENESS_S for index, _row in self._lent)
         return averaged_s + held_s
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """Why a channel has no values, where a tag is the cause."""
+        found: dict[str, str] = {}
+        for formula in self._in_order:
+            inherited = (found[name] for name in formula.inputs if name in found)
+            if problem := formula.expression.problem or next(inherited, ""):
+                found[formula.name] = problem
+        return found
+
+    def use_tags(self, tags: Mapping[str, str]) -> None:
+        for formula in self._in_order:
+            formula.expression.use_tags(tags)
 
     def extend(self, block: Block) -> Block:
         """The block with its stream's derived channels below the measured ones."""
@@ -91,7 +115,8 @@ class DerivedChannels:
         expression = Expression(channel.expression, stream.rate_hz)
         if not inputs:
             raise UserError(_("The expression names no [channel]."))
-        self._formulas[host].append(_Formula(expression, inputs))
+        self._in_order.append(_Formula(channel.name, expression, inputs))
+        self._formulas[host].append(self._in_order[-1])
         self._lent |= {place: deque() for place in inputs.values() if place[0] != host}
         added = Channel(name=channel.name, unit=channel.unit)
         self.streams[host] = stream.model_copy(update={"channels": (*stream.channels, added)})

@@ -4,16 +4,20 @@ import ast
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
+from acquisition.sessions.tags import tag_value, typed_number
 from configs.settings import suggest
+from configs.trial_schemes import name_and_unit
 from resources.messages import UserError, _
 
 Values = Mapping[str, np.ndarray]
 _Term = Callable[[Values], np.ndarray]
 
 _CHANNEL = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
+_CHANNEL_OR_TAG = re.compile(_CHANNEL.pattern + r"|\{([^{}]*)\}")
 _OPERATORS: dict[type, np.ufunc] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -39,7 +43,39 @@ _MAX_WINDOW_SAMPLES = 300_000
 
 
 def channels_in(text: str) -> list[str]:
-    return list(dict.fromkeys(name.strip() for name in _CHANNEL.findall(text)))
+    found = _CHANNEL_OR_TAG.finditer(text)
+    return list(dict.fromkeys(each[1].strip() for each in found if each[1] is not None))
+
+
+def tags_in(text: str) -> list[TagTerm]:
+    found = _CHANNEL_OR_TAG.finditer(text)
+    return list(dict.fromkeys(TagTerm.read(each[2]) for each in found if each[2] is not None))
+
+
+@dataclass(frozen=True)
+class TagTerm:
+    """`{crop_kg_m2}`, or `{crop_kg_m2 or 1.45}` with a default for runs that lack the tag."""
+
+    name: str
+    default: float | None
+
+    @classmethod
+    def read(cls, text: str) -> TagTerm:
+        name, *default = re.split(r"\sor(?:\s|$)", text.strip(), maxsplit=1)
+        if not name:
+            raise UserError(_("Put a tag's name between the braces."))
+        what = _("The default of {name}").format(name=name.strip())
+        return cls(name.strip(), typed_number(default[0], what) if default else None)
+
+    def number(self, tags: Mapping[str, str]) -> float:
+        """A mistyped tag never falls back on the default, which would hide the mistake."""
+        if text := tag_value(tags, self.name):
+            unit = name_and_unit(self.name)[1]
+            what = _("The tag {name}").format(name=self.name)
+            return typed_number(text.removesuffix(unit), what)
+        if self.default is None:
+            raise UserError(_("The run has no tag {name}.").format(name=self.name))
+        return self.default
 
 
 class Expression:
@@ -49,8 +85,13 @@ class Expression:
         self._rate_hz = rate_hz
         self._averages: list[_MovingMean] = []
         self._names = {f"_{index}_": name for index, name in enumerate(channels_in(text))}
-        keys = {name: key for key, name in self._names.items()}
-        plain = _CHANNEL.sub(lambda found: f" {keys[found[1].strip()]} ", text)
+        self._tags = {f"_tag{index}_": term for index, term in enumerate(tags_in(text))}
+        self._numbers: dict[str, np.ndarray] = {}
+        self.use_tags({})
+        keys = {name: key for key, name in (*self._names.items(), *self._tags.items())}
+        plain = _CHANNEL_OR_TAG.sub(
+            lambda m: f" {keys[TagTerm.read(m[2]) if m[1] is None else m[1].strip()]} ", text
+        )
         for typed, meant in (("^", "**"), ("×", "*"), ("−", "-"), ("\n", " ")):
             plain = plain.replace(typed, meant)
         try:
@@ -61,7 +102,16 @@ class Expression:
     def __call__(self, values: Values) -> np.ndarray:
         with np.errstate(all="ignore"):
             result = self._term(values)
-        return np.where(np.isfinite(result), result, np.nan)
+        return np.where(np.isfinite(result) & (not self.problem), result, np.nan)
+
+    def use_tags(self, tags: Mapping[str, str]) -> None:
+        """If they lack a number that it needs, its values are missing, and `problem` says why."""
+        self.problem = ""
+        for key, term in self._tags.items():
+            try:
+                self._numbers[key] = np.array(term.number(tags))
+            except UserError as error:
+                self._numbers[key], self.problem = np.array(np.nan), str(error)
 
     @property
     def memory_s(self) -> float:
@@ -79,6 +129,8 @@ class Expression:
                 return lambda _values: constant
             case ast.Name(id=key) if key in self._names:
                 return lambda values: values[self._names[key]]
+            case ast.Name(id=key) if key in self._tags:
+                return lambda _values: self._numbers[key]
             case ast.Name(id=key) if key.lower() == "pi":
                 return self._compile(ast.Constant(math.pi))
             case ast.Name(id=key):
@@ -144,5 +196,8 @@ class _MovingMean:
 
 def _not_arithmetic() -> UserError:
     return UserError(
-        _("An expression holds only numbers such as 1.5, [channels], + - * / ^, and functions.")
+        _(
+            "An expression holds only numbers such as 1.5, [channels], {tags}, + - * / ^, "
+            "and functions."
+        )
     )

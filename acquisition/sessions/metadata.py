@@ -76,6 +76,8 @@ class Metadata(BaseModel):
     closed: bool = False  # Stays false if the writer died or its disk failed.
     streams: list[Stream]
     tags: dict[str, str] = Field(default_factory=dict)
+    # The tags with which derived channels were stored. Where `tags` differ, readers recalculate.
+    formula_tags: dict[str, str] = Field(default_factory=dict)
     labels: list[Label] = Field(default_factory=list)
     last_label_open: bool = False  # The last label runs to wherever the samples end.
     proposals: list[Label] = Field(default_factory=list)  # They count only once they are labels.

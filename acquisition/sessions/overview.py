@@ -14,7 +14,7 @@ from acquisition.sessions.overview_file import (
     OverviewFile,
     fine_width_s,
 )
-from acquisition.sessions.recalculation import recalculated
+from acquisition.sessions.recalculation import recalculation_basis
 from acquisition.sessions.session import Session, sample_files
 from acquisition.sessions.traces import Trace, join_traces
 from resources.progress import SILENT, Progress
@@ -36,7 +36,7 @@ class Overview:
     def __init__(self, session: Session, check: bool = False, progress: Progress = SILENT) -> None:
         self.session = session
         self._files = {file.name: file.stat().st_size for file in sample_files(session.path)}
-        self._basis = repr(session.metadata.corrections) if recalculated(session.metadata) else ""
+        self._basis = recalculation_basis(session.metadata)
         self._file = None if check else self._open_file()
         if self._file is None:
             traces = self._build(progress)

@@ -1,8 +1,27 @@
 """Tags, of one session or of many at once."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 from resources.messages import UserError, _
+
+
+def tag_value(tags: Mapping[str, str], key: str) -> str:
+    """In any letter case; empty if there is no such tag."""
+    return next((v.strip() for k, v in tags.items() if k.casefold() == key.casefold()), "")
+
+
+def typed_number(text: str, what: str) -> float:
+    """With a decimal point or a decimal comma. "1,500" could be either, and is refused."""
+    whole, comma, part = text.strip().partition(",")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or (comma and len(part) == 3 and whole.strip("-0")):
+        problem = _('{name} must be a number such as 1.45 or 1500, not "{text}".')
+        raise UserError(problem.format(name=what[:1].upper() + what[1:], text=text.strip()))
+    return number
 
 
 def with_tag(tags: dict[str, str], key: str, value: str) -> dict[str, str]:

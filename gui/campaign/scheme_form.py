@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from acquisition.campaigns.plan import typed_number
+from acquisition.sessions.tags import typed_number
 from configs.settings import validate
 from configs.trial_schemes import Scheme
 from gui import widgets

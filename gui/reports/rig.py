@@ -4,7 +4,7 @@ from typing import Any
 
 from acquisition.sessions.corrections import describe_correction
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.recalculation import left_behind
+from acquisition.sessions.recalculation import left_behind, tag_problems
 from configs.channels import CALIBRATION_KEYS, ChannelSettings
 from configs.trial_schemes import name_and_unit
 from gui.reports.document import Block, Text, facts, listing, pairs, section
@@ -77,6 +77,7 @@ def calibration(data: Metadata) -> list[Block]:
         blocks.append(Text(_("Value = slope × sensor reading + offset − tare."), "muted"))
     else:
         blocks.append(Text(_("None was applied: values were stored as their source gave them.")))
+    blocks += [Text(problem, "warning") for problem in tag_problems(data)]
     corrections = listing(
         data.corrections,
         [_("Channel"), _("Stored in"), _("Shown in this report as")],

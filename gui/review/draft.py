@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from acquisition.sessions.history import Fields
 from acquisition.sessions.library import read_entry
 from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.recalculation import recalculation_basis
 from acquisition.sessions.session import Session
 from gui.review.edits import Edits
 
@@ -40,7 +41,8 @@ class Draft(QObject):
     def _read(self) -> None:
         if self.session is None or (stored := read_entry(self.session.path).metadata) is None:
             return
-        if stored.corrections != self.metadata.corrections:
+        is_retagged = recalculation_basis(stored) != recalculation_basis(self.metadata)
+        if is_retagged or stored.corrections != self.metadata.corrections:
             self.recalibrated.emit()
             return
         for name in ("name", "tags", "labels", "proposals"):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from acquisition.sessions.corrections import describe_correction
-from acquisition.sessions.recalculation import left_behind
+from acquisition.sessions.recalculation import left_behind, tag_problems
 from gui import widgets, wording
 from gui.plots.overview_bar import OverviewBar
 from gui.plots.recording_chart import ChartPanel
@@ -132,7 +132,7 @@ class Viewer(QWidget):
     def _show_warnings(self) -> None:
         if (session := self.chart.session) is None:
             return
-        warnings = list(session.metadata.notes)
+        warnings = [*session.metadata.notes, *tag_problems(session.metadata)]
         if session.is_recording:
             warnings.append(_("Still being recorded. It can be edited once the run has stopped."))
         if session.recovered:

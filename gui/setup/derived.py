@@ -11,7 +11,7 @@ from gui import widgets
 from gui.setup import editing, readings
 from gui.setup import outline as outlines
 from gui.setup.draft import Draft
-from gui.setup.forms import DraftForm, card, menu_button
+from gui.setup.forms import DraftForm, card, menu_button, say
 from gui.setup.list_page import Cell, ListPage
 from gui.setup.outline import Table
 from gui.setup.template_panel import TemplatePanel
@@ -20,6 +20,7 @@ from resources.messages import _
 
 _LANGUAGE = _(
     "Put channels in [brackets], and write numbers with a point.\n"
+    "A tag of the run: {crop_kg_m2}, or with a default, {crop_kg_m2 or 1.45}\n"
     "Arithmetic: + − * / ^ ( ) pi\n"
     "Functions: abs, sqrt, ln, log10, exp, sin, cos, min(a, b), max(a, b)\n"
     "Over time: mean([channel], seconds), rms([channel], seconds)"
@@ -40,11 +41,13 @@ class DerivedPage(ListPage):
         self.naming = DraftForm(draft, Derived, ["name", "unit"])
         self.formula = DraftForm(draft, Derived, ["expression"], columns=1)
         self.value = widgets.label(role="figure")
+        self.reason = widgets.label(wrap=True)
         self.insert = menu_button(_("Insert a channel"), "code-brackets", self._list_channels)
         self.lockable += [self.naming, self.formula, self.insert]
         editor = card(
             self.naming,
             widgets.captioned(_("Value"), self.value),
+            self.reason,
             self.mistake,
             self.formula,
             widgets.row(self.insert, widgets.STRETCH),
@@ -86,6 +89,8 @@ class DerivedPage(ListPage):
         super().show_readings()
         if (channel := self.chosen) is not None:
             self.value.setText(readings.value_text(self.draft, channel))
+            reading = self.draft.reading(channel)
+            say(self.reason, reading.problem if reading else "", "warning")
 
     def _list_templates(self, menu: QMenu) -> None:
         for template in TEMPLATES:

@@ -36,11 +36,13 @@ class Power(Template):
 class FeedRate(Template):
     title = _("Feed rate")
     name, unit = _("feed rate"), "kg/s"
-    formula = "[{travel}] / 3.6 * {width_m:.10g} * {crop_kg_m2:.10g}"
+    formula = "[{travel}] / 3.6 * {width_m:.10g} * {{crop_kg_m2 or {crop_kg_m2:.10g}}}"
     travel: str = _channel(_("Travel speed (km/h)"), "km/h")
     width_m: float = Field(gt=0, title=_("Cutting width (m)"))
     crop_kg_m2: float = Field(
-        gt=0, title=_("Crop mass (kg/m²)"), description=_("Grain and straw, as cut.")
+        gt=0,
+        title=_("Usual crop mass (kg/m²)"),
+        description=_("Grain and straw, as cut. A run's own tag crop_kg_m2 takes its place."),
     )
 
 
