@@ -16,6 +16,7 @@ from configs.preferences import Preferences, unsaved_rig_file
 from configs.rig import Rig, load_rig, rig_text, shipped_rigs
 from gui.banners import Banners
 from gui.bench import Bench
+from gui.trial.motion import signs_of_motion
 from gui.widgets import button
 from resources.messages import UserError, _, explain
 
@@ -102,18 +103,40 @@ class RigControl(QObject):
         return True
 
     def tare(self) -> None:
-        if self.rig is None:
+        self._tare(asks=True)
+
+    def _tare(self, asks: bool) -> None:
+        if (opened := self._bench.opened) is None:
             return
         channels = self._bench.status.channels
         values = {name: channel.steady_value for name, channel in channels.items()}
         try:
-            rig, names = tared(self.rig, values)
+            rig, names = tared(opened.rig, values)
         except UserError as error:
             self._banners.post(TOPIC, str(error), "warning")
             return
-        if self._send(rig, replace(self._current, is_modified=True), keep_running=True):
+        signs = signs_of_motion(opened.streams, channels)
+        if signs and asks and not self._bench.is_recording:
+            text = _(
+                "Nothing was tared: the machine may be running ({signs}). A tare now would take "
+                "its load off every later reading."
+            )
+            anyway = button(_("Tare anyway"), lambda: self._tare(asks=False))
+            self._banners.post(TOPIC, text.format(signs=", ".join(signs[:3])), "warning", anyway)
+        elif self._adjust(rig):
+            text = _("Tared, though not at rest: {changes}.") if signs else _("Tared: {changes}.")
             moved = ", ".join(f"{name} {-values[name]:+.4g}" for name in names)
-            self._banners.post(TOPIC, _("Tared: {changes}.").format(changes=moved), "good")
+            undo = button(_("Undo the tare"), lambda: self._undo_tare(opened.rig))
+            tone = "warning" if signs else "good"
+            self._banners.post(TOPIC, text.format(changes=moved), tone, undo)
+
+    def _undo_tare(self, before: Rig) -> None:
+        """Any other change to the rig clears the offer, so nothing else is taken back."""
+        if self._adjust(before):
+            self._banners.post(TOPIC, _("The tare was undone."), "note")
+
+    def _adjust(self, rig: Rig) -> bool:
+        return self._send(rig, replace(self._current, is_modified=True), keep_running=True)
 
     def _send(self, rig: Rig, choice: _Choice, keep_running: bool = False) -> bool:
         if self._bench.is_recording:

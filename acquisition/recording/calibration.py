@@ -1,13 +1,16 @@
 """From raw readings to values, and working out the numbers that do it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from configs.channels import ChannelSettings
 from configs.rig import Rig
 from resources.messages import UserError, _
+
+NOISE_DEVIATIONS = 3  # Readings closer than this many standard deviations cannot be told apart.
 
 
 def calibrate(channel: ChannelSettings, raw: np.ndarray) -> np.ndarray:
@@ -25,6 +28,29 @@ def two_point(first: tuple[float, float], second: tuple[float, float]) -> tuple[
         raise UserError(_("The two points must differ, both in raw reading and in true value."))
     scale = (second[1] - first[1]) / (second[0] - first[0])
     return scale, first[1] - scale * first[0]
+
+
+def noise_band(deviation: float, samples: float) -> float:
+    """How far two means of this many samples must differ. A few samples understate the noise."""
+    return NOISE_DEVIATIONS * deviation * (1 + 8 / max(samples - 1, 1) ** 2)
+
+
+def check_points(points: Sequence[Sequence[float]], noise: Mapping[float, float]) -> None:
+    """Refuse pairs of raw reading and true value that no sensor gives.
+
+    `noise` holds the noise band of each raw reading that has a known one.
+    """
+    for (low, low_true), (high, high_true) in pairwise(sorted(points, key=lambda p: p[0])):
+        band = max(noise.get(low, 0.0), noise.get(high, 0.0))
+        if high - low < band and low_true != high_true:
+            problem = _(
+                "The readings {low:.7g} and {high:.7g} differ by less than their noise "
+                "({noise:.2g}). Change the load, hold it steady, and take the reading again."
+            )
+            raise UserError(problem.format(low=low, high=high, noise=band))
+    steps = np.diff([true for _raw, true in sorted(map(tuple, points))])
+    if not steps.any() or steps.min() < 0 < steps.max():
+        raise UserError(_("The true values must rise throughout, or fall, as the readings rise."))
 
 
 def tared(rig: Rig, values: Mapping[str, float]) -> tuple[Rig, list[str]]:

@@ -25,7 +25,8 @@ class Monitor:
     def __init__(self, stream: Stream, raw_units: list[str], silence_s: float) -> None:
         self._stream, self._raw_units, self._silence_s = stream, raw_units, silence_s
         count = len(stream.channels)
-        self._sums: deque[tuple[float, np.ndarray]] = deque()  # Count, raw, values, squares.
+        # Count, raw, values, squares of values, squares of raw.
+        self._sums: deque[tuple[float, np.ndarray]] = deque()
         self._totals: deque[tuple[float, int]] = deque([(-math.inf, 0)])
         self._seen_s = np.full(count, -math.inf)
         self._clipped_s = np.full(count, -math.inf)
@@ -34,17 +35,21 @@ class Monitor:
 
     def add(self, raw: np.ndarray, values: np.ndarray, clipped: np.ndarray, now_s: float) -> None:
         """`raw` and `clipped` have no rows for derived channels."""
-        sums = np.full((4, len(values)), np.nan)
+        sums = np.full((5, len(values)), np.nan)
         sums[0] = values.shape[1]
         sums[2] = values.sum(axis=1, dtype=np.float64)
         sums[1, : len(raw)] = sums[2] if raw is values else raw.sum(axis=1, dtype=np.float64)
         sums[3] = np.einsum("ij,ij->i", values, values, dtype=np.float64)
+        sums[4, : len(raw)] = (
+            sums[3] if raw is values else np.einsum("ij,ij->i", raw, raw, dtype=np.float64)
+        )
         for row in np.flatnonzero(np.isnan(sums[2])):
             present = np.isfinite(values[row])
             sums[0, row], sums[2, row] = present.sum(), values[row, present].sum(dtype=np.float64)
             sums[3, row] = np.square(values[row, present], dtype=np.float64).sum()
             if row < len(raw):
                 sums[1, row] = raw[row, present].sum(dtype=np.float64)
+                sums[4, row] = np.square(raw[row, present], dtype=np.float64).sum()
         self._sums.append((now_s, sums))
         while self._sums[0][0] < now_s - _STEADY_S:
             self._sums.popleft()
@@ -72,6 +77,7 @@ class Monitor:
         flat = self._repeats >= max(_FLAT_SAMPLES, _STEADY_S * self._stream.rate_hz)
         rate_hz, rms = self.measured_rate_hz(), np.sqrt(quick[2])
         rms[np.logical_not(is_vibration(self._stream.rate_hz, quick[1], rms))] = np.nan
+        noise = np.sqrt(np.maximum(steady[3] - steady[0] ** 2, 0))
         return {
             channel.name: ChannelStatus(
                 raw=float(quick[0, row]),
@@ -84,12 +90,13 @@ class Monitor:
                 clipped=bool(now_s - self._clipped_s[row] <= _STEADY_S),
                 measured_rate_hz=rate_hz if alive[row] else None,
                 rms=float(rms[row]),
+                raw_noise=float(noise[row]),
             )
             for row, channel in enumerate(self._stream.channels)
         }
 
     def _means(self, seconds: float) -> np.ndarray:
-        total = np.zeros((4, len(self._last)))
+        total = np.zeros((5, len(self._last)))
         for arrived_s, sums in self._sums:
             if arrived_s >= self._sums[-1][0] - seconds:
                 total += sums

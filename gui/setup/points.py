@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QToolButton, QWidget
 
+from acquisition.recording.calibration import noise_band
+from acquisition.recording.messages import ChannelStatus
 from gui import widgets
 from gui.settings_form import as_text, read_number
 from gui.setup import worksheet
@@ -15,7 +17,7 @@ from gui.setup.outline import Table, unit_of
 from resources.messages import _
 
 # The steady reading is a mean of two seconds. Waiting keeps out all from before the press.
-_TAKING_MS = 2300
+_STEADY_S, _TAKING_MS = 2.0, 2300
 Point = list[float | str | None]
 
 
@@ -93,7 +95,19 @@ class Points(QWidget):
                 if field.isModified():
                     field.setModified(False)
                     point[side] = _typed(field)
+                    self._note_typed_noise()
                     self.edited.emit(self._channel)
+
+    def _note_typed_noise(self) -> None:
+        """Readings that all lie within the present noise were copied from it."""
+        typed = [raw for raw, _true in self._points if isinstance(raw, int | float)]
+        if len(typed) > 1 and (reading := self._draft.reading(self._channel)):
+            band = self._noise_band(self._channel, reading)
+            if all(abs(raw - reading.steady_raw) < band for raw in typed):
+                self._channel.setdefault("_noise", {}).update(dict.fromkeys(typed, band))
+
+    def _noise_band(self, channel: Table, reading: ChannelStatus) -> float:
+        return noise_band(reading.raw_noise, _STEADY_S * (self._draft.rate_hz(channel) or 0))
 
     def _add_point(self) -> None:
         self._points.append([None, None])
@@ -125,6 +139,7 @@ class Points(QWidget):
             why_not = _("No reading was taken: the signal is clipped.")
         else:
             point[0] = float(f"{reading.steady_raw:.7g}")
+            channel.setdefault("_noise", {})[point[0]] = self._noise_band(channel, reading)
         self.edited.emit(channel)
         say(self.remark, why_not, "error")
 

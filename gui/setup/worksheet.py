@@ -3,7 +3,7 @@
 So an operator can take the zero point of three sensors, and fetch the weights afterwards.
 """
 
-from acquisition.recording.calibration import two_point
+from acquisition.recording.calibration import check_points, two_point
 from configs.channels import ChannelSettings
 from gui.setup.mistakes import mistakes_in, not_a_number
 from gui.setup.outline import Table
@@ -47,13 +47,15 @@ def work_out(channel: Table) -> tuple[Table, dict[str, str]]:
         return {}, {"points": _("Give a raw reading and a true value for each of the points.")}
     if method in SENSOR_KEYS and method not in numbers:
         return {}, {method: _("Fill this in.")}
-    if method == "table":
-        numbers["table"] = points
-    elif method == "two_points":
-        try:
+    try:
+        if method == "table":
+            numbers["table"] = points
+        elif method == "two_points":
             numbers["scale"], numbers["offset"] = two_point(tuple(points[0]), tuple(points[1]))
-        except UserError as error:
-            return {}, {"points": str(error)}
+        if points:
+            check_points(points, channel.get("_noise", {}))
+    except UserError as error:
+        return {}, {"points": str(error)}
     mistakes = mistakes_in(ChannelSettings, numbers | {"name": channel["_known_as"]})
     places = {"table": "points", "": "scale"}
     return numbers, {places.get(key, key): text for key, text in mistakes.items()}

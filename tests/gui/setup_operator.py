@@ -13,11 +13,11 @@ class Operator:
         window.tabs["setup"].click()
         self.setup, self.draft = window.setup, window.setup.draft
 
-    def press(self, text, entry=None):
+    def press(self, text, entry=None, within=None):
         """Click the button that is on show, and then an entry of its menu."""
 
         def shown():
-            buttons = self.setup.findChildren(QPushButton)
+            buttons = (within or self.setup).findChildren(QPushButton)
             return [button for button in buttons if button.text() == text and button.isVisible()]
 
         self.until(shown)

@@ -68,8 +68,15 @@ def test_a_rig_is_built_saved_reopened_and_recorded(operator, box, window, until
     operator.fill(sensitivity_mv=100)
     operator.sees("speed", "40.00", "600.0 rpm")
     operator.sees("vibration", "2.500 g")
-    operator.press("Tare")
-    operator.sees("torque", "0.0000 N·m")
+    for undoes in (True, False):
+        operator.press("Tare")
+        until(lambda: "may be running (speed 600 rpm)" in window.shell.banners.text("rig"))
+        operator.sees("torque", "94.50 N·m")
+        operator.press("Tare anyway", within=window.shell.banners)
+        operator.sees("torque", "0.0000 N·m")
+        if undoes:
+            operator.press("Undo the tare", within=window.shell.banners)
+            operator.sees("torque", "94.50 N·m")
     box.line = b"3,40,0.25\n"
 
     setup.show_page("derived")
@@ -124,6 +131,30 @@ def test_calibrating_by_points(operator, box, window):
         operator.type(row.raw, raw)
         operator.type(row.true, true)
     operator.sees("torque", "300.0 N·m")
+
+
+@needs_terminals
+def test_two_points_taken_at_one_load_are_refused(operator):
+    noise = np.random.default_rng(0)
+    with (
+        Terminal() as terminal,
+        repeating(lambda: terminal.write(b"%.5f,0,0\n" % noise.normal(1, 0.002)), 0.02),
+    ):
+        start_with_serial(operator, Box(terminal))
+        operator.calibrate_by("two_points")
+        panel = operator.setup.channels.calibration
+        for row, true in zip(panel.points.rows, (0, 100), strict=True):
+            operator.until(row.take.isEnabled)
+            row.take.click()
+            operator.until(row.raw.text)
+            operator.type(row.true, true)
+        assert "less than their noise" in panel.outcome.text()
+        for row, raw in zip(panel.points.rows, (1.0001, 1.0003), strict=True):
+            operator.type(row.raw, raw)
+        assert "less than their noise" in panel.outcome.text()
+        assert "scale" not in operator.window.shell.rigs.rig.sources[0]["channels"][0]
+        operator.type(panel.points.rows[1].raw, 3.0001)
+        assert panel.outcome.text().startswith("Slope 50,")
 
 
 @needs_terminals

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acquisition.recording.calibration import calibrate, tared, two_point
+from acquisition.recording.calibration import calibrate, check_points, noise_band, tared, two_point
 from acquisition.sessions.derived import DerivedChannels
 from acquisition.sessions.expressions import Expression
 from acquisition.sessions.streams import Block, Channel, Stream
@@ -91,3 +91,47 @@ def test_a_dead_slow_input_gives_missing_values_and_not_its_last_one():
     sums = derived.extend(Block(1, np.ones((1, 40)))).values[1]
     assert list(sums[:10]) == [11] * 5 + [21] * 5
     assert np.isnan(sums[20:]).all()
+
+
+def test_points_that_no_sensor_gives_are_refused():
+    unloaded = [[0.0012, 0], [0.0008, 100]]
+    with pytest.raises(UserError, match="less than their noise"):
+        check_points(unloaded, {0.0012: noise_band(0.002, 100)})
+    with pytest.raises(UserError, match=r"2 and 2\.001 differ"):
+        check_points([[0, 0], [2.001, 300], [2, 200]], {2: noise_band(0.002, 100)})
+    for table in ([[0, 0], [1, 200], [2, 100]], [[0, 5], [1, 5]]):
+        with pytest.raises(UserError, match="rise throughout"):
+            check_points(table, {})
+    check_points([[0, 9], [0.1, 0], [0.1001, 0]], {0.1: noise_band(0.002, 100)})
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 100])
+def test_two_readings_of_one_load_seldom_pass_at_any_rate(count):
+    samples = np.random.default_rng(count).normal(size=(2, 5000, count))
+    band = noise_band(samples.std(axis=2).max(axis=0), count)
+    assert np.mean(np.ptp(samples.mean(axis=2), axis=0) >= band) < 0.005
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "expected", "problem"),
+    [
+        ("[a] * {crop_kg_m2}", {"Crop_kg_m2": "2,4 kg/m²"}, 4.8, ""),
+        ("[a] * {crop or 1.5} * { crop }", {"crop": "3"}, 18, ""),
+        ("[a] * {crop or 1.5}", {"crop": " "}, 3, ""),
+        ("[a] * {mass [kg]}", {"mass [kg]": "-2"}, -4, ""),
+        ("[a] * {crop or 1.5}", {"crop": "heavy"}, np.nan, 'not "heavy"'),
+        ("[a] * {crop or 1.5}", {"crop": "1,450"}, np.nan, "must be a number"),
+        ("[a] * 1 ^ {crop}", {}, np.nan, "no tag crop"),
+    ],
+)
+def test_an_expression_reads_tags(text, tags, expected, problem):
+    expression = Expression(text, 10)
+    expression.use_tags(tags)
+    np.testing.assert_allclose(expression({"a": np.array([2.0])}), [expected])
+    assert problem in expression.problem and bool(problem) == bool(expression.problem)
+
+
+@pytest.mark.parametrize("text", ["[a] * {}", "[a] * {crop or}", "[a] * {crop or x}", "[a] * {c"])
+def test_a_mistyped_tag_term_is_refused(text):
+    with pytest.raises(UserError):
+        Expression(text, 10)
