@@ -11,7 +11,7 @@ from resources.progress import Progress
 _HEAD_BYTES = 4096
 _READERS = {
     rb"\A\W*LabVIEW Measurement": "acquisition.formats.lvm:read_lvm",
-    rb"\$G[A-Z](?:RMC|GGA|GSV),": "acquisition.formats.nmea.log:read_nmea",
+    rb"\$[A-Z]{2}(?:RMC|GGA|VTG|GSV),": "acquisition.formats.nmea.log:read_nmea",
     b"": "acquisition.formats.tables.reader:read_table",
 }
 

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -6,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from acquisition.formats import open_recording
 from acquisition.formats.nmea.fixes import FixAssembler
 from acquisition.formats.nmea.sentences import BadSentence, read_sentence
+from acquisition.formats.options import ImportOptions, NeedsOption
 from acquisition.sessions.streams import join
 from acquisition.sources.gps import GpsSource
 from tests.sources.links import (
@@ -30,8 +33,12 @@ def rmc(time="120000", status="A", knots="10.0", date="311225", place=PLACE, tai
     return nmea(f"GNRMC,{time},{status},{place},{knots},90.0,{date},,{tail}")
 
 
-def gga(time="120000", quality=1):
-    return nmea(f"GNGGA,{time},{PLACE},{quality},08,0.9,43.5,M,-8.0,M,,")
+def vtg(kmh, talker="GP", mode="A"):
+    return nmea(f"{talker}VTG,90.0,T,,M,{kmh / 1.852:.3f},N,{kmh},K,{mode}")
+
+
+def gga(time="120000", quality=1, talker="GN"):
+    return nmea(f"{talker}GGA,{time},{PLACE},{quality},08,0.9,43.5,M,-8.0,M,,")
 
 
 def assemble(lines, *quantities, apart_s=0.3):
@@ -84,9 +91,140 @@ def test_empty_fields_of_a_good_fix_are_missing():
     assert_array_equal(assemble([rmc(knots="", place=",,,")], "speed", "latitude").T, [[NAN, NAN]])
 
 
-def test_speed_comes_from_vtg_where_there_is_no_rmc():
-    vtg = nmea("GPVTG,90.0,T,,M,2.7,N,5.0,K,A")
-    assert_array_equal(assemble([gga(), vtg, gga("120001"), vtg], "speed"), [[5, 5]])
+def test_a_waas_fix_is_stored():
+    values = assemble([gga(quality=9), rmc()], "speed", "latitude", "quality")
+    assert_allclose(values.T, [[18.52, 39.9, 9]])
+
+
+def test_a_talker_without_a_fix_does_not_void_the_other():
+    lines = [gga(t, q, who) for t in ("120000", "120001") for q, who in [(1, "GP"), (0, "GL")]]
+    lines += [gga("120002", 0, "GL"), gga("120002", 1, "GP")]
+    assert_allclose(assemble(lines, "latitude"), [[39.9] * 3])
+
+
+def test_vtg_in_knots_only_or_void():
+    lines = [nmea("GPVTG,90.0,T,,M,10.0,N,,K"), vtg(5, mode="N")]
+    assert_allclose(assemble(lines, "speed"), [[18.52, NAN]])
+
+
+# The sentences of each fix at 10 Hz. Those in small letters come only once a second.
+ORDERS = [
+    *("GGA VTG", "VTG GGA", "GGA VTG rmc", "GGA rmc VTG", "rmc GGA VTG", "rmc VTG GGA"),
+    *("VTG GGA rmc", "VTG rmc GGA", "RMC VTG GGA", "GGA RMC VTG", "VTG RMC", "gga VTG", "VTG rmc"),
+]
+SPEEDS = 5 + np.arange(30) / 2
+
+
+def bursts(order, talkers=("GP",), by_talker=False):
+    """Each fix has its number for an altitude."""
+    for number, kmh in enumerate(SPEEDS):
+        time = f"12000{number / 10:.2f}"
+        bodies = {
+            "GGA": f"GGA,{time},{PLACE},1,08,0.9,{number},M,-8.0,M,,",
+            "RMC": f"RMC,{time},A,{PLACE},{kmh / 1.852:.3f},90.0,311225,,,A",
+            "VTG": f"VTG,90.0,T,,M,,N,{kmh},K,A",
+        }
+        sent = [bodies[kind.upper()] for kind in order.split() if kind.isupper() or not number % 10]
+        if by_talker:
+            yield [nmea(talker + body) for talker in talkers for body in sent]
+        else:
+            yield [nmea(talker + body) for body in sent for talker in talkers]
+
+
+def received(fixes_sent, *quantities):
+    fixes, blocks = FixAssembler(list(quantities), 10.0), []
+    for number, burst in enumerate(fixes_sent, 1):
+        for place, line in enumerate(burst):
+            fixes.add([read_sentence(line)], now_s := number / 10 + place / 200)
+            blocks += fixes.take(now_s)
+    return join(blocks + fixes.take(np.inf))
+
+
+TALKERS = [{}, {"talkers": ("GP", "GN")}, {"talkers": ("GP", "GN"), "by_talker": True}]
+
+
+@pytest.mark.parametrize("talkers", TALKERS)
+@pytest.mark.parametrize("order", [*ORDERS, "VTG"])
+def test_every_speed_is_received_once_with_its_own_fix(order, talkers):
+    block = received(bursts(order, **talkers), "speed", "altitude")
+    assert_allclose(block.values[0], SPEEDS, atol=0.01)
+    assert_allclose(block.times_s, np.arange(1, 31) / 10, atol=0.02)
+    if "GGA" in order:
+        assert_array_equal(block.values[1], range(30))
+    assert_allclose(received(bursts(order, **talkers), "speed").values[0], SPEEDS, atol=0.01)
+
+
+@pytest.mark.parametrize("order", ["GGA VTG", "VTG GGA"])
+def test_pauses_tell_the_order_when_a_receiver_is_joined_within_a_fix(order):
+    first, *rest = bursts(order)
+    speeds, altitudes = received([first[1:], *rest], "speed", "altitude").values
+    assert_array_equal(altitudes[2:], range(2, 30))
+    assert_array_equal(speeds[2:], SPEEDS[2:])
+
+
+def logged(tmp_path, lines, **options):
+    (tmp_path / "log.txt").write_bytes(b"".join(lines))
+    recording = open_recording(tmp_path / "log.txt", ImportOptions(**options))
+    return recording, by_name(recording)
+
+
+def by_name(recording):
+    names = [channel.name for channel in recording.metadata.channels]
+    return dict(zip(names, recording.read(0).values, strict=True))
+
+
+@pytest.mark.parametrize("talkers", TALKERS)
+@pytest.mark.parametrize("order", ORDERS)
+def test_every_speed_is_imported_once_with_its_own_fix(tmp_path, order, talkers):
+    recording, values = logged(tmp_path, chain(*bursts(order, **talkers)))
+    assert recording.metadata.streams[0].rate_hz == pytest.approx(10)
+    assert_allclose(values["speed"], SPEEDS, atol=0.01)
+    if "GGA" in order:
+        assert_array_equal(values["altitude"], range(30))
+
+
+@pytest.mark.parametrize("order", ["VTG GGA rmc", "rmc VTG GGA", "GGA rmc VTG", "GGA VTG rmc"])
+def test_rmc_tells_the_order_in_a_log_that_is_cut_at_both_ends(tmp_path, order):
+    first, *middle, last = list(bursts(order))[1:]
+    _recording, values = logged(tmp_path, chain(first[1:], *middle, last[:1]))
+    both = np.isfinite(values["speed"] + values["altitude"])
+    assert both.sum() == 27
+    assert_allclose(values["speed"][both], 5 + values["altitude"][both] / 2, atol=0.01)
+
+
+def test_a_log_that_does_not_show_the_order_says_so(tmp_path):
+    lines = list(chain(*bursts("GGA VTG")))
+    assert not logged(tmp_path, lines)[0].metadata.notes
+    assert "one fix early" in logged(tmp_path, lines[1:])[0].metadata.notes[0]
+
+
+@pytest.mark.parametrize("order", ["GGA VTG", "VTG GGA"])
+def test_a_lost_gga_costs_no_speed_and_shifts_none(tmp_path, order):
+    lines = [line for line in chain(*bursts(order)) if b"120001.50" not in line]
+    _recording, values = logged(tmp_path, lines)
+    assert_array_equal(values["speed"], SPEEDS)
+    assert_array_equal(values["altitude"], [*range(15), NAN, *range(16, 30)])
+
+
+def test_a_log_of_vtg_alone_asks_for_its_rate(tmp_path):
+    lines = list(chain(*bursts("VTG")))
+    with pytest.raises(NeedsOption, match="sample rate"):
+        logged(tmp_path, lines)
+    assert_array_equal(logged(tmp_path, lines, rate_hz=10)[1]["speed"], SPEEDS)
+
+
+@pytest.mark.parametrize(
+    ("log", "speeds"),
+    [
+        ("nmea_vtg_first.nmea", range(5, 15)),
+        ("nmea_in_vtg.nmea", range(5, 15)),
+        ("nmea_logger_suffix.txt", [3 * 1.852] * 10),
+    ],
+)
+def test_logs_of_other_makes(real_data, log, speeds):
+    values = by_name(open_recording(real_data / "misread" / log))
+    assert_allclose(values["speed"], speeds)
+    assert_allclose(values["latitude"], 52 + np.arange(10) / 600_000, rtol=1e-12)
 
 
 EVE, NEW_YEAR = "311225", "010126"

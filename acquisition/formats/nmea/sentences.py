@@ -2,7 +2,9 @@
 
 import datetime
 import math
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 import pynmea2
 from pynmea2.nmea_utils import dm_to_sd
@@ -11,6 +13,10 @@ from resources.messages import _
 
 _KMH_PER_KNOT = 1.852
 _RMC_FIELDS_BEFORE_NAV_STATUS = 12
+# 9 is SBAS, such as WAAS. 6 to 8 are dead reckoning, typed in and simulated.
+_MEASURED_QUALITIES = {1, 2, 3, 4, 5, 9}
+# Receivers mix binary messages in, and loggers put their own fields before and after.
+_SENTENCE = re.compile(rb"\$[^$*]*\*[0-9A-Fa-f]{2}")
 
 
 class BadSentence(Exception):
@@ -19,17 +25,21 @@ class BadSentence(Exception):
 
 @dataclass(frozen=True)
 class Sentence:
+    talker: str
     kind: str
     values: dict[str, float]  # By quantity.
     valid: bool
     time_of_day_s: float | None = None
     date: datetime.date | None = None
 
+    @property
+    def is_vtg(self) -> bool:
+        return self.kind == "VTG"
+
 
 def read_sentence(line: bytes) -> Sentence | None:
-    """None for a sound sentence of a kind that holds nothing we store."""
-    # Receivers mix binary messages in, which leaves bytes before the dollar sign.
-    text = line[max(line.rfind(b"$"), 0) :].decode("latin-1")
+    """None for an intact sentence of a kind that holds nothing we store."""
+    text = (_SENTENCE.findall(line) or [line])[-1].decode("latin-1")
     try:
         message = pynmea2.parse(text, check=True)
     except pynmea2.ChecksumError:
@@ -61,7 +71,9 @@ def _read_rmc(message: pynmea2.RMC) -> Sentence:
     }
     if isinstance(message.datestamp, str):
         raise ValueError(message.datestamp)
-    return Sentence("RMC", values, valid, _time_of_day_s(message), message.datestamp)
+    return Sentence(
+        message.talker, "RMC", values, valid, _time_of_day_s(message), message.datestamp
+    )
 
 
 def _read_gga(message: pynmea2.GGA) -> Sentence:
@@ -71,18 +83,22 @@ def _read_gga(message: pynmea2.GGA) -> Sentence:
         "quality": _number(message.gps_qual, 0),
         "hdop": _number(message.horizontal_dil, 0),
     }
-    return Sentence("GGA", values, message.is_valid, _time_of_day_s(message))
+    valid = values["quality"] in _MEASURED_QUALITIES
+    return Sentence(message.talker, "GGA", values, valid, _time_of_day_s(message))
 
 
 def _read_vtg(message: pynmea2.VTG) -> Sentence:
+    kmh, knots = _number(message.spd_over_grnd_kmph, 0), _number(message.spd_over_grnd_kts, 0)
     values = {
-        "speed": _number(message.spd_over_grnd_kmph, 0),
+        "speed": knots * _KMH_PER_KNOT if math.isnan(kmh) else kmh,
         "course": _number(message.true_track, 0, 360),
     }
-    return Sentence("VTG", values, message.faa_mode != "N")
+    return Sentence(message.talker, "VTG", values, message.faa_mode != "N")
 
 
-def _number(field: str | float | None, low: float = -math.inf, high: float = math.inf) -> float:
+def _number(
+    field: str | float | Decimal | None, low: float = -math.inf, high: float = math.inf
+) -> float:
     """pynmea2 hands a malformed number back as text."""
     if field is None or field == "":
         return math.nan

@@ -29,7 +29,8 @@ class GpsSource(Instrument):
     def open(self, clock: Callable[[], float]) -> None:
         self._port.open()
         self._clock = clock
-        self._splitter.restart(mid_stream=True)
+        self._splitter.restart(mid_stream=False)
+        self._is_first_line = True  # It may be the tail of one, which is no fault.
         self._fixes.restart(clock())
 
     def read(self, until_s: float) -> list[Block]:
@@ -45,8 +46,11 @@ class GpsSource(Instrument):
                 if sentence := read_sentence(line):
                     sentences.append(sentence)
             except BadSentence as why:
-                self._reject(line, str(why))
-        self._fixes.add(sentences, now_s)
+                if not self._is_first_line:
+                    self._reject(line, str(why))
+            self._is_first_line = False
+        if data:
+            self._fixes.add(sentences, now_s)
         return self._fixes.take(now_s)
 
     def close(self) -> None:
