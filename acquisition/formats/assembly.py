@@ -13,6 +13,7 @@ from acquisition.formats.names import made_unique
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.samples import stacked
 from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.origins import file_lineage
 from acquisition.sessions.streams import Channel
 from resources.messages import UserError, _
 
@@ -56,13 +57,15 @@ def assemble(path: Path, groups: list[Signals], wanted: list[str], notes: list[s
         problem = _("{file} holds no series of numbers over time.").format(file=path.name)
         raise UserError(" ".join([problem, *dict.fromkeys(notes)]))
     groups, started_at = _aligned(_merged(_chosen(path, groups, wanted)))
+    source = path.resolve()
     metadata = Metadata(
         name=path.stem,
         origin="imported",
         started_at=started_at,
         streams=[],
         notes=list(dict.fromkeys(notes)),
-        source_file=str(path.resolve()),
+        source_file=str(source),
+        lineage=file_lineage(source),
     )
     return OpenedFile(path, metadata, groups)
 

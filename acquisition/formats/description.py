@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from acquisition.sessions.labels import settled_labels
 from acquisition.sessions.metadata import Label, Marker, Metadata
+from acquisition.sessions.origins import origin_from
 from acquisition.sessions.streams import tidy
 
 KEY = "rigwatch_export"  # The property, variable or sheet that holds it.
@@ -26,6 +27,7 @@ class Description(BaseModel):
     tags: dict[str, str]
     labels: list[Label]
     markers: list[Marker]
+    lineage: list[str] = []
 
 
 def restore(metadata: Metadata, text: object) -> None:
@@ -37,6 +39,12 @@ def restore(metadata: Metadata, text: object) -> None:
         metadata.started_at = found.started_at and found.started_at + timedelta(seconds=zero_s)
         metadata.labels, metadata.markers = found.labels, found.markers
         shift_events(metadata, zero_s)
+        metadata.lineage = [*metadata.lineage, *(found.lineage or _by_name(found))]
+
+
+def _by_name(found: Description) -> list[str]:
+    """Earlier exports have no lineage, but all those of one session give its name and start."""
+    return [origin_from(found.name, found.started_at.isoformat())] if found.started_at else []
 
 
 def shift_events(metadata: Metadata, zero_s: float) -> None:

@@ -67,6 +67,7 @@ class Feed:
             speed=self._speed,
             end_s=self.end_s if math.isfinite(self.end_s) else None,
             source_file=next(filter(None, (s.source_file for s in self._sources)), None),
+            lineage=[origin for source in self._sources for origin in source.lineage],
         )
         if rig.capture.pre_trigger_s > (longest_s := _MAX_PRE_TRIGGER_BYTES / opened.bytes_per_s):
             problem = _("{rig}: at this rate, at most {seconds:.0f} s can be kept before a run.")

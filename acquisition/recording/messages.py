@@ -83,6 +83,7 @@ class RigOpened:
     speed: float
     end_s: float | None
     source_file: str | None
+    lineage: list[str]
 
     @property
     def bytes_per_s(self) -> float:

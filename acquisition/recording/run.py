@@ -49,6 +49,7 @@ class Run(Excerpt):
             streams=self.streams,
             tags=tags,
             source_file=opened.source_file,
+            lineage=opened.lineage,
             rig=opened.rig.model_dump(mode="json"),
         )
         self._clipped = Counter[str]()

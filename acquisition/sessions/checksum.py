@@ -12,6 +12,7 @@ from resources.progress import Progress
 
 _CHUNK_BYTES = 1 << 20
 _PIECES, _PIECE_BYTES = 64, 512
+_FILE_PIECES = 128
 
 
 def session_sha256(session: Path, progress: Progress) -> str:
@@ -30,6 +31,18 @@ def session_sha256(session: Path, progress: Progress) -> str:
 def joint_sha256(checksums: Iterable[str]) -> str:
     """Of several sessions, whatever their order, names or place."""
     return hashlib.sha256("".join(f"{line}\n" for line in sorted(checksums)).encode()).hexdigest()
+
+
+def quick_sha256(path: Path) -> str:
+    """Of any file. Beyond a megabyte, of its size and of pieces from all over it."""
+    with path.open("rb") as file:
+        size = file.seek(0, 2)
+        digest, pieces = hashlib.sha256(f"{size}:".encode()), _FILE_PIECES * (size > _CHUNK_BYTES)
+        length = _CHUNK_BYTES // _FILE_PIECES if pieces else size
+        for number in range(pieces + 1):
+            file.seek((size - length) * number // max(pieces, 1))
+            digest.update(file.read(length))
+    return digest.hexdigest()
 
 
 def quick_mark(session: Path) -> str | None:

@@ -90,6 +90,7 @@ class Metadata(BaseModel):
     files: dict[str, int] = Field(default_factory=dict)  # Sample files, and their sizes in bytes.
     rig: dict[str, Any] | None = None
     source_file: str | None = None
+    lineage: list[str] = Field(default_factory=list)  # The recordings that its samples came from.
 
     @property
     def bearing(self) -> str:
@@ -98,12 +99,16 @@ class Metadata(BaseModel):
 
     @property
     def is_set_aside(self) -> bool:
-        """The operator chose to repeat this run, so nothing should be learnt from it."""
-        return self.tags.get(KEEP_TAG, "").casefold() == "no"
+        return sets_aside(self.tags)
 
     @property
     def channels(self) -> list[Channel]:
         return [channel for stream in self.streams for channel in stream.channels]
+
+
+def sets_aside(tags: dict[str, str]) -> bool:
+    """The operator chose to repeat this run, so it is neither learnt nor counted."""
+    return tags.get(KEEP_TAG, "").strip().casefold() == "no"
 
 
 def parse_metadata(text: bytes | str, folder: Path) -> Metadata:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from acquisition.formats import FORMATS, open_recording
 from acquisition.formats.options import ImportOptions
-from acquisition.sessions.origins import first_stored
+from acquisition.sessions.origins import first_stored, lineage_of
 from acquisition.sessions.streams import Block
 from acquisition.sources.source import Source
 from configs.rig import Rig, load_rig, shipped_rigs
@@ -30,6 +30,7 @@ class Replay(Source):
         self.streams = recording.metadata.streams
         self.simulated = recording.metadata.simulated
         self.source_file = first_stored(recording.path, recording.metadata)
+        self.lineage = lineage_of(recording.path, recording.metadata)
         self.speed = settings.speed
         self.end_s = recording.metadata.duration_s
         self._unread = [recording.blocks(stream=index) for index in range(len(self.streams))]

@@ -1,6 +1,7 @@
 """What every source of live samples provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 from acquisition.sessions.streams import Block, Stream
@@ -19,6 +20,7 @@ class Source(ABC):
     simulated: bool = False
     replayed: bool = False
     source_file: str | None = None  # Where replayed samples were first stored.
+    lineage: Sequence[str] = ()  # The recordings that they came from.
     speed: float = 1.0  # Seconds of signal in one second of real time.
     end_s: float | None = None  # When it runs out, if it ever does.
 

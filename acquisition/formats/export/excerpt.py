@@ -11,6 +11,7 @@ from acquisition.formats.assembly import choose_channels
 from acquisition.formats.description import Description
 from acquisition.formats.export import ExportOptions
 from acquisition.sessions.labels import within
+from acquisition.sessions.origins import lineage_of
 from acquisition.sessions.recording import BLOCK_VALUES, Recording
 from acquisition.sessions.streams import Block, Stream, join
 from resources.messages import UserError, _
@@ -83,6 +84,7 @@ class Excerpt:
             tags=metadata.tags,
             labels=sorted(within(metadata.labels, start_s, end_s), key=lambda x: x.start_s),
             markers=[marker for marker in metadata.markers if start_s <= marker.time_s <= end_s],
+            lineage=lineage_of(recording.path, metadata),
         )
 
     @property

@@ -14,6 +14,7 @@ from acquisition.formats.export.excerpt import Excerpt
 from acquisition.formats.importing import Failure
 from acquisition.formats.options import NeedsOption
 from acquisition.sessions.atomic import rename
+from acquisition.sessions.origins import remember_export
 from acquisition.sessions.session import is_session
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Cancelled, Progress
@@ -63,6 +64,7 @@ def export_session(
     finally:
         with suppress(OSError):
             draft.unlink()
+    remember_export(out, excerpt.description.lineage)
     if recording.recovered:
         excerpt.notes.append(_("The session was cut short or damaged. What is lost is left empty."))
     if recording.metadata.simulated:
