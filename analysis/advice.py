@@ -6,7 +6,7 @@ from pathlib import Path
 
 from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.origins import first_stored
+from acquisition.sessions.origins import runs_of
 from analysis.cases import Selection, labels_of
 from analysis.channels import channels_of, listed, name_key
 from analysis.classes import mild_to_severe
@@ -53,7 +53,7 @@ def shortcomings(
     hold_out: str | None = None,
     progress: Progress = SILENT,
 ) -> list[str]:
-    """From the sessions' descriptions alone. What would stop training is raised, as it would be."""
+    """What the sessions lack. What would stop training is raised, as it would be."""
     known = {entry.path: entry for entry in entries}
 
     def described(path: Path) -> Entry:
@@ -64,7 +64,7 @@ def shortcomings(
     selection = Selection(list(known), target, list(channels), progress, described)
     sessions = {session.path: session.metadata for session in selection.sessions}
     notes = _rates(engine, selection.channels, list(sessions.values()))
-    runs = {path: first_stored(path, data) for path, data in sessions.items()}
+    runs = dict(zip(sessions, map(str, runs_of(selection.sessions, progress)), strict=True))
     if lonely := _with_one(runs, sessions, target):
         text = _("Only one run of: {names}. Such a class cannot be scored; record another run.")
         notes.append(text.format(names=listed(lonely, _NAMED)))

@@ -5,14 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path, PureWindowsPath
 
 from acquisition.campaigns.plan import PlannedRun
 from acquisition.campaigns.run_list import ListedRun
 from acquisition.sessions.labels import EXCLUDE
 from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import KEEP_TAG
+from acquisition.sessions.origins import runs_of
 from configs.trial_schemes import comparable
 from resources.messages import UserError, _
 
@@ -23,7 +22,7 @@ _MOST_CELLS = 50_000
 @dataclass
 class Cell:
     sessions: list[Entry] = field(default_factory=list)
-    recordings: set[str] = field(default_factory=set)
+    recordings: set[int] = field(default_factory=set)
     owed: list[PlannedRun] = field(default_factory=list)
 
     @property
@@ -63,21 +62,17 @@ def coverage(
     for item in listed:
         for cell in cells_of(item.run.tags, [step.level for step in item.run.steps]):
             cell.owed += [item.run] * item.is_owed
-    folders, resolved = {entry.path.name: entry.path for entry in entries}, cache(Path.resolve)
-    for entry in entries:
+    # A session that is not counted may still be the link between two that are.
+    for entry, run in zip(entries, runs_of(entries, at_once=True), strict=True):
         data = entry.metadata
         if data is None or data.is_set_aside or entry.is_recording or data.duration_s <= 0:
             continue
-        source, path = data.source_file, entry.path
-        # A replay names its original by a path, which is out of date in a library that has moved.
-        if data.origin == "replayed" and (name := PureWindowsPath(source or "").name) in folders:
-            source, path = None, folders[name]
         levels = [label.label for label in data.labels if label.label.lower() != EXCLUDE]
         found = cells_of(data.tags, levels)
         unplaced += not found
         for cell in found:
             cell.sessions.append(entry)
-            cell.recordings.add(source or str(resolved(path.parent) / path.name))
+            cell.recordings.add(run)
     rows, columns = (axis.in_order() for axis in axes)
     if len(rows) * len(columns) > _MOST_CELLS:
         raise UserError(_("These two have too many values for a grid. Choose others, or search."))

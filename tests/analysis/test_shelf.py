@@ -97,9 +97,10 @@ def test_what_is_lacking_is_said_beforehand(bench):
 
 def test_bearings_are_counted_and_channels_suggested(shaker):
     channels = [("oil", "°C"), ("vibration", "g"), ("shaft speed", "rpm")]
-    for fault, bearing in [("normal", 1), ("normal", 2), ("inner", 3), ("inner", 3)]:
+    bearings = [("normal", 1), ("normal", 2), ("inner", 3), ("inner", 3)]
+    for seed, (fault, bearing) in enumerate(bearings):
         tags = {"fault": fault, "bearing_id": str(bearing)}
-        shaker.store(shaker.signal(["normal"]).repeat(3, 0), tags=tags, channels=channels)
+        shaker.store(shaker.signal(["normal"], seed).repeat(3, 0), tags=tags, channels=channels)
     entries = list_sessions(shaker.library)
     [note] = shortcomings("bearing", entries, "fault")
     assert "Only one bearing of: inner." in note

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from acquisition.sessions.origins import runs_of
 from analysis.channels import listed
 from analysis.classes import covering_labels
 from analysis.engines.bearing.specimens import identity_tag
@@ -39,6 +40,7 @@ class TrainingSet:
         for truth, quota in enumerate(_shared_out(totals, max(most, 4 * len(classes)))):
             quotas[owners == truth] = _shared_out(sizes[owners == truth], quota)
 
+        runs = runs_of(run.recording for run, _truth, _numbers in groups)
         windows, truths, members, origins = [], [], [], []
         problems: Counter[str] = Counter()
         spoilt: dict[str, None] = {}
@@ -55,7 +57,7 @@ class TrainingSet:
                     continue
                 windows.append(window)
                 truths.append(truth)
-                members.append(index)
+                members.append(runs[index] * len(classes) + truth)
                 origins.append((run, int(number)))
         notes = []
         if problems:

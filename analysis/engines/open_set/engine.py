@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.origins import runs_of
 from acquisition.sessions.recording import Recording
 from analysis.channels import listed
 from analysis.classes import covering_labels
@@ -83,7 +84,7 @@ class OpenSetEngine(Engine):
         if settings.imfs is None and settings.method == "paper":
             imfs = modes_to_keep(np.concatenate([c.crossings for c in captures])[kept].mean(axis=0))
             notes.append(_("The slope ratio kept the first {count} IMFs.").format(count=imfs))
-        runs = np.unique([capture.run for capture in captures], return_inverse=True)[1]
+        runs = np.unique(runs_of(captures), return_inverse=True)[1]
         origins = [Origin(str(c.path), *c.edges_s[n : n + 2]) for c in captures for n in c.sound]
         learnt = TrainingFeatures(
             features=np.concatenate([measuring.features(c, imfs) for c in captures])[kept],

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy import fft
 
-from acquisition.sessions.origins import first_stored
+from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
 from analysis.engines.open_set.framing import Framing
 from analysis.engines.open_set.settings import N_IMFS
@@ -29,7 +29,7 @@ class Capture:
     """All that is kept of a recording. The arrays have a row for each sound window."""
 
     path: Path
-    run: str  # The same for captures cut from one recording.
+    metadata: Metadata
     channel: str
     edges_s: np.ndarray
     problems: list[str]  # For every window: why it cannot be judged, or empty.
@@ -75,7 +75,7 @@ class Measuring(BaseModel):
             caveat = _("The signal was sampled more slowly than the model's {rate:g} Hz.")
         return Capture(
             path=recording.path.absolute(),
-            run=first_stored(recording.path, metadata),
+            metadata=metadata,
             channel=place.name,
             edges_s=edges_s,
             problems=problems,
