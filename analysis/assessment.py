@@ -144,14 +144,16 @@ def assess(
 
 def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[str]]:
     """The sessions that state their truth, and that the model has not learnt."""
-    was_learnt = learnt_by(card, or_approved=True)
-    cases, seen, untold = [], [], []
+    was_learnt = learnt_by(card)
+    cases, seen, untold, aside = [], [], [], []
     for path in expand(paths):
         metadata: Metadata | None = read_entry(path).metadata if is_session(path) else None
         labels = metadata and (
             labels_of(metadata, card.target) or labels_of(metadata, _UNTRAINED_TAG)
         )
-        if was_learnt(path):
+        if metadata and metadata.is_set_aside:
+            aside.append(path.name)
+        elif was_learnt(path):
             seen.append(path.name)
         elif metadata and labels:
             cases.append(Case(path.absolute(), metadata, Example(None, labels)))
@@ -159,6 +161,7 @@ def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[
             untold.append(path.name)
     reasons = [
         (seen, _("Left out, since the model learnt from them: {names}.")),
+        (aside, _("Left out, since they were set aside to be repeated: {names}.")),
         (untold, _("Left out, since no label or tag says what they hold: {names}.")),
     ]
     notes = [reason.format(names=listed(names, 3)) for names, reason in reasons if names]

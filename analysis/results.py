@@ -33,6 +33,7 @@ class Diagnosis(BaseModel):
     best: str
     reason: str = ""
     windows: list[WindowVerdict]
+    checksum: str | None = None  # Of what was diagnosed.
 
 
 class Stretch(BaseModel):
@@ -89,6 +90,7 @@ class Addition(BaseModel):
     end_s: float
     label: str
     options: dict[str, Any] = Field(default_factory=dict)  # How such a file is read.
+    checksum: str | None = None  # Of what was diagnosed. Format 1 has none.
 
 
 class SampleChecksum(BaseModel):
@@ -96,6 +98,7 @@ class SampleChecksum(BaseModel):
 
     sha256: str
     mark: str | None  # By which it is known again, wherever it is and whatever it is called.
+    origins: str = ""  # With spaces between. They tell other parts of its run. Format 1 has none.
 
 
 class ModelCard(BaseModel):

@@ -11,6 +11,7 @@ from pathvalidate import is_valid_filename
 
 from acquisition.sessions.atomic import rename, replace_file
 from acquisition.sessions.checksum import quick_mark
+from acquisition.sessions.origins import Runs, origins_of
 from analysis import model_store
 from analysis.batch.cache import cache_file
 from analysis.exhibits import Exhibits
@@ -69,13 +70,26 @@ def absent_sessions(card: ModelCard) -> list[str]:
     return [session for session in card.sessions if not is_here(session)]
 
 
-def learnt_by(card: ModelCard, *, or_approved: bool = False) -> Callable[[Path], bool]:
-    """Whether it was trained on a session, even one since moved, copied or imported anew."""
-    approved = {added.session for added in card.additions if or_approved}
-    paths = {*card.sessions, *approved}
-    learnt = card.checksums.keys() if or_approved else paths
-    marks = {one.mark for path, one in card.checksums.items() if path in learnt} - {None}
-    return lambda session: str(session.absolute()) in paths or quick_mark(session) in marks
+def learnt_by(card: ModelCard, *, at_once: bool = False) -> Callable[[Path], bool]:
+    """Whether it learnt a part of a session's run, as a training session or an approved capture."""
+    paths, marks, origins = set(), set(), []
+    for path in {*card.sessions, *card.checksums}:
+        known = card.checksums.get(path)
+        if known and known.origins:
+            origins.append(set(known.origins.split()))
+            continue
+        # A model of format 1 keeps no origins, but what it learnt may still be here.
+        if not (mark := known and known.mark):
+            paths.add(path)
+        marks.add(mark)
+        if is_here(path) and mark in (None, quick_mark(Path(path))):
+            origins.append(origins_of(Path(path), at_once=at_once))
+    runs, marks = Runs(origins), marks - {None}
+    return lambda session: (
+        str(session.absolute()) in paths
+        or (bool(marks) and quick_mark(session) in marks)
+        or origins_of(session, at_once=at_once) in runs
+    )
 
 
 def is_here(session: str) -> bool:

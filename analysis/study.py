@@ -66,7 +66,9 @@ class Study:
         tagged = self._target is not None
         checksums = {
             str(case.path): SampleChecksum(
-                sha256=session_sha256(case.path, progress.part(0, 0)), mark=quick_mark(case.path)
+                sha256=session_sha256(case.path, progress.part(0, 0)),
+                mark=quick_mark(case.path),
+                origins=" ".join(sorted(case.origins)),
             )
             for case in [*self.cases, *extended.extras]
         }

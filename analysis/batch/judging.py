@@ -13,6 +13,7 @@ from analysis import model_store
 from analysis.batch.cache import Cache, judge_checksum, session_checksum
 from analysis.cases import expand
 from analysis.results import NO_DATA, Diagnosis
+from analysis.review.captures import capture_checksum
 from analysis.review.queue import enqueue
 from resources.crew import Crew, usable_cores
 from resources.messages import UserError, _, explain
@@ -90,12 +91,13 @@ class _Judge:
         known: dict[str, Any] = {}
         try:
             checksum = self._checksum and session_checksum(path, self._checksum, progress)
+            diagnosed = capture_checksum(path)  # First, so that a change meanwhile is noticed.
             recording = open_recording(path, self._options, progress.part(0, 0.3))
             known = {"tags": recording.metadata.tags, "simulated": recording.metadata.simulated}
             with libraries.limit(limits=1):  # Sums then do not depend on who works them out.
                 signal = fitted.read(recording, progress.part(0.3, 0.8))
                 [judgement] = fitted.judge([signal], progress.part(0.8, 1))
-            diagnosis = Diagnosis(session=str(path), **known, **vars(judgement))
+            diagnosis = Diagnosis(session=str(path), checksum=diagnosed, **known, **vars(judgement))
         except Cancelled:
             raise
         except Exception as error:

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from statistics import median
 
+from acquisition.sessions.metadata import sets_aside
 from acquisition.sessions.session import load_metadata
 from analysis.classes import mild_to_severe
 from analysis.model_store import read_card
@@ -43,12 +44,16 @@ class Run:
             time = (data.started_at or data.stored_at).astimezone().replace(tzinfo=None)
         novelties = [w.novelty for w in windows if w.novelty is not None]
         return cls(
-            **{key: value for key, value in diagnosis if key != "windows"},
+            **{key: value for key, value in diagnosis if key not in ("windows", "checksum")},
             time=time,
             windows=dict(Counter(window.verdict for window in windows)),
             singular=sum(window.singular for window in windows),
             novelty=median(novelties) if novelties else None,
         )
+
+    @property
+    def is_set_aside(self) -> bool:
+        return sets_aside(self.tags)
 
     @property
     def name(self) -> str:
@@ -91,6 +96,7 @@ def tags_of(runs: Sequence[Run]) -> list[str]:
 
 def grouped(runs: Sequence[Run], tag: str | None) -> list[Group]:
     """By time, or by a tag's value. Where there are very many, neighbours share a group."""
+    runs = [run for run in runs if not run.is_set_aside]
     in_time = sorted(runs, key=lambda run: (run.time or datetime.min, run.name))
     if tag is None:
         days = {run.time.date() for run in runs if run.time}
@@ -116,7 +122,7 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
     from acquisition.formats.sheets import write_sheet
 
     card, verdicts, tags = read_card(model), verdicts_of(runs), tags_of(runs)
-    was_learnt = learnt_by(card, or_approved=True)
+    was_learnt = learnt_by(card)
     headers = [
         *(_("Session"), _("Time"), _("Verdict"), _("Nearest class"), _("Windows")),
         *(_("Share {verdict}").format(verdict=verdict) for verdict in verdicts),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from acquisition.sessions.metadata import Label
+from acquisition.sessions.origins import run_numbers
 from analysis.cases import Case
 from analysis.classes import joined, mild_to_severe
 from analysis.engines.protocol import Engine, Example, FreshModel
@@ -29,11 +30,12 @@ class ExtendedEngine:
         self.extras: list[Case] = []
         by_session = defaultdict(list)
         for addition in additions:
-            by_session[Path(addition.session).resolve()].append(addition)
+            by_session[Path(addition.session).resolve(), str(addition.options)].append(addition)
         examples = {case.path.resolve(): case.example for case in cases} if additions else {}
-        for path, own in by_session.items():
+        for (path, _options), own in by_session.items():
             if example := examples.get(path):
-                self._amended[id(example)] = Example(example.signal, _over(example.labels, own))
+                labels = self._amended.get(id(example), example).labels
+                self._amended[id(example)] = Example(example.signal, _over(labels, own))
             else:
                 self.extras.append(self._read(path, own, progress))
 
@@ -44,11 +46,13 @@ class ExtendedEngine:
         self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
     ) -> FreshModel:
         given = set(map(id, examples))
-        held_out = {
-            o for case in self._cases if id(case.example) not in given for o in case.origins
-        }
+        runs = run_numbers([case.origins for case in [*self._cases, *self.extras]])
+        own, extra = runs[: len(self._cases)], runs[len(self._cases) :]
+        held_out = {n for n, c in zip(own, self._cases, strict=True) if id(c.example) not in given}
         examples = [self._amended.get(id(example), example) for example in examples]
-        examples += [case.example for case in self.extras if not case.origins & held_out]
+        examples += [
+            c.example for n, c in zip(extra, self.extras, strict=True) if n not in held_out
+        ]
         classes = mild_to_severe(label.label for example in examples for label in example.labels)
         return self._engine.fit(examples, classes, tagged, progress)
 

@@ -1,6 +1,7 @@
 """Queueing singular and unknown captures, and the operator's decisions on them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from analysis.classes import is_class
 from analysis.results import UNKNOWN, Diagnosis, WindowVerdict
+from analysis.review import captures
 from analysis.review.records import Item, Review, Status
 from analysis.review.store import editing, read_review
 from configs.settings import suggest
@@ -25,7 +27,7 @@ def enqueue(
     A stretch that was decided stays so. One that waits follows its latest diagnosis.
     """
     guarded = [d for d in diagnoses if any(w.novelty is not None or _kind(w) for w in d.windows)]
-    found = [(diagnosis, _doubtful(diagnosis, dict(options or {}))) for diagnosis in guarded]
+    found = [(d, _doubtful(d, dict(options or {}))) for d in map(_with_checksum, guarded)]
     if not found or not (any(items for _d, items in found) or read_review(model).items):
         return []
     with editing(model) as review:
@@ -35,7 +37,13 @@ def enqueue(
             by_session.setdefault(item.session, []).append(item)
         for diagnosis, items in found:
             own = by_session.setdefault(_session_of(diagnosis), [])
-            own[:] = _merged(review, own, items, diagnosis.windows)
+            same, earlier = _parted(model, review, own, diagnosis)
+            merged_items = _merged(review, same, items, diagnosis.windows)
+            own[:] = earlier + merged_items
+            if merged_items:
+                captures.keep_copy(model, merged_items[0])
+            elif same:
+                captures.drop_copy(model, same[0])
         merged = (item for own in by_session.values() for item in own)
         review.items = sorted(merged, key=lambda item: item.number)
     return [item for item in review.items if item.number > last]
@@ -96,11 +104,14 @@ def _decide(
     model: Path, numbers: Sequence[int], status: Status, label_of: Callable[[Review, Item], str]
 ) -> Review:
     with editing(model) as review:
-        items = {item.number: item for item in review.items}
+        items, checked = {item.number: item for item in review.items}, set()
         for number in numbers:
             if number not in items:
                 raise UserError(_("The queue has no capture {number}.").format(number=number))
             item = items[number]
+            if status == "approved" and (item.session, item.checksum) not in checked:
+                captures.as_diagnosed(model, review, item)
+                checked.add((item.session, item.checksum))
             item.label, item.status = label_of(review, item), status
             if status == "approved" and item.addition() in review.in_use.learnt:
                 item.status = "learnt"
@@ -123,6 +134,31 @@ def _session_of(diagnosis: Diagnosis) -> str:
     return str(Path(diagnosis.session).resolve())
 
 
+def _with_checksum(diagnosis: Diagnosis) -> Diagnosis:
+    checksum = diagnosis.checksum or captures.capture_checksum(Path(diagnosis.session))
+    return diagnosis.model_copy(update={"checksum": checksum})
+
+
+def _parted(
+    model: Path, review: Review, items: list[Item], diagnosis: Diagnosis
+) -> tuple[list[Item], list[Item]]:
+    """A path's items that are of the signal just diagnosed, and those of what it held before.
+
+    One of the latter that waits, but can no longer be shown, is dropped.
+    """
+    same, earlier = [], []
+    for item in items:
+        is_same = item.checksum == diagnosis.checksum
+        if item.checksum is None:
+            with suppress(UserError):
+                is_same = bool(captures.as_diagnosed(model, review, item))
+        if is_same:
+            same.append(item)
+        elif item.status != "waiting" or captures.has_copy(model, item):
+            earlier.append(item)
+    return same, earlier
+
+
 def _doubtful(diagnosis: Diagnosis, options: dict[str, Any]) -> list[Item]:
     items, session, now = [], _session_of(diagnosis), datetime.now().astimezone()
     for kind, windows in _spells(diagnosis.windows):
@@ -137,6 +173,7 @@ def _doubtful(diagnosis: Diagnosis, options: dict[str, Any]) -> list[Item]:
                 end_s=windows[-1].end_s,
                 label=suggested,
                 options=options,
+                checksum=diagnosis.checksum,
                 kind=kind[0],
                 suggested=suggested,
                 windows=len(windows),
@@ -163,7 +200,7 @@ def _merged(
     known = {(item.start_s, item.end_s, item.kind, item.suggested): item for item in waiting}
     candidates = [
         *(i for i in waiting if i.end_s <= windows[0].start_s or i.start_s >= windows[-1].end_s),
-        *(item for item in new if not any(map(item.overlaps, decided))),
+        *(i for i in new if not any(map(i.shares_time, decided))),
     ]
     candidates.sort(key=lambda i: (i.kind == "unknown", i.windows, i.novelty or 0), reverse=True)
     kept = sorted(candidates[:MOST_FROM_A_SESSION], key=lambda item: item.start_s)

@@ -32,8 +32,11 @@ class Item(Addition):
         return Addition(**self.model_dump(include=set(Addition.model_fields)))
 
     def overlaps(self, other: Addition) -> bool:
-        shared_s = min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
-        return self.session == other.session and shared_s > 1e-6
+        is_same = (self.session, self.checksum) == (other.session, other.checksum)
+        return is_same and self.shares_time(other)
+
+    def shares_time(self, other: Addition) -> bool:
+        return min(self.end_s, other.end_s) - max(self.start_s, other.start_s) > 1e-6
 
 
 class Score(BaseModel):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from acquisition.sessions.origins import origins_of
-from acquisition.sessions.session import is_session, load_metadata
+from acquisition.sessions.origins import Runs, origins_of
 from analysis import model_store
 from analysis.assessment import assess, assess_and_keep, cases_to_test, kept_assessment
 from analysis.cases import expand
 from analysis.results import Addition, ModelCard
-from analysis.review.records import Comparison, Score, Version
+from analysis.review.captures import as_diagnosed
+from analysis.review.records import Comparison, Review, Score, Version
 from analysis.review.store import editing, next_number, read_review, version_path
 from analysis.shelf import absent_sessions, is_here, learnt_by
 from analysis.study import Study
@@ -36,15 +36,18 @@ def make_version(model: Path, test: Sequence[Path] = (), progress: Progress = SI
     if additions == old.additions:
         raise UserError(_("Nothing new has been approved. Decide on some captures first."))
     model_store.check_destination(version_path(model, next_number(review)))
-    untouched = _untouched(test, old, additions) if test else []
+    approved = _located(model, review, additions)
+    untouched = _untouched(test, old, approved) if test else []
     before = assess(old_path, untouched, progress.part(0, 0.05)) if test else None
 
     study = _study(old, progress.part(0.05, 0.25))
-    card, fitted = study.train(progress.part(0.25, 0.65), additions)
+    card, fitted = study.train(progress.part(0.25, 0.65), approved)
+    card.additions = additions
+    _located(model, review, additions)  # Or one may have changed while it was being read.
     comparisons, notes = [], []
     if card.evaluation:
         # Scored again, since the sessions' labels may have been edited since it was trained.
-        earlier = study.score(progress.part(0.65, 0.95), old.additions)
+        earlier = study.score(progress.part(0.65, 0.95), _still_here(model, review, old.additions))
         protocol = _("On the training sessions, each judged by models that never saw it.")
         comparisons.append(
             Comparison(
@@ -106,7 +109,8 @@ def make_tested_version(model: Path, others: list[Path], progress: Progress = SI
     kept = kept_assessment(old_path, old)
     tested = [Path(d.session) for d in kept.diagnoses if is_here(d.session)] if kept else []
     with suppress(UserError):
-        untouched = _untouched([*tested, *others], old, read_review(model).additions)
+        review = read_review(model)
+        untouched = _untouched([*tested, *others], old, _located(model, review, review.additions))
         test = [case.path for case in cases_to_test(old, untouched)[0]]
     version = make_version(model, test, progress.part(0, 0.95))
     if tested:
@@ -145,13 +149,25 @@ def _study(card: ModelCard, progress: Progress) -> Study:
     return Study(card.engine, sessions, card.target, card.settings, card.hold_out, progress)
 
 
-def _untouched(test: Sequence[Path], old: ModelCard, additions: list[Addition]) -> list[Path]:
-    def origins(path: Path) -> set[str]:
-        return origins_of(path, load_metadata(path) if is_session(path) else None)
+def _located(model: Path, review: Review, additions: list[Addition]) -> list[Addition]:
+    """Each with the path at which its signal is as it was approved."""
+    captures = {(one.session, one.checksum): one for one in additions}
+    paths = {key: str(as_diagnosed(model, review, one)) for key, one in captures.items()}
+    return [a.model_copy(update={"session": paths[a.session, a.checksum]}) for a in additions]
 
-    learnt = [*old.sessions, *(addition.session for addition in old.additions + additions)]
-    touched = {origin for session in set(learnt) for origin in origins(Path(session))}
-    was_learnt = learnt_by(old, or_approved=True)
-    if untouched := [p for p in expand(test) if not origins(p) & touched and not was_learnt(p)]:
+
+def _still_here(model: Path, review: Review, additions: list[Addition]) -> list[Addition]:
+    """A capture that was rejected because it is lost must not stand in the way."""
+    found = []
+    for addition in additions:
+        with suppress(UserError):
+            found += _located(model, review, [addition])
+    return found
+
+
+def _untouched(test: Sequence[Path], old: ModelCard, additions: list[Addition]) -> list[Path]:
+    approved = Runs(origins_of(Path(path)) for path in {one.session for one in additions})
+    was_learnt = learnt_by(old)
+    if untouched := [p for p in expand(test) if not (was_learnt(p) or origins_of(p) in approved)]:
         return untouched
     raise UserError(_("The model learns from all these sessions. Name others to test on."))

@@ -111,7 +111,7 @@ class DiagnosisView(QWidget):
         remarks = [sentence(diagnosis.reason)]
         if diagnosis.simulated:
             remarks.append(_("Simulated data."))
-        if self._card and learnt_by(self._card)(Path(diagnosis.session)):
+        if self._card and learnt_by(self._card, at_once=True)(Path(diagnosis.session)):
             remarks.append(_("The model was trained on this session."))
         self.report.setEnabled(True)
         self.verdict.setText(shown(diagnosis.verdict))

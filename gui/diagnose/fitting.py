@@ -17,12 +17,14 @@ def fitting(card: ModelCard, entries: Iterable[Entry]) -> dict[Path, Metadata]:
     return {
         entry.path: data
         for entry in entries
-        if (data := entry.metadata) and not entry.is_recording and _fits(card, data)
+        if (data := entry.metadata)
+        and not (entry.is_recording or data.is_set_aside)
+        and _fits(card, data)
     }
 
 
 def unlearnt(card: ModelCard, sessions: Iterable[Path]) -> list[Path]:
-    return list(filterfalse(learnt_by(card), sessions))
+    return list(filterfalse(learnt_by(card, at_once=True), sessions))
 
 
 def _fits(card: ModelCard, data: Metadata) -> bool:

@@ -39,7 +39,7 @@ class NamedModel:
     def cautions(self, sessions: Sequence[Path]) -> list[Block]:
         """What a reader must know before trusting its verdicts on these sessions."""
         cautions = []
-        if count := sum(map(learnt_by(self.card, or_approved=True), sessions)):
+        if count := sum(map(learnt_by(self.card), sessions)):
             text = _("The model was trained on this run, so these verdicts are no test of it.")
             if len(sessions) > 1:
                 text = ngettext(

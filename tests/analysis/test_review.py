@@ -158,14 +158,17 @@ def test_a_cancelled_or_overtaken_version_leaves_nothing(model):
     assert list(model.parent.glob("*.rigmodel")) == [model]
 
 
-def test_a_capture_in_a_plain_file_can_be_learnt_while_it_lasts(model, tmp_path):
+def test_a_capture_in_a_plain_file_can_be_learnt_while_it_or_its_copy_lasts(model, tmp_path):
     np.savetxt(file := tmp_path / "worn.csv", pressure(WORN, 1, 2.0), header="P", comments="")
     diagnose(model, [file], ImportOptions(rate_hz=1000))
     queue.name_state(model, [5], WORN)
     assert make_version(model).learnt[0].end_s == 2
     file.unlink()
     queue.relabel(model, [1], WORN)
-    with pytest.raises(UserError, match=r"worn\.csv cannot be learnt"):
+    assert len(make_version(model).learnt) == 2
+    shutil.rmtree(tmp_path / "rail.review" / "captures")
+    queue.relabel(model, [2], WORN)
+    with pytest.raises(UserError, match=r"worn\.csv is missing"):
         make_version(model)
 
 
