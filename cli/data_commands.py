@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -10,9 +10,13 @@ from cli import options
 from cli.console import Commands, print_json, print_table, progress_bar, warn
 from resources.messages import UserError, _, ngettext
 
+if TYPE_CHECKING:
+    from acquisition.formats.options import ImportOptions
+
 _LISTED_GAPS = 20
 
 
+@options.reads_files()
 def record(
     rig: Annotated[
         str,
@@ -37,10 +41,8 @@ def record(
         list[str] | None,
         Option(metavar="VERDICT", help=_("A verdict of --model that raises an alarm.")),
     ] = None,
-    rate: options.Rate = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
     from acquisition.recording import headless
@@ -56,7 +58,7 @@ def record(
     if seconds is not None and not seconds > 0:
         raise UserError(_("--seconds must be more than zero."))
     order = StartRun(out.absolute(), name, options.pairs(tag, "--tag"), seconds)
-    chosen = find_rig(rig, options.import_options(rate, encoding, date_order, decimal), speed)
+    chosen = find_rig(rig, reading, speed)
     chosen = chosen.watched_by(
         [AttachedModel(file=str(file.absolute()), alarm_on=alarm_on or []) for file in model or []]
     )
@@ -95,30 +97,38 @@ def simulate(
         print(text.format(count=len(sessions), library=out))
 
 
+@options.reads_files()
 def import_(
     out: options.Library,
-    files: Annotated[list[Path] | None, Argument(metavar="FILE...", show_default=False)] = None,
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="PATH...", help=_("Files, or folders to search."), show_default=False),
+    ] = None,
     manifest: Annotated[
         Path | None, Option(metavar="CSV", help=_("A table with a row for each session."))
     ] = None,
     tag: options.Tags = None,
-    rate: options.Rate = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    decimal: options.Decimal = None,
+    pattern: Annotated[
+        str,
+        Option(
+            metavar="TEXT",
+            help=_("Take tags from the names of folders and files, as in {example}").format(
+                example="{fault}/{load}hp_{trial}"
+            ),
+            show_default=False,
+        ),
+    ] = "",
+    *,
+    reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
-    from acquisition.formats.importing import import_files, import_manifest
+    from acquisition.formats.importing import import_paths
 
     if bool(files) == bool(manifest):
         raise UserError(_("Name either the files to import, or --manifest."))
-    chosen = options.import_options(rate, encoding, date_order, decimal)
     tags, library = options.pairs(tag, "--tag"), out.absolute()
     with progress_bar() as progress:
-        if manifest:
-            result = import_manifest(manifest, library, chosen, tags, progress)
-        else:
-            result = import_files(files or [], library, chosen, tags, progress)
+        result = import_paths(files or [], library, reading, tags, pattern, progress, manifest)
     for note in result.notes:
         warn(note)
     for failure in result.failures:
@@ -136,12 +146,11 @@ def import_(
         raise Exit(1)
 
 
+@options.reads_files()
 def info(
     path: Annotated[Path, Argument(help=_("A session, or an importable file."))],
-    rate: options.Rate = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
     from acquisition.formats import open_recording
@@ -150,9 +159,8 @@ def info(
     from acquisition.sessions.survey import survey
     from cli.live_verdicts import as_json, print_stored
 
-    chosen = options.import_options(rate, encoding, date_order, decimal)
     with progress_bar() as progress:
-        recording = open_recording(path, chosen, progress.part(0, 0.5))
+        recording = open_recording(path, reading, progress.part(0, 0.5))
         found = survey(recording, progress.part(0.5, 1))
     metadata = recording.metadata
     if json:

@@ -15,6 +15,7 @@ from resources.messages import UserError, _
 from resources.progress import compiling_text
 
 if TYPE_CHECKING:
+    from acquisition.formats.options import ImportOptions
     from analysis.results import Evaluation, Matrix
 
 Engine = Annotated[str, Argument(help=_("The method of diagnosis, such as temporal-rules."))]
@@ -104,15 +105,14 @@ def evaluate(
         _print_evaluation(evaluation)
 
 
+@options.reads_files()
 def diagnose(
     model: Annotated[Path, Argument(help=_("A model file."))],
     paths: Annotated[
         list[Path], Argument(metavar="PATH...", help=_("Sessions, libraries or importable files."))
     ],
-    rate: options.Rate = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: ImportOptions,
     out: Annotated[
         Path | None, Option(metavar="FILE", help=_("Write the table to .csv or .xlsx as well."))
     ] = None,
@@ -122,7 +122,6 @@ def diagnose(
     from analysis.batch.judging import diagnose_each
     from analysis.batch.runs import Run, export_runs
 
-    chosen = options.import_options(rate, encoding, date_order, decimal)
     paths, runs = [path.absolute() for path in paths], list[Run]()
     if out is not None:
         check_sheet_path(out)
@@ -131,7 +130,7 @@ def diagnose(
     # Windows are not held in memory, and none is printed unless all goes well.
     with TemporaryFile("w+", encoding="ascii") as spool:
         with progress_bar() as progress:
-            for diagnosis in diagnose_each(model, paths, chosen, progress):
+            for diagnosis in diagnose_each(model, paths, reading, progress):
                 if json:
                     text = dumps(diagnosis.model_dump(mode="json"), allow_nan=False)
                     spool.write((", " if runs else "[") + text)

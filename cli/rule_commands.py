@@ -13,6 +13,7 @@ from cli.console import Commands, print_table, progress_bar
 from resources.messages import UserError, _
 
 if TYPE_CHECKING:
+    from acquisition.formats.options import ImportOptions
     from analysis.quality.rules import MinedRules
 
 _SHOWN = 30
@@ -39,6 +40,7 @@ Sheet = Annotated[str | None, _option("NAME", _("An Excel sheet; by default the 
 Names = list[str] | None
 
 
+@options.reads_files("encoding", "decimal")
 def mine(
     path: TablePath,
     min_support: Annotated[
@@ -71,8 +73,8 @@ def mine(
         Names, _option("K=V", _("A setting, such as max_conditions=4; repeatable."), "--set")
     ] = None,
     sheet: Sheet = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
     from analysis.model_store import check_destination
@@ -99,7 +101,6 @@ def mine(
     if out:
         check_destination(out)
     with progress_bar() as progress:
-        reading = options.import_options(None, encoding, None, decimal)
         table = open_table(path, reading, sheet, progress.part(0, 0.3))
         rules = mining.mine(table, chosen, given, progress.part(0.3, 0.8))
         notes = list(rules.notes)
@@ -127,6 +128,7 @@ def mine(
         print(*notes, sep="\n")
 
 
+@options.reads_files("encoding", "decimal")
 def flag(
     model: Annotated[Path, Argument(help=_('Rules stored by "mine --out".'))],
     path: TablePath,
@@ -134,8 +136,8 @@ def flag(
         Path | None, _option("FILE", _("Write every row with its flag to .csv or .xlsx."))
     ] = None,
     sheet: Sheet = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
+    *,
+    reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
     from analysis.quality.flags import check_export, export_flags, flag_rows
@@ -146,7 +148,6 @@ def flag(
         check_export(export, path)
     rules = load_rules(model)
     with progress_bar() as progress:
-        reading = options.import_options(None, encoding, None, decimal)
         table = open_table(path, reading, sheet, progress.part(0, 0.4))
         flags = flag_rows(rules, table, progress.part(0.4, 0.6))
         if export:

@@ -103,8 +103,8 @@ class Intake(QObject):
                 self.dialog.add(outcome.result.items)
 
         shell.banners.clear(_TOPIC)
-        arguments = {"paths": paths, "options": options}
-        self._start(_("Looking for files"), "preview:find_items", arguments, ended)
+        arguments = {"paths": paths, "options": options, "library": shell.library.folder}
+        self._start(_("Looking for files"), "finding:find_items", arguments, ended)
 
     def import_items(self, items: list[Item], tags: dict[str, str]) -> None:
         shell = self._shell

@@ -1,5 +1,6 @@
 """Files that people already have. A new format is one module, and one row in `FORMATS`."""
 
+import re
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -32,6 +33,15 @@ FORMATS = {
 }
 MAX_FILE_BYTES = 8_000_000_000
 MAX_CHANNELS = 4096
+# How files begin that other programs save under suffixes of their own, such as INCA's ".dat".
+_SIGNATURES = {
+    rb"MDF {5}\d|UnFinMF ": ".mdf",
+    rb"TDSm": ".tdms",
+    rb"MATLAB \d\.\d MAT-file": ".mat",
+    rb"\s* {4}-1 *\r?\n +\d+b?\s": ".uff",
+}
+_HEAD_BYTES = 4096
+_CONTROL_CODES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
 def open_recording(
@@ -50,15 +60,20 @@ def open_recording(
 
 def read_file(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     """The chosen channels of an importable file, from its first sample to its last."""
-    reader = FORMATS.get(path.suffix.lower())
+    from acquisition.formats.declaring import declared
+
+    return declared(_read_as_saved(path, options, progress), options)
+
+
+def _read_as_saved(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     if not path.is_file():
         problem = _("{path} does not exist, or is not a file.")
         if path.is_dir():
             problem = _("{path} is a folder. Choose the files in it.")
-    elif reader is None:
-        problem = _("{file} is not of a kind that Rigwatch reads. It reads {suffixes} files.")
     elif not (size := path.stat().st_size):
         problem = _("{file} is empty.")
+    elif not (reader := FORMATS.get(kind_of(path))):
+        problem = _("{file} is not of a kind that Rigwatch reads: a text table, or {suffixes}.")
     elif size > MAX_FILE_BYTES:
         problem = _("{file} is larger than {limit:g} GB. Split it into shorter runs.")
     else:
@@ -68,6 +83,18 @@ def read_file(path: Path, options: ImportOptions, progress: Progress) -> OpenedF
             path=path, file=path.name, suffixes=", ".join(FORMATS), limit=MAX_FILE_BYTES / 1e9
         )
     )
+
+
+def kind_of(path: Path) -> str:
+    """The suffix in `FORMATS` as which a file is read, by its own or by its contents; or ""."""
+    if (suffix := path.suffix.lower()) in FORMATS:
+        return suffix
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if kind := next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), None):
+        return kind
+    is_text = len(_CONTROL_CODES.findall(head)) <= len(head) / 50 and not head.startswith(b"%PDF")
+    return ".txt" if is_text or head.startswith((b"\xff\xfe", b"\xfe\xff")) else ""
 
 
 def check_channel_count(count: int, path: Path) -> None:

@@ -10,12 +10,15 @@ from typing import TypeVar
 
 from acquisition.formats import read_file
 from acquisition.formats.cutting import cut
+from acquisition.formats.file_tags import merged_tags
+from acquisition.formats.finding import Found, find_items
 from acquisition.formats.opened import OpenedFile
 from acquisition.formats.options import NO_OPTIONS, ImportOptions, Item, NeedsOption
+from acquisition.formats.tag_pattern import TagPattern, unfit_note, with_pattern_tags
 from acquisition.sessions.library import make_library, store_session
 from acquisition.sessions.streams import Block
 from resources.crew import Crew, usable_cores
-from resources.messages import _, explain
+from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Cancelled, Progress
 
 T = TypeVar("T")
@@ -28,7 +31,7 @@ _BATCH = 8
 
 @dataclass
 class Failure:
-    path: Path
+    path: Path | None
     message: str
     needs: str | None = None  # The option that would settle it.
     item: Item | None = None
@@ -39,6 +42,36 @@ class Imported:
     sessions: list[Path] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+def import_paths(
+    paths: list[Path],
+    library: Path,
+    options: ImportOptions = NO_OPTIONS,
+    tags: dict[str, str] | None = None,
+    pattern: str = "",
+    progress: Progress = SILENT,
+    manifest: Path | None = None,
+) -> Imported:
+    """One session for each data file among and within `paths`, or for each row of a manifest."""
+    from acquisition.formats.manifest import read_manifest  # Arrow is slow to import.
+
+    reading = TagPattern(pattern) if pattern else None
+    if manifest:
+        found = Found(read_manifest(manifest, options))
+    else:
+        found = find_items(paths, options, library, progress.part(0, 0))
+    items, notes = found.items, found.notes
+    if reading and items:
+        items, unfit = with_pattern_tags(items, reading, tags or {})
+        if len(unfit) == len({item.path for item in items}):
+            text = _("No file fits the pattern {pattern}, so none was imported. One is {file}")
+            raise UserError(text.format(pattern=pattern, file=reading.compared(unfit[0])))
+        notes += [unfit_note(reading, unfit)] if unfit else []
+    imported = import_items(items, library, tags, progress) if items else Imported()
+    imported.failures[:0] = [Failure(None, problem) for problem in found.problems]
+    imported.notes[:0] = notes
+    return imported
 
 
 def import_files(
@@ -90,11 +123,13 @@ def import_items(
     noted: dict[str, list[str]] = {}
     for item, result in zip(items, results, strict=True):
         if isinstance(result, Failure):
+            if item.name:  # The file's name alone does not say which it is.
+                result.message = f"{item.path.parent}: {result.message}"
             imported.failures.append(result)
             continue
         imported.sessions.append(result[0])
         for note in result[1]:
-            noted.setdefault(note, []).append(item.path.name)
+            noted.setdefault(note, []).append(item.name or item.path.name)
     for note, names in noted.items():
         where = _("{file} and {more} more") if len(names) > 1 else "{file}"
         imported.notes.append(f"{where.format(file=names[0], more=len(names) - 1)}: {note}")
@@ -179,7 +214,8 @@ def _store(
     start_s, end_s = item.options.start_s, item.options.end_s
     recording = cut(whole, start_s, end_s)
     metadata = recording.metadata
-    metadata.tags = metadata.tags | tags | item.tags
+    metadata.tags = merged_tags(metadata.tags, tags, item.tags)
+    metadata.name = item.name or metadata.name
     if start_s or end_s:
         metadata.name += f" {start_s or 0:g}-{end_s or whole.metadata.duration_s:g} s"
     activity = _("Storing {file}").format(file=item.path.name)

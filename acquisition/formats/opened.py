@@ -13,6 +13,7 @@ import numpy as np
 from acquisition.formats.clock import Clock
 from acquisition.formats.samples import Samples
 from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.no_value import without_codes
 from acquisition.sessions.recording import BLOCK_VALUES, Recording
 from acquisition.sessions.streams import Block, Channel, Stream
 
@@ -89,8 +90,7 @@ class OpenedFile(Recording):
             stop = min(group.row_at(end_s), group.samples.count)
             for start in range(group.row_at(start_s), stop, step):
                 rows = slice(start, min(start + step, stop))
-                values = group.samples.read(rows.start, rows.stop)
-                values[np.isinf(values)] = np.nan
+                values = without_codes(group.samples.read(rows.start, rows.stop))
                 if clock.times_s is not None:
                     yield Block(number, values, start, clock.times_s[rows] + group.start_s)
                 elif clock.indexes is not None:

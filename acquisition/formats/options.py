@@ -59,6 +59,7 @@ class Item:
     path: Path
     options: ImportOptions
     tags: dict[str, str]
+    name: str = ""  # Of the session, where the file's own name does not tell it from others.
 
 
 class NeedsOption(UserError):
