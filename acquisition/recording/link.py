@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from acquisition.recording.messages import SetCondition, SourceStatus
+from acquisition.sessions.no_value import without_codes
 from acquisition.sessions.streams import Block
-from acquisition.sources.device import Device, Misconfigured, RateChanged
+from acquisition.sources.device import Device, Misconfigured, RateChanged, Silent
 from acquisition.sources.source import Source
-from resources.messages import UserError, _, explain
+from resources.messages import _, explain
 
 _RETRY_AFTER_S = 0.5
 _FILTER_LAG_SAMPLES = 20
+_START_S, _LONGEST_START_S = 15.0, 120.0
 
 
 def silence_limit_s(source: Source) -> float:
@@ -34,6 +37,7 @@ class Link:
         self._is_open = False
         self._retry_at_s = self._heard_s = 0.0
         self._rejected_when_heard = 0
+        self._start_s, self._starting_until_s = _START_S, 0.0
         self._acted_out: SetCondition | None = None
 
     @property
@@ -56,17 +60,20 @@ class Link:
                 blocks = (
                     self._read_device(self._device) if self._device else self._source.read(until_s)
                 )
+            except Silent as silence:
+                self._bear(silence)
             except Exception as error:
                 self.fail(error)
         if blocks:  # Only samples prove a device well. A dead one may open without complaint.
             self._state, self._problem = "live", ""
+            self._start_s, self._starting_until_s = _START_S, 0.0
         if self._device is None or self._state in ("failing", "refused"):
             self.complete_s = until_s
         else:
             for block in blocks:
                 self._ends_s[block.stream] = self._source.streams[block.stream].span_of(block)[1]
             self.complete_s = max(min(self._ends_s), until_s - self._longest_lag_s)
-        return blocks
+        return [replace(block, values=without_codes(block.values)) for block in blocks]
 
     def fail(self, error: Exception) -> None:
         self.close()
@@ -80,10 +87,21 @@ class Link:
         if self._device is not None:
             self._device.close()
 
+    def _bear(self, silence: Silent) -> None:
+        """Say so at once, but do not reopen a board that may still be starting."""
+        if (self._device and self._device.listens) or self._clock() < self._starting_until_s:
+            self._state, self._problem = "failing", str(silence)
+            return
+        if self._starting_until_s:
+            self._start_s = min(2 * self._start_s, _LONGEST_START_S)
+        self.fail(silence)
+
     def _read_device(self, device: Device) -> list[Block]:
         if not self._is_open:
             device.open(self._clock)
             self._is_open, self._heard_s = True, self._clock()
+            if device.resets_on_opening:
+                self._starting_until_s = self._heard_s + self._start_s
             self.wants_rebuilding = device.simulated != self._was_simulated
             self._rejected_when_heard = device.rejected
         if blocks := device.read(self._clock()):
@@ -92,8 +110,5 @@ class Link:
             problem = _("Nothing has arrived for {seconds:g} s. Check its power and cable.")
             if device.rejected > self._rejected_when_heard:
                 problem = _("What arrives does not fit its settings. The latest: {text}")
-            problem = problem.format(seconds=limit_s, text=device.last_rejected)
-            if not device.listens:
-                raise UserError(problem)
-            self._state, self._problem = "failing", problem
+            raise Silent(problem.format(seconds=limit_s, text=device.last_rejected))
         return blocks

@@ -28,6 +28,10 @@ class Misconfigured(UserError):
     """Trying again cannot help: a setting is wrong, or a driver is missing."""
 
 
+class Silent(UserError):
+    """The connection stands, but nothing usable comes over it. It may still be read."""
+
+
 class RateChanged(UserError):
     """The device turned out to run at another rate. Building the source anew will take it up."""
 
@@ -55,6 +59,7 @@ class Device(Source):
     settings: DeviceSettings
     title: str  # Such as "Serial COM3", or the name that the user gave.
     listens: bool = False  # It waits for a sender, so silence is no reason to close it.
+    resets_on_opening: bool = False  # It may, so it is given time to start before it is reopened.
     rejected: int = 0  # Lines, frames or replies that were not stored, since it was built.
     last_rejected: str = ""  # The latest of them, shortened and printable, and why.
 

@@ -17,6 +17,7 @@ from resources.messages import UserError
 
 class GpsSource(Instrument):
     settings_class = GpsSettings
+    resets_on_opening = True
     settings: GpsSettings
 
     def __init__(self, settings: GpsSettings) -> None:

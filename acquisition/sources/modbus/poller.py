@@ -13,7 +13,7 @@ from pymodbus.pdu import ModbusPdu, PDUexception
 
 from acquisition.sessions.streams import Block
 from acquisition.sources.decoding.instrument import Instrument
-from acquisition.sources.device import Misconfigured
+from acquisition.sources.device import Misconfigured, Silent
 from acquisition.sources.modbus.requests import Request, plan_requests
 from acquisition.sources.modbus.settings import ModbusSettings
 from resources.messages import UserError, _
@@ -65,7 +65,7 @@ class Poller(Instrument):
             self._reject(b"", problem)
             self._misses += 1
             if self._misses >= _MISSES_TO_GIVE_UP:
-                raise UserError(problem) from None
+                raise Silent(problem) from None
             return []
 
     def raw_limits(self, channel: str) -> tuple[float, float] | None:

@@ -22,6 +22,7 @@ class ModbusRtuSource(Poller):
     """
 
     settings_class = ModbusRtuSettings
+    resets_on_opening = True
     settings: ModbusRtuSettings
 
     def __init__(self, settings: ModbusRtuSettings) -> None:

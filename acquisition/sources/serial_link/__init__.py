@@ -10,6 +10,7 @@ from resources.messages import _
 
 class SerialSource(DecodedSource):
     settings_class = SerialSettings
+    resets_on_opening = True
     _joins_mid_stream = True
 
     def __init__(self, settings: SerialSettings) -> None:
