@@ -64,7 +64,7 @@ def origins_of(
         metadata = metadata or describe(path)
     except UserError, OSError:
         return set()
-    return {*lineage_of(path, metadata, describe), *_marks_of(path, metadata, at_once)}
+    return {*_described(path, metadata, describe), *_marks_of(path, metadata, at_once)}
 
 
 def run_numbers(origins: Sequence[set[str]]) -> list[int]:
@@ -102,16 +102,9 @@ class Runs:
         return run_numbers([origins, near])[1] == 0
 
 
-def lineage_of(path: Path, metadata: Metadata, describe: _Describe = load_metadata) -> list[str]:
+def lineage_of(path: Path, metadata: Metadata) -> list[str]:
     """The origins that go with a recording's samples into an export or a replay."""
-    source = metadata.source_file
-    found = {origin_from(metadata.stored_at.isoformat(), source), *metadata.lineage}
-    if source and not metadata.lineage:  # Format 1 names only the path that it came from.
-        original = _original(path, metadata, source, describe)
-        found.update(
-            lineage_of(*original, describe) if original else [_claim_of(path, metadata, source)]
-        )
-    return sorted(found)
+    return sorted({*_described(path, metadata, load_metadata), *_as_imported(path, metadata)})
 
 
 def file_lineage(file: Path) -> list[str]:
@@ -139,6 +132,15 @@ def _content(file: Path) -> str:
     return quick_sha256(file)[:16]
 
 
+def _described(path: Path, metadata: Metadata, describe: _Describe) -> set[str]:
+    source = metadata.source_file
+    found = {origin_from(metadata.stored_at.isoformat(), source), *metadata.lineage}
+    if source and not metadata.lineage:  # Format 1 names only the path that it came from.
+        original = _original(path, metadata, source, describe)
+        found |= _described(*original, describe) if original else {_claim(source)}
+    return found
+
+
 def _original(
     path: Path, metadata: Metadata, source: str, describe: _Describe
 ) -> tuple[Path, Metadata] | None:
@@ -161,13 +163,15 @@ def _claim(source: str, reading: str = "", content: str = "") -> str:
     return f"{origin_from(source)}/{reading}/{content}"
 
 
-def _claim_of(path: Path, metadata: Metadata, source: str) -> str:
-    # Its name tells its stretch, unless it has been changed.
-    is_as_imported = metadata.name.startswith(PureWindowsPath(source).stem)
-    if metadata.origin != "imported" or not is_as_imported or not (mark := quick_mark(path)):
-        return _claim(source)
+def _as_imported(path: Path, metadata: Metadata) -> list[str]:
+    """What an import stored, which is all that can be compared with a session of format 1."""
+    source = metadata.source_file
+    if metadata.origin != "imported" or not source or not (mark := quick_mark(path)):
+        return []
+    if not metadata.name.startswith(PureWindowsPath(source).stem):
+        return [mark]  # Its name told its stretch, but has been changed.
     channels = [(s.rate_hz, [channel.name for channel in s.channels]) for s in metadata.streams]
-    return _claim(source, origin_from(metadata.name, channels), mark[:16])
+    return [mark, _claim(source, origin_from(metadata.name, channels), mark[:16])]
 
 
 def _key(origin: str) -> str:
@@ -194,12 +198,9 @@ def _marks_of(path: Path, metadata: Metadata, at_once: bool) -> list[str]:
             if at_once:
                 return []
             try:
-                marks = sample_marks(Session(path))
+                marks = sample_marks(Session(path)) + _as_imported(path, metadata)
             except UserError, OSError:
                 return []
-            if metadata.origin == "imported" and (source := metadata.source_file):
-                # Sessions of format 1 have only these to compare with.
-                marks += filter(None, [_claim_of(path, metadata, source), quick_mark(path)])
             _remember(key, marks)
         _marks[key] = marks
     return _marks[key]
