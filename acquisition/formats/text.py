@@ -12,6 +12,7 @@ _HEAD_BYTES = 4096
 _READERS = {
     rb"\A\W*LabVIEW Measurement": "acquisition.formats.lvm:read_lvm",
     rb"\$[A-Z]{2}(?:RMC|GGA|VTG|GSV),": "acquisition.formats.nmea.log:read_nmea",
+    rb"\A\W*time \(s\)[,;].*label": "acquisition.formats.label_columns:read_labelled_table",
     b"": "acquisition.formats.tables.reader:read_table",
 }
 

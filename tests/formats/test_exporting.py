@@ -18,6 +18,7 @@ from acquisition.formats import mat_variables, open_recording
 from acquisition.formats.export import WRITERS, ExportOptions, excel, mat
 from acquisition.formats.export.exporting import export_session, export_sessions
 from acquisition.formats.importing import import_files
+from acquisition.formats.options import ImportOptions
 from acquisition.sessions.library import edit_session, store_session
 from acquisition.sessions.metadata import Correction, Label, Marker, Metadata
 from acquisition.sessions.session import Session
@@ -65,6 +66,64 @@ def session(tmp_path):
         markers=[Marker(time_s=2.5, text="@jam")],
     )
     return store_session(tmp_path / "library", metadata, blocks)
+
+
+@pytest.mark.parametrize("decimal", ".,")
+@pytest.mark.parametrize("rate_hz", [None, 100])
+def test_labels_come_back_from_csv(session, tmp_path, decimal, rate_hz):
+    options = ExportOptions(decimal=decimal, rate_hz=rate_hz, start_s=2)
+    [file] = export_session(session, tmp_path / "run.csv", options).files
+    again = open_recording(file).metadata
+    assert again.labels == [
+        Label(label=FORMULA, start_s=0, end_s=1),
+        Label(label="2", start_s=1, end_s=6),
+    ]
+    assert not any("label" in note for note in again.notes)
+
+
+def labelled_file(tmp_path, names):
+    stream = Stream(name="card", rate_hz=10, channels=channels(("torque", "N·m")))
+    labels = [Label(label=name, start_s=k, end_s=k + 1) for k, name in enumerate(names) if name]
+    metadata = Metadata(name="run", origin="recorded", streams=[stream], labels=labels)
+    values = np.random.default_rng(0).normal(size=(1, 10 * len(names)))
+    stored = store_session(tmp_path / "library", metadata, [Block(0, values)])
+    return export_session(stored, tmp_path / "run.csv").files[0], labels
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["normal", "severe", "normal"],
+        ["", "堵塞", "", "exclude"],
+        ["on", "off"],
+        ["true", "false"],
+        ["9 km/h", "11 km/h"],
+        ["0x10", "0x11"],
+        ["nan", "0", "1"],
+        ["'tis", "-", 'a "b", c'],
+    ],
+)
+def test_labels_in_csv_are_never_taken_for_values(tmp_path, names):
+    file, labels = labelled_file(tmp_path, names)
+    again = open_recording(file).metadata
+    assert (again.labels, again.notes) == (labels, [])
+    assert again.channels == list(channels(("torque", "N·m")))
+
+
+def test_labels_from_csv_follow_a_cut(tmp_path):
+    file, _labels = labelled_file(tmp_path, ["a", "b", "c"])
+    labels = open_recording(file, ImportOptions(start_s=1.5)).metadata.labels
+    assert [(x.label, x.start_s, x.end_s) for x in labels] == [("b", 0, 0.5), ("c", 0.5, 1.5)]
+
+
+def test_a_column_of_numbers_called_label_stays_a_channel(tmp_path):
+    rows = "".join(f"{k / 10},{k},{k // 5}\n" for k in range(10))
+    (file := tmp_path / "logger.csv").write_text("time (s),torque,label\n" + rows, "utf-8")
+    metadata = open_recording(file).metadata
+    assert ([channel.name for channel in metadata.channels], metadata.labels) == (
+        ["torque", "label"],
+        [],
+    )
 
 
 def samples_of(recording, *stretch_s):
