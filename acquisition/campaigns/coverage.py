@@ -50,9 +50,17 @@ def tag_names(entries: Iterable[Entry], listed: Sequence[ListedRun] = ()) -> lis
 
 
 def coverage(
-    entries: Sequence[Entry], down: str, across: str, listed: Sequence[ListedRun] = ()
+    entries: Sequence[Entry],
+    down: str,
+    across: str,
+    listed: Sequence[ListedRun] = (),
+    *,
+    at_once: bool = False,
 ) -> Coverage:
-    """Runs that were set aside, and those still being recorded, do not count."""
+    """Runs that were set aside, and those still being recorded, do not count.
+
+    `at_once` reads no samples, so it knows a part of a run by them only once `runs_of` has.
+    """
     axes, unplaced = (_Axis(down), _Axis(across)), 0
     cells: dict[tuple[str, ...], Cell] = defaultdict(Cell)
 
@@ -63,7 +71,7 @@ def coverage(
         for cell in cells_of(item.run.tags, [step.level for step in item.run.steps]):
             cell.owed += [item.run] * item.is_owed
     # A session that is not counted may still be the link between two that are.
-    for entry, run in zip(entries, runs_of(entries, at_once=True), strict=True):
+    for entry, run in zip(entries, runs_of(entries, at_once=at_once), strict=True):
         data = entry.metadata
         if data is None or data.is_set_aside or entry.is_recording or data.duration_s <= 0:
             continue

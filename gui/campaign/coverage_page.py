@@ -3,8 +3,11 @@
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSpinBox, QStackedWidget, QTableView, QWidget
 
 from acquisition.campaigns.coverage import LABELS, Cell, Coverage, coverage, tag_names
+from acquisition.sessions.library import Entry
+from acquisition.sessions.origins import runs_of
 from acquisition.sessions.search import search
 from gui import widgets, wording
+from gui.background import Reader
 from gui.campaign.coverage_grid import CoverageGrid
 from gui.session_list import search_field
 from gui.shell import Shell
@@ -68,8 +71,12 @@ class CoveragePage(QWidget):
             lambda: (self.review if self._cell.runs else self.make_next).click()
         )
         self.sessions.opened.connect(self._review)
+        self._compared: list[Entry] = []
+        self._reader = Reader(self)
+        self._reader.done.connect(self.refresh)
 
     def refresh(self) -> None:
+        self._compare_samples()
         campaign, before = self._campaign, self._place()
         if self._was_rehearsal != campaign.is_rehearsal:
             self._was_rehearsal = campaign.is_rehearsal
@@ -83,7 +90,7 @@ class CoveragePage(QWidget):
         self._offer_axes(tag_names(entries, campaign.listed))
         try:
             axes = self.down.currentData(), self.across.currentData()
-            counted = coverage(entries, *axes, campaign.listed)
+            counted = coverage(entries, *axes, campaign.listed, at_once=True)
             text = _("Sessions cut or replayed from one recording count once; keep=no never.")
         except UserError as error:
             counted, text = Coverage([], [], {}, 0), str(error)
@@ -98,6 +105,13 @@ class CoveragePage(QWidget):
             place = counted.rows.index(before[0]), counted.columns.index(before[1])
             self.grid.setCurrentIndex(self.model.index(*place))
         self._show_cell()
+
+    def _compare_samples(self) -> None:
+        """Parts of one run that came in plain files are known only by their samples."""
+        if self.isVisible() and (entries := self._shell.library.entries) is not self._compared:
+            self._compared = entries
+            finished = [entry for entry in entries if not entry.is_recording]
+            self._reader.start(lambda progress: runs_of(finished, progress))
 
     def enable(self) -> None:
         self.make_next.setEnabled(bool(self._cell.owed) and not self._shell.bench.is_recording)
