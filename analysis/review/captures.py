@@ -8,12 +8,17 @@ from pathlib import Path
 
 from acquisition.sessions.atomic import replace_file
 from acquisition.sessions.checksum import quick_mark
+from acquisition.sessions.library import session_paths, store_session
 from acquisition.sessions.metadata import FILE_NAME
+from acquisition.sessions.origins import origin_from
+from acquisition.sessions.recalculation import recalculation_basis
 from acquisition.sessions.session import is_session, load_metadata
 from analysis.results import Addition
 from analysis.review.records import Review
 from analysis.review.store import review_folder
+from configs.settings import validate
 from resources.messages import UserError, _
+from resources.progress import SILENT, Progress
 
 _MOST_KEPT_BYTES = 50_000_000
 
@@ -29,7 +34,8 @@ def capture_checksum(path: Path) -> str | None:
         fixes = sorted((c.channel, c.scale, c.offset, c.unit) for c in data.corrections)
         # Stored samples never change, but another session may take this one's place.
         stored = data.lineage[:1] or data.stored_at.isoformat(), quick_mark(folder)
-        return hashlib.sha256(ascii((stored, fixes)).encode()).hexdigest()[:32]
+        values = stored, fixes, recalculation_basis(data)
+        return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
     except UserError, OSError:
         return None
 
@@ -74,6 +80,21 @@ def as_diagnosed(model: Path, review: Review, capture: Addition) -> Path:
     raise UserError(message.format(name=_folder(path).name))
 
 
+def to_show(model: Path, review: Review, capture: Addition, progress: Progress = SILENT) -> Path:
+    """As `as_diagnosed`, but a file that needs options, which viewers lack, becomes a session."""
+    from acquisition.formats import open_recording
+    from acquisition.formats.options import ImportOptions
+
+    path = as_diagnosed(model, review, capture)
+    if not capture.options or is_session(_folder(path)):
+        return path
+    library = _copy(model, capture).parent / origin_from(capture.options)
+    if library.is_dir() and (stored := session_paths(library)):
+        return stored[0]
+    recording = open_recording(path, validate(ImportOptions, capture.options, path.name), progress)
+    return store_session(library, recording.metadata, recording.blocks())
+
+
 def _found_at(review: Review, capture: Addition) -> datetime:
     found = (item.found_at for item in review.items if item.overlaps(capture))
     return min(found, default=review.in_use.trained_at)
@@ -89,8 +110,8 @@ def _is_later(path: Path, moment: datetime) -> bool:
 
 
 def _copy(model: Path, capture: Addition) -> Path:
-    # Named by a hash of its own, so that nothing in a queue's text can lead out of the folder.
-    key = hashlib.sha256(ascii((capture.session, capture.checksum)).encode()).hexdigest()[:16]
+    # Named by a hash, so that nothing in a queue's text can lead out of the folder.
+    key = origin_from(capture.session, capture.checksum)
     return review_folder(model) / "captures" / key / Path(capture.session).name
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from acquisition.sessions.metadata import sets_aside
 from analysis.classes import is_class
 from analysis.results import UNKNOWN, Diagnosis, WindowVerdict
 from analysis.review import captures
@@ -26,7 +27,8 @@ def enqueue(
 
     A stretch that was decided stays so. One that waits follows its latest diagnosis.
     """
-    guarded = [d for d in diagnoses if any(w.novelty is not None or _kind(w) for w in d.windows)]
+    kept = [d for d in diagnoses if not sets_aside(d.tags)]
+    guarded = [d for d in kept if any(w.novelty is not None or _kind(w) for w in d.windows)]
     found = [(d, _doubtful(d, dict(options or {}))) for d in map(_with_checksum, guarded)]
     if not found or not (any(items for _d, items in found) or read_review(model).items):
         return []

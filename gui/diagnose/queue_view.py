@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
 
 from analysis.results import ModelCard
 from analysis.review import queue
+from analysis.review.captures import to_show
 from analysis.review.records import Item, Review
 from analysis.review.store import read_review
 from gui import widgets, wording
@@ -96,6 +97,9 @@ class QueueView(QWidget):
         for reader in (self._reader, self._writer):
             reader.done.connect(self._show_review)
             reader.failed.connect(self._failed)
+        self._finder = Reader(self)
+        self._finder.done.connect(lambda stretch: self.preview.show_stretch(*stretch))
+        self._finder.failed.connect(self.preview.clear)
         self._decided: list[int] = []
         self.table.chosen.connect(self._show_item)
         self.table.selectionModel().selectionChanged.connect(self._enable)
@@ -114,6 +118,7 @@ class QueueView(QWidget):
     def show_model(self, path: Path, card: ModelCard) -> None:
         self._model, self.review = path, None
         self._writer.cancel()
+        self._finder.cancel()
         self.table.fill(_COLUMNS, [], 0)
         self.preview.show_model(card)
         self.versions.show_model(path, card)
@@ -183,6 +188,7 @@ class QueueView(QWidget):
             self.table.selectRow(row)
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         if not items:
+            self._finder.cancel()
             self.why.clear()
             self.preview.clear()
 
@@ -193,4 +199,7 @@ class QueueView(QWidget):
 
     def _show_item(self, item: Item) -> None:
         self.why.setText(" ".join([item.reason, _("Simulated data.") * item.simulated]))
-        self.preview.show_stretch(item.session, item.start_s, item.end_s)
+        self.preview.clear(_("Working…"))
+        if review := self.review:
+            model, stretch_s = self._model, (item.start_s, item.end_s)
+            self._finder.start(lambda p: (str(to_show(model, review, item, p)), *stretch_s))
