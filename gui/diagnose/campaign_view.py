@@ -23,6 +23,10 @@ from resources.messages import _
 _JOB, _EXPORT = "campaign diagnosis", "campaign table"
 
 
+def _name(run: Run) -> str:
+    return _("{name} (set aside)").format(name=run.name) if run.is_set_aside else run.name
+
+
 class CampaignView(QWidget):
     diagnosis_wanted = Signal(Path)
 
@@ -125,11 +129,14 @@ class CampaignView(QWidget):
             button.setEnabled(bool(runs))
         self.against.offer([(_("Time"), None), *((tag, tag) for tag in tags_of(runs))])
         if runs and self._card:
-            learnt = len(runs) - len(unlearnt(self._card, [Path(run.session) for run in runs]))
+            counted = [Path(run.session) for run in runs if not run.is_set_aside]
+            learnt = len(counted) - len(unlearnt(self._card, counted))
+            aside = _("Set aside, and counted nowhere: {count:,}.")
             lines = [
-                _("{sessions}.").format(sessions=wording.sessions(len(runs))),
+                _("{sessions}.").format(sessions=wording.sessions(len(counted))),
                 _("The model was trained on {count:,} of them.").format(count=learnt)
                 * bool(learnt),
+                aside.format(count=len(runs) - len(counted)) * (len(counted) < len(runs)),
                 _("Simulated data.") * any(run.simulated for run in runs),
                 _("Double-click a row to open its diagnosis."),
             ]
@@ -138,14 +145,15 @@ class CampaignView(QWidget):
 
     def _show_runs(self) -> None:
         runs, tag = self.runs, self.against.currentData()
-        groups, verdicts = grouped(runs, tag), verdicts_of(runs)
+        groups = grouped(runs, tag)
+        verdicts = verdicts_of([run for group in groups for run in group.runs])
         self.shares.show_groups(groups, verdicts)
         self.novelty.show_groups(groups)
         self.novelty.setVisible(bool(self.novelty.runs))
         self.legend.show_entries({v: Mark(0, 0, "", v, shape="s", size_px=10) for v in verdicts})
         share = _("Of its windows, those with this verdict")
         columns = [
-            Column(_("Session"), lambda run: run.name),
+            Column(_("Session"), _name),
             Column(tag, lambda run: run.tags.get(tag))
             if tag
             else Column(_("Time"), lambda run: run.time, "%Y-%m-%d %H:%M"),
