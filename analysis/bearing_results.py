@@ -8,7 +8,20 @@ if TYPE_CHECKING:
     import numpy as np
 
 Part = Literal["outer", "inner", "ball", "cage"]
-Showing = Literal["clear", "faint", "absent", "unresolved"]
+# The first three go by strength alone. "unresolved": the stretch is too short, or its rate too low.
+# The rest name what else explains a line; "shared" is one that fits two parts.
+Showing = Literal[
+    "clear",
+    "faint",
+    "absent",
+    "unresolved",
+    "shaft",
+    "mains",
+    "harmonic",
+    "ripple",
+    "beat",
+    "shared",
+]
 
 
 class Curve(BaseModel):
@@ -33,8 +46,8 @@ class FaultLine(BaseModel):
     order: float  # Times the shaft speed, from the geometry.
     expected_hz: float
     found_hz: float  # The best fit nearby, since rolling elements slip.
-    strength_db: float  # Over its harmonics. Noise alone reaches about 6 dB.
-    showing: Showing  # "unresolved": the stretch is too short, or its rate too low, to tell.
+    strength_db: float  # Over its harmonics, less a clear line's. Noise reaches about 6 dB.
+    showing: Showing
     harmonics: list[Peak]
     sidebands: list[Peak]  # Either side of `found_hz`, where the defect moves through the load.
 
@@ -50,7 +63,8 @@ class Indicators(BaseModel):
     peak: float
     crest_factor: float
     kurtosis: float  # 3 for noise.
-    velocity_rms_mm_s: float | None  # 10 to 1000 Hz. None unless the unit is one of motion.
+    velocity_band_hz: tuple[float, float] | None = None  # None unless the unit is one of motion.
+    velocity_rms_mm_s: float | None = None  # None too if the stretch is too short for that band.
 
 
 class Evidence(BaseModel):
@@ -66,8 +80,13 @@ class Evidence(BaseModel):
     envelope_spectrum: Curve | None = None  # At the mean speed, if the speed varied.
     rpm: float | None = None  # The mean.
     speed_followed: bool = False
+    speed_source: str = ""  # In words, as is the bearing's.
     bearing: str = ""
-    lines: list[FaultLine] = Field(default_factory=list)  # Empty without a bearing and a speed.
+    bearing_source: str = ""
+    is_silent: bool = (
+        False  # As from an unplugged sensor, so that its low figures are no good news.
+    )
+    lines: list[FaultLine] = Field(default_factory=list)  # Needs a bearing, a speed and a signal.
     suspect: Part | None = None  # The part whose line is strongest, if that is clear.
 
 

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from configs.settings import Settings, read_toml, validate
+from configs.settings import Settings, read_toml, suggest, validate
 from resources.messages import UserError, _
 
 _TYPED_ORDER = ("balls", "ball_mm", "pitch_mm", "angle_deg")
@@ -38,10 +38,10 @@ def find_bearing(text: str) -> Geometry | None:
     if not text.strip():
         return None
     if "=" in text:
-        return validate(Geometry, dict(re.findall(r"(\w+)\s*=\s*([^\s,;]*)", text)), _("Bearing"))
+        return _typed(text, dict(re.findall(r"(\w+)\s*=\s*([^\s,;]*)", text)))
     numbers = re.split(r"[\s,;，×]+", text.strip())
     if len(numbers) in (3, 4) and all(re.fullmatch(r"[\d.]+", number) for number in numbers):
-        return validate(Geometry, dict(zip(_TYPED_ORDER, numbers, strict=False)), _("Bearing"))
+        return _typed(text, dict(zip(_TYPED_ORDER, numbers, strict=False)))
     for name, geometry in catalogue().items():
         if re.search(rf"(?<!\d){name.replace('-', '[- ]?')}(?!\d)", text, re.IGNORECASE):
             return geometry
@@ -50,6 +50,22 @@ def find_bearing(text: str) -> Geometry | None:
         "balls, their diameter and the pitch diameter in mm, and any contact angle: 9, 7.94, 39.04"
     )
     raise UserError(message.format(name=text.strip(), names=", ".join(catalogue())))
+
+
+def _typed(text: str, values: dict[str, str]) -> Geometry:
+    try:
+        return Geometry.model_validate(values)
+    except ValidationError as error:
+        field = next(iter(error.errors()[0]["loc"]), "pitch_mm")
+    needs = {
+        "balls": _("The number of balls must be a whole number from 3 to 200."),
+        "ball_mm": _("The ball diameter must be a number of mm above 0."),
+        "pitch_mm": _("The ball diameter must be less than the pitch diameter, both in mm."),
+        "angle_deg": _("The contact angle must be from 0 to 90 degrees."),
+    }
+    need = needs.get(str(field), suggest(str(field), _TYPED_ORDER))
+    message = _('"{text}" is no bearing. {need} For example: 9, 7.94, 39.04')
+    raise UserError(message.format(text=text.strip(), need=need))
 
 
 def _known(text: str) -> str:

@@ -48,7 +48,6 @@ class Preferences(BaseModel):
     campaign: str = ""  # The run list that Record follows.
     campaign_from: int = 1  # Its next run is the first owed from this one on.
     campaign_rig: str = ""
-    bearing: str = ""  # Last typed for a session whose rig names none.
     cab_mode: bool = False
     is_welcomed: bool = False
     live_views: dict[str, LiveView] = Field(default_factory=dict)  # By the rig's name.

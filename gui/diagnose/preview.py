@@ -33,7 +33,7 @@ def absence(session: str) -> str:
 
 
 def adopt_model(evidence: EvidenceTool, card: ModelCard) -> None:
-    evidence.prefer_bearing(card.settings.get("bearing", ""))
+    evidence.offer_bearing(card.settings.get("bearing", ""))
     evidence.prefer_channel(card.channels[0].name)
 
 

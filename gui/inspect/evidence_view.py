@@ -1,7 +1,7 @@
 """Physical evidence as it is shown everywhere: the spectrum, the figures and the sentence."""
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
@@ -18,7 +18,7 @@ from gui.plots.envelope_plot import PART_HUES, EnvelopePlot
 from gui.plots.plot import with_unit
 from gui.plots.text import write
 from gui.tables import Column, Table
-from gui.theme import theme
+from gui.theme import font, theme
 from resources.messages import _
 
 _SHOWINGS = {
@@ -26,6 +26,12 @@ _SHOWINGS = {
     "faint": _("Faint"),
     "absent": _("Absent"),
     "unresolved": _("Cannot tell"),
+    "shaft": _("Shaft order"),
+    "mains": _("Mains hum"),
+    "harmonic": _("Other knock"),
+    "ripple": _("Ripple only"),
+    "beat": _("Tones' beat"),
+    "shared": _("Fits two parts"),
 }
 _TABLE_FROM_PX = 400  # In less height than this, the plot needs all the room.
 _BESIDE_FROM_PX, _WORDS_PX = 800, 380
@@ -47,8 +53,11 @@ class EvidenceView(QWidget):
         self.sentence = widgets.label(wrap=True)
         self.sentence.setContentsMargins(10, 0, 6, 3)
         self.sentence.setStyleSheet("font-size: 12px")
+        self.sources = widgets.label(role="muted", wrap=True)
+        self.sources.setContentsMargins(10, 0, 6, 3)
+        self.sources.setStyleSheet("font-size: 11px")
         self._words = widgets.panel(
-            widgets.column(self.figures, self.sentence, self.lines, spacing=2)
+            widgets.column(self.figures, self.sentence, self.sources, self.lines, spacing=2)
         )
         self._parts = widgets.column(self.plot, self._words, spacing=2, margin=2)
         self._parts.setStretch(0, 1)
@@ -76,12 +85,16 @@ class EvidenceView(QWidget):
         self.plot.redraw()
         self.figures.show_values(_figures(usable) if usable else {})
         self.sentence.setText(usable.sentence if usable else "")
+        self.sources.setText(_sources(usable) if usable else "")
+        self.sources.setVisible(bool(self.sources.text()))
+        self.dim(False)
         self.lines.refill(usable.lines if usable else [])
         self._arrange()
 
     def dim(self, is_stale: bool) -> None:
-        self.figures.setEnabled(not is_stale)
-        widgets.set_tone(self.sentence, "idle" if is_stale else "")
+        is_silent = bool(self.evidence and self.evidence.is_silent)
+        self.figures.setEnabled(not (is_stale or is_silent))
+        widgets.set_tone(self.sentence, "idle" if is_stale else "warning" if is_silent else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -127,9 +140,17 @@ class SpeedBox(QSpinBox):
         self.setSpecialValueText(_("Auto rpm"))
         self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.setAccessibleName(_("Shaft speed"))
-        tip = _("The shaft's speed. At 0 it comes from the speed channel, or else the rpm tag.")
+        tip = _("The shaft's speed, kept as a tag of this run. 0 takes the tag away.")
         self.setToolTip(widgets.tooltip(tip))
         self.setFixedWidth(88)
+
+    def show_rpm(self, rpm: int) -> None:
+        """Without passing for something that the user typed."""
+        with QSignalBlocker(self):
+            self.setValue(min(rpm, self.maximum()))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # A stray turn must not retag a run.
 
 
 class _Figures(QWidget):
@@ -143,22 +164,42 @@ class _Figures(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        width = min((self.width() - 10) / max(len(self.values), 1), 150)
+        small, large = QFontMetrics(font(11)), QFontMetrics(font(14, bold=True))
+        needs = [
+            max(small.horizontalAdvance(name), large.horizontalAdvance(value)) + 6
+            for name, value in self.values.items()
+        ]
+        left, stretch = 10.0, min((self.width() - 10) / max(sum(needs), 1), 1.8)
         ink = theme.colours.text if self.isEnabled() else theme.colours.faint
         with QPainter(self) as painter:
-            for index, (name, value) in enumerate(self.values.items()):
-                left = 10 + index * width
+            for need, (name, value) in zip(needs, self.values.items(), strict=True):
+                width = need * stretch
                 write(painter, QRectF(left, 0, width - 4, 14), name, 11, theme.colours.muted)
                 write(painter, QRectF(left, 14, width - 4, 20), value, 14, ink)
+                left += width
 
 
 def _figures(evidence: Evidence) -> dict[str, str]:
     found = evidence.indicators
     assert found is not None
-    speed = found.velocity_rms_mm_s
+    name, velocity = _("Velocity RMS"), "–"
+    if band_hz := found.velocity_band_hz:
+        name = _("Velocity RMS, {low:g}–{high:.0f} Hz").format(low=band_hz[0], high=band_hz[1])
+        mm_s = found.velocity_rms_mm_s
+        velocity = _("Too short") if mm_s is None else f"{mm_s:.3g} mm/s"
     return {
         _("RMS"): with_unit(wording.reading(found.rms, found.rms * 10), evidence.unit),
         _("Crest factor"): f"{found.crest_factor:.1f}",
         _("Kurtosis"): f"{found.kurtosis:.1f}",
-        _("Velocity RMS"): "–" if speed is None else f"{speed:.3g} mm/s",
+        name: velocity,
     }
+
+
+def _sources(evidence: Evidence) -> str:
+    said = []
+    if evidence.rpm and evidence.speed_source:
+        said.append(_("Speed: {source}.").format(source=evidence.speed_source))
+    if evidence.bearing and evidence.bearing_source:
+        text = _("Bearing {name}: {source}.")
+        said.append(text.format(name=evidence.bearing, source=evidence.bearing_source))
+    return " ".join(said)

@@ -42,6 +42,7 @@ class StretchTool(QWidget):
         self.pages.addWidget(content)
         self.pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._preferred = ""
+        self._chosen: dict[Path | None, str] = {}  # The user's choice holds for its own run alone.
         self._listed: Path | None = None
         self._is_outdated = False
         self._lister, self._worker = Reader(self), Reader(self)
@@ -53,7 +54,7 @@ class StretchTool(QWidget):
         self._lister.failed.connect(self.say)
         self._worker.done.connect(self.finish)
         self._worker.failed.connect(self.say)
-        self.channel.activated.connect(lambda: self.prefer_channel(self.channel.currentData()))
+        self.channel.activated.connect(self._choose_channel)
 
     def show_stretch(self, session: Path, start_s: float, end_s: float) -> None:
         self.session, self.stretch_s = session, (start_s, end_s)
@@ -65,8 +66,8 @@ class StretchTool(QWidget):
         self.say(advice or _("Select a stretch of signal."))
 
     def prefer_channel(self, name: str) -> None:
-        """Show this channel of every session that has it."""
-        self._preferred = name
+        """A model's. It is shown of every session that has it."""
+        self._preferred, self._chosen = name, {}
         if (index := self.channel.findData(name)) >= 0:
             self.channel.setCurrentIndex(index)
         self.refresh()
@@ -75,6 +76,11 @@ class StretchTool(QWidget):
         self.stop()
         self.result, self._is_outdated = None, True
         self._settling.start()
+
+    def reread(self) -> None:
+        """Refresh, starting from the session's description."""
+        self._listed = None
+        self.refresh()
 
     def begin(self, session: Path, channel: str, start_s: float, end_s: float) -> None:
         """Start the work, which ends in `finish` or `say`."""
@@ -120,6 +126,10 @@ class StretchTool(QWidget):
             self.say("")  # What it still holds must not pass for the new stretch.
             self._settling.start()
 
+    def _choose_channel(self) -> None:
+        self._chosen[self.session] = self.channel.currentData()
+        self.refresh()
+
     def _catch_up(self) -> None:
         session = self.session
         if session is None or not self._is_outdated or not self.isVisible():
@@ -136,6 +146,7 @@ class StretchTool(QWidget):
         channels = channels_of(metadata)
         self._listed, names = self.session, [channel.name for channel in channels]
         self.channel.offer([(name, name) for name in names])
-        chosen = self._preferred if self._preferred in names else self.rank(channels)[0].name
+        wanted = self._chosen.get(self.session, self._preferred)
+        chosen = wanted if wanted in names else self.rank(channels)[0].name
         self.channel.setCurrentIndex(names.index(chosen))
         self._catch_up()

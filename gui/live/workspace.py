@@ -70,6 +70,8 @@ class LiveWorkspace(QWidget):
         shell.bench.rig_opened.connect(self._start)
         shell.bench.samples.connect(self._add)
         shell.bench.run_ended.connect(self._keep_run)
+        shell.bench.run_ended.connect(lambda: self.displays.turn_to_run(self.displays.tags))
+        shell.bench.changed.connect(self._follow_tags)
         shell.bench.changed.connect(self._show_state)
         shell.campaign.changed.connect(self._show_state)
         for interval_ms, work in (
@@ -116,6 +118,10 @@ class LiveWorkspace(QWidget):
     def _keep_run(self, ended: RunEnded) -> None:
         recent = [label for label in self._past_runs if label.end_s > self.now_s - LONGEST_S]
         self._past_runs, self._drawn_s = recent + on_rig_timeline(ended.run), -1.0
+
+    def _follow_tags(self) -> None:
+        if (tags := self._bench.condition.tags) != self.displays.tags:
+            self.displays.turn_to_run(tags)
 
     def _next_frame(self) -> None:
         if self._frozen is None and self._opened is not None and self.isVisible():

@@ -77,7 +77,7 @@ def evidence(
             _("Evidence for “{verdict}”").format(verdict=shown(run.verdict)), is_minor=True
         )
         if is_about_vibration(card) and card.rules is None:
-            yield from _envelope(session, card, own, progress)
+            yield from _envelope(session, card, run)
         else:
             yield from _signal(session, card, own, windows, progress)
     captures = [Capture(diagnosis.session, window) for window in windows if window.position]
@@ -91,22 +91,23 @@ def _channel_names(session: Session, wanted: Sequence[str]) -> list[str]:
     return [here[key] for key in map(name_key, wanted) if key in here]
 
 
-def _envelope(
-    session: Session, card: ModelCard, own: list[WindowVerdict], progress: Progress
-) -> Iterator[Block]:
+def _envelope(session: Session, card: ModelCard, run: WindowVerdict) -> Iterator[Block]:
+    """Of the whole stretch, as the window shows it."""
     from analysis.engines.bearing.stretch_evidence import examine_stretch
     from gui.inspect.evidence_view import EvidenceView
 
-    start_s, bearing = own[0].start_s, card.settings.get("bearing", "")
+    start_s, bearing = run.start_s, card.settings.get("bearing", "")
     channel = next(iter(_channel_names(session, [card.channels[0].name])), "")
     try:
-        found = examine_stretch(session.path, start_s, own[-1].end_s, bearing, channel)
+        found = examine_stretch(
+            session.path, start_s, run.end_s, channel=channel, model_bearing=bearing
+        )
     except UserError as error:
         yield Text(str(error))
         return
     view = EvidenceView()
     view.show_evidence(found)
-    caption = _("The envelope spectrum from {start} to {end} s. It owes nothing to training.")
+    caption = _("The envelope spectrum from {start} to {end} s. No model was used.")
     start, end = map(wording.seconds, (start_s, start_s + found.duration_s))
     yield figure(view, 260, caption.format(start=start, end=end))
 

@@ -115,7 +115,7 @@ class Tools(QTabWidget):
     def _evidence(self) -> QWidget:
         from gui.inspect.evidence import EvidenceTool
 
-        return EvidenceTool(self._shell)
+        return EvidenceTool(self._shell, self._draft.edits)
 
     def _decomposition(self) -> QWidget:
         from gui.inspect.decomposition import DecompositionTool

@@ -1,5 +1,7 @@
 """What vibration shows without training: fault frequencies, envelopes and unsound signals."""
 
+import csv
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -22,11 +24,11 @@ def noise(count=4096, seed=0):
     return np.random.default_rng(seed).normal(size=count)
 
 
-def struck(turns, order):
+def struck(turns, order, force=6):
     """A resonance that is struck `order` times a turn, in noise."""
     hits = np.diff(np.floor(turns * order), prepend=0)
     ring = np.exp(-np.arange(60) / 10) * np.sin(np.arange(60) * 1.6)
-    return 6 * np.convolve(hits, ring)[: len(turns)] + noise(len(turns))
+    return force * np.convolve(hits, ring)[: len(turns)] + noise(len(turns))
 
 
 def record(real_data, number):
@@ -53,7 +55,17 @@ def test_a_bearing_is_read_as_people_type_it(text):
     assert orders_of(find_bearing(text)) == pytest.approx(expected, abs=2e-3)
 
 
-@pytest.mark.parametrize(("text", "message"), [("62055", "catalogue"), ("9, 40, 8", "less than")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("62055", "catalogue"),
+        ("9, 40, 8", "less than"),
+        ("9.5, 8, 40", "whole number from 3"),
+        ("9, 7.9.4, 39", "ball diameter must be a number"),
+        ("9, 8, 40, 100", "0 to 90"),
+        ("balls=9 ball_mm=8 pitch_mm=40 angle=5", 'Did you mean "angle_deg"'),
+    ],
+)
 def test_an_impossible_bearing_is_refused(text, message):
     with pytest.raises(UserError, match=message):
         find_bearing(text)
@@ -71,6 +83,89 @@ def test_real_defects_show_at_their_known_frequencies(real_data, number, rpm, pa
 
 def test_a_real_healthy_bearing_has_no_suspect(real_data):
     assert examine(record(real_data, 97), RATE_HZ, "g", 1796, "6205").suspect is None
+
+
+def showings(evidence, wanted="clear"):
+    return [line.part for line in evidence.lines if line.showing == wanted]
+
+
+@pytest.mark.parametrize("number", [130, 131, 132, 133, 234, 235, 236, 237])
+def test_a_real_outer_race_defect_is_one_finding(real_data, number):
+    rpm = {130: 1796, 131: 1773, 132: 1750, 133: 1725}.get(number) or 1796 - 25 * (number - 234)
+    evidence = examine(record(real_data, number)[: 4 * RATE_HZ], RATE_HZ, "g", rpm, "6205")
+    assert showings(evidence) == ["outer"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "fault", "bearing"),
+    [("ims", "normal", "ZA-2115"), ("cwru", "ball", "6205"), ("cwru_fan_end", "ball", "6203")],
+)
+def test_a_swell_with_the_cage_is_no_cage_defect(real_data, folder, fault, bearing):
+    rows = csv.DictReader((real_data / folder / "manifest.csv").read_text("utf-8").splitlines())
+    suspects = set()
+    for row in (row for row in rows if row["fault"] == fault):
+        samples = loadmat(real_data / folder / row["file"])[row["channels"]].ravel()
+        found = examine(samples, float(row["rate_hz"]), "g", float(row["rpm"]), bearing)
+        assert found.lines
+        suspects.add(found.suspect or fault)
+    assert suspects == {fault}
+
+
+@pytest.mark.parametrize("part", ["outer", "inner", "ball", "cage"])
+def test_each_defect_is_one_finding_and_grades_follow_the_figures(part):
+    rng, grades = np.random.default_rng(1), ["absent", "faint", "clear"]
+    for bearing in ("6205", "ER-16K", "ZA-2115"):
+        rpm, order = rng.uniform(1300, 2400), orders_of(find_bearing(bearing))[part]
+        samples = struck(np.arange(2 * RATE_HZ) * rpm / 60 / RATE_HZ, order, force=40)
+        evidence = examine(samples, RATE_HZ, "g", rpm, bearing)
+        assert (evidence.suspect, showings(evidence)) == (part, [part])
+        lines = sorted(evidence.lines, key=lambda line: line.strength_db)
+        ranks = [grades.index(line.showing) for line in lines if line.showing in grades]
+        assert ranks == sorted(ranks)
+
+
+@pytest.mark.parametrize("order", [3.585 / 2, 3.585 / 5, 5.415 / 3, 4.713 / 4])
+def test_a_harmonic_of_a_slower_knock_blames_no_part(order):
+    samples = struck(np.arange(2 * RATE_HZ) * 29 / RATE_HZ, order, force=40)
+    evidence = examine(samples, RATE_HZ, "g", 29 * 60, "6205")
+    assert evidence.suspect is None
+    assert showings(evidence, "harmonic")
+
+
+@pytest.mark.parametrize("unit", ["g", "V"])
+@pytest.mark.parametrize("hum", [0, 1e-3, 0.05])
+def test_an_unplugged_accelerometer_is_no_good_bearing(hum, unit):
+    phases = 2 * np.pi * 50 * np.arange(RATE_HZ) / RATE_HZ
+    samples = 1e-4 * noise(RATE_HZ) + hum * (np.sin(phases) + 0.3 * np.sin(3 * phases))
+    evidence = examine(samples, RATE_HZ, unit, 1772, "6205")
+    assert (evidence.suspect, evidence.lines, evidence.is_silent) == (None, [], True)
+    assert "says nothing of the bearing" in evidence.sentence
+
+
+@pytest.mark.parametrize(("unit", "derivative"), [("mm", 0), ("mm/s", 1), ("m/s²", 2)])
+@pytest.mark.parametrize(("rpm", "low_hz"), [(150, 2), (480, 2), (599, 2), (600, 10), (1800, 10)])
+def test_velocity_counts_a_slow_shafts_unbalance(rpm, low_hz, unit, derivative):
+    omega = 2 * np.pi * rpm / 60
+    wave = np.sin(omega * np.arange(4 * 2560) / 2560) + 1e-5 * noise(4 * 2560)
+    samples = 5 * 2**0.5 * wave * omega ** (derivative - 1) / (1000 if derivative == 2 else 1)
+    found = examine(samples, 2560, unit, rpm).indicators
+    assert found.velocity_rms_mm_s == pytest.approx(5, rel=0.03)
+    assert found.velocity_band_hz == (low_hz, 1000)
+    brief = examine(samples[: 2560 * 2 // low_hz], 2560, unit, rpm).indicators
+    assert (brief.velocity_rms_mm_s, brief.velocity_band_hz) == (None, (low_hz, 1000))
+
+
+def test_a_runs_own_bearing_comes_before_a_models(bench):
+    samples, channels = struck(np.arange(RATE_HZ) * 15 / RATE_HZ, 3.585)[None], [("a", "g")]
+
+    def examined(**tags):
+        path = bench.store(samples, tags={"rpm": "900"} | tags, rate_hz=RATE_HZ, channels=channels)
+        return examine_stretch(path, model_bearing="6203")
+
+    assert examined(Bearing="6205").suspect == "outer"
+    assert examined(bearing="B1").bearing_source == "the model"
+    with pytest.raises(UserError, match='no bearing "6208"'):
+        examined(bearing="6208")
 
 
 def test_noise_has_no_suspect():

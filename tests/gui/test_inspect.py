@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from acquisition.recording.headless import record
 from acquisition.recording.messages import StartRun
+from acquisition.sessions.library import store_session
+from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import load_metadata
 from acquisition.sessions.streams import Block, Channel, Stream
 from analysis.decomposition import by_eemd, by_vmd
@@ -124,11 +126,12 @@ def test_the_evidence_tool_finds_the_vibration_and_names_the_defect(recording, o
 
     tool.bearing.setEditText("9, 7.94, 39.04")
     tool.bearing.entered.emit()
-    assert opened(EvidenceTool).bearing.currentText() == "9, 7.94, 39.04"
+    assert opened(EvidenceTool).bearing.currentText() == ""
     tool.speed.setValue(1500)
     until(lambda: tool.result)
     assert tool.result.suspect == "outer"
     assert tool.view.lines.isVisible()
+    assert tool.view.sources.text().count("typed, not saved") == 2
     hertz, order, _height = tool.view.plot.read_at(25 * OUTER_ORDER + 2, 0).split("   ")
     assert float(hertz.split()[0]) == pytest.approx(25 * OUTER_ORDER, abs=0.5)
     assert float(order.split()[0]) == pytest.approx(OUTER_ORDER, abs=0.02)
@@ -173,8 +176,82 @@ def test_live_fault_lines_follow_the_speed_and_never_outlive_their_signal(qtbot)
     assert "flat" in display.plot.advice
     assert not display.view.figures.values
 
+    display.choose("speed", "")
+    display.speed.setValue(1772)
+    assert run(11, 1772).suspect == "outer"
+    area.turn_to_run({"rpm": "900", "bearing": "9, 7.94, 39.04"})
+    assert run(13, 900).suspect == "outer"
+    assert display.view.sources.text().count("the run's tag") == 2
+
+    display.chosen |= {"rpm": "1772", "bearing": "6203"}  # As earlier versions remembered them.
+    display.speed.setValue(1500)
+    area.turn_to_run({})
     area.restore_layout(area.saved_layout())
-    assert area.docks[0].display.bearing.currentText() == "6205"
+    display = area.docks[0].display
+    assert (run(15, 900).rpm, display.speed.value(), display.bearing.currentText()) == (None, 0, "")
+
+
+def stored_run(library, name, rpm, tags, measured_rpm=None):
+    values = np.tile(knocking(np.arange(2 * RATE_HZ) / RATE_HZ, rpm), (2, 1))
+    channels = Channel(name="vibration", unit="g"), Channel(name="far end", unit="g")
+    streams, blocks = [Stream(name="a", rate_hz=RATE_HZ, channels=channels)], [Block(0, values)]
+    if measured_rpm:
+        streams.append(Stream(name="b", rate_hz=10, channels=(Channel(name="drum", unit="rpm"),)))
+        blocks.append(Block(1, np.full((1, 20), float(measured_rpm))))
+    metadata = Metadata(name=name, origin="generated", streams=streams, tags=tags)
+    return store_session(library, metadata, blocks)
+
+
+def test_what_is_typed_in_review_stays_with_its_run(window, until):
+    library = window.shell.library
+    bare = stored_run(library.folder, "bare", 1772, {})
+    tagged = stored_run(library.folder, "tagged", 900, {"转速": "900", "bearing": "6205"})
+    geared = stored_run(library.folder, "geared", 1200, {"rpm": "590", "bearing": "B1"}, 600)
+    window.show_workspace("review")
+    library.refresh()
+    until(lambda: len(library.entries) == 3)
+    tools = window.review.viewer.tools
+
+    def look_at(run):
+        window.review.open(run)
+        until(lambda: window.review.viewer.draft.paths == [run])
+        tool = tools.show_tool("evidence")
+        until(lambda: tool.session == run and tool.result)
+        return tool
+
+    def type_in(tool, bearing, rpm):
+        tool.bearing.setEditText(bearing)
+        tool.bearing.entered.emit()
+        tool.speed.setValue(rpm)
+        until(lambda: tool.result)
+
+    tool = look_at(bare)
+    tool.channel.setCurrentIndex(1)
+    tool.channel.activated.emit(1)
+    type_in(tool, "ER-16K", 1772)
+    assert load_metadata(bare).tags == {"bearing": "ER-16K", "rpm": "1772"}
+    assert tool.channel.currentText() == "far end"
+
+    found = look_at(tagged).result
+    assert (found.rpm, found.bearing, found.suspect) == (900, "6205", "outer")
+    assert (tool.speed.value(), tool.channel.currentText()) == (900, "vibration")
+    assert "tag “转速”" in tool.view.sources.text()
+    type_in(tool, "6205", 905)
+    assert (tool.result.rpm, load_metadata(tagged).tags["转速"]) == (905, "905")
+    window.review.viewer.draft.edits.undo()
+    until(lambda: tool.result and tool.result.rpm == tool.speed.value() == 900)
+
+    assert (look_at(geared).result.rpm, tool.result.bearing) == (600, "")
+    assert "channel “drum”" in tool.view.sources.text()
+    type_in(tool, "6205", 1200)
+    assert tool.result.suspect == "outer"
+    tool.speed.setValue(0)
+    until(lambda: tool.result and tool.result.rpm == 600)
+    tool.bearing.setEditText("2, 7.94, 39.04")
+    tool.bearing.entered.emit()
+    assert "number of balls" in tool.message.text()
+    assert load_metadata(geared).tags == {"rpm": "590", "bearing": "B1", "bearing_type": "6205"}
+    assert (look_at(bare).result.rpm, tool.bearing.currentText()) == (1772, "ER-16K")
 
 
 def test_a_rigs_bearing_serves_live_review_and_training(window, until):
@@ -188,8 +265,15 @@ def test_a_rigs_bearing_serves_live_review_and_training(window, until):
     shell.rigs.apply(shell.rigs.rig.model_copy(update={"bearing": "6203"}))
     until(lambda: box.currentText() == "6203")
 
+    box.setEditText("ER-16K")
+    box.entered.emit()
+    shell.bench.start_run(StartRun(shell.library.folder, seconds=0.3))
+    until(lambda: box.currentText() == "6203")
+
     session = record(shell.rigs.rig, StartRun(shell.library.folder, seconds=0.3))
     tool = EvidenceTool(shell)
+    tool.offer_bearing("6205")
+    tool.show_stretch(session, 0, 0.3)
     tool.meet(load_metadata(session))
     assert tool.bearing.currentText() == "6203"
     window.show_workspace("diagnose")

@@ -77,7 +77,7 @@ def find_wiring(metadata: Metadata, channel: str = "", speed_channel: str = "") 
     wanted = [place for place in others if name_key(place.name) == name_key(speed_channel)]
     speeds = wanted or [place for place in others if is_speed(place.name, place.unit)]
     speed = max(speeds, key=lambda place: "shaft" in name_key(place.name), default=None)
-    return Wiring(vibration, speed, _tagged_rpm(metadata.tags))
+    return Wiring(vibration, speed, tagged_rpm(metadata.tags))
 
 
 def wiring_for(metadata: Metadata, expected: ExpectedChannel, speed_channel: str) -> Wiring:
@@ -181,7 +181,7 @@ def _places(metadata: Metadata) -> list[Place]:
     ]
 
 
-def _tagged_rpm(tags: dict[str, str]) -> float | None:
+def tagged_rpm(tags: dict[str, str]) -> float | None:
     for name, value in tags.items():
         number = re.fullmatch(r"\s*(\d+(?:\.\d*)?)\s*(?:rpm|r/min)?\s*", value, re.IGNORECASE)
         if number and name_key(name) in ("rpm", "speed rpm", "shaft rpm", "转速"):

@@ -12,30 +12,42 @@ PARTS: dict[Part, tuple[str, str]] = {
 IMPULSIVE_KURTOSIS = 1.0  # Spectral kurtosis that noise does not reach in any band.
 
 
-def lines_sentence(lines: list[FaultLine], strongest: FaultLine | None, kurtosis: float) -> str:
-    if strongest is not None:
-        text = _(
-            "Impacts repeat at {hz:.1f} Hz, {db:.0f} dB above the noise, which matches a defect "
-            "of the {part} ({symbol} {expected:.1f} Hz)."
-        )
-        if strongest.showing == "faint":
-            text = _(
-                "A rhythm at {hz:.1f} Hz ({db:.0f} dB) may come from the {part} ({symbol} "
-                "{expected:.1f} Hz), but is too weak or too near a shaft harmonic to be sure. "
-                "Sound bearings show such rhythms too."
-            )
-        return text.format(
-            hz=strongest.found_hz,
-            db=strongest.strength_db,
-            part=strongest.title,
-            symbol=strongest.symbol,
-            expected=strongest.expected_hz,
-        )
+def defect_sentence(clear: list[FaultLine]) -> str:
+    """The first line is the finding. Any other shows without the help of its peaks."""
+    first, *others = clear
+    text = _(
+        "Impacts repeat at {hz:.1f} Hz, {db:.0f} dB above the noise, which matches a defect "
+        "of the {part} ({symbol} {expected:.1f} Hz)."
+    ).format(
+        hz=first.found_hz,
+        db=first.strength_db,
+        part=first.title,
+        symbol=first.symbol,
+        expected=first.expected_hz,
+    )
+    also = _("The {part} shows separately ({symbol}).")
+    return " ".join([text, *(also.format(part=x.title, symbol=x.symbol) for x in others)])
+
+
+def no_finding_sentence(lines: list[FaultLine], is_impulsive: bool) -> str:
     if all(line.showing == "unresolved" for line in lines):
         return _("The stretch is too short, or sampled too slowly, to show fault frequencies.")
-    if kurtosis > IMPULSIVE_KURTOSIS:
-        return _("There are impacts, but at none of this bearing's fault frequencies.")
-    return _("None of this bearing's fault frequencies stands out from the noise.")
+    if shared := [line for line in lines if line.showing == "shared"]:
+        text = _(
+            "Impacts repeat at {hz:.1f} Hz, as from a defect, but more than one part has its fault "
+            "frequency there."
+        )
+        return text.format(hz=max(shared, key=lambda line: line.strength_db).found_hz)
+    if is_impulsive:
+        return _("No part is named. There are impacts, but no fault frequency shows clearly.")
+    return _("No fault frequency shows clearly. That alone does not prove the bearing healthy.")
+
+
+def unplugged_sentence(is_faint: bool) -> str:
+    cause = _("The signal is featureless noise, as from an unplugged sensor.")
+    if is_faint:
+        cause = _("Apart from any tones, the signal is too faint for a running bearing.")
+    return cause + " " + _("It says nothing of the bearing. Check the sensor, its cable and unit.")
 
 
 def unnamed_sentence(rhythm_hz: float | None, has_bearing: bool, has_speed: bool) -> str:

@@ -58,6 +58,7 @@ class DisplayArea(QMainWindow):
         self._signals: dict[str, LiveSignal] = {}
         self._moment, self._advanced_at = Moment(), monotonic()
         self._announced = self._bearing = ""
+        self.tags: dict[str, str] = {}
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self._announce)
 
@@ -88,6 +89,11 @@ class DisplayArea(QMainWindow):
         self._bearing = bearing
         for dock in self.docks:
             dock.display.set_bearing(bearing)
+
+    def turn_to_run(self, tags: dict[str, str]) -> None:
+        self.tags = tags
+        for dock in self.docks:
+            dock.display.turn_to_run(tags)
 
     def refresh(self, now_s: float, speed: float = 1.0) -> None:
         """Draw the displays that have waited longest, so that no one frame pays for them all."""
@@ -161,6 +167,7 @@ class DisplayArea(QMainWindow):
         dock = DisplayDock(stored.kind, stored.name)
         dock.display.configure(stored.channels, stored.options)
         dock.display.set_bearing(self._bearing)
+        dock.display.turn_to_run(self.tags)
         dock.display.set_signals(self._signals, continues=False)
         self._place(dock)
         self.docks.append(dock)

@@ -1,12 +1,13 @@
 """The live evidence of a bearing's state."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from analysis.engines.bearing.channels import is_speed
 from analysis.engines.bearing.evidence import examine
+from analysis.engines.bearing.run_facts import bearing_of, from_channel, speed_of
 from configs.units import rpm_per
 from gui import wording
 from gui.inspect.evidence_view import BearingBox, EvidenceView, SpeedBox
@@ -17,6 +18,7 @@ from resources.messages import UserError, _
 _LEAST_SHARE = 0.25  # Of the span, before anything is shown.
 _ENOUGH_SAMPLES = 16_384  # A fast stream's history may never hold that share.
 _SPEED_READINGS = 64
+_TYPED = _("typed, for this run only")
 
 
 class BearingDisplay(Display):
@@ -30,9 +32,11 @@ class BearingDisplay(Display):
         self.speed.setSpecialValueText(_("No rpm"))
         self.controls = [self.bearing, self.speed]
         self.view.setProperty("role", "displayBar")
-        self._rig_bearing = ""
+        self._rig_bearing = self._typed_bearing = ""
+        self._typed_rpm = 0
+        self._tags: Mapping[str, str] = {}
         self.bearing.entered.connect(self._bearing_entered)
-        self.speed.valueChanged.connect(lambda rpm: self.choose("rpm", str(rpm)))
+        self.speed.valueChanged.connect(self._speed_entered)
 
     def options(self) -> dict[str, Option]:
         others = [s for s in self._available.values() if s not in self.signals]
@@ -47,17 +51,14 @@ class BearingDisplay(Display):
         # An empty choice stands for "none" here, so it must not be mistaken for "not chosen".
         return super().option(key) if key in self.chosen else self.options()[key].usual
 
-    def configure(self, names: Sequence[str], options: Mapping[str, str]) -> None:
-        super().configure(names, options)
-        self.bearing.setEditText(self._bearing)
-        rpm = options.get("rpm", "")
-        self.speed.blockSignals(True)
-        self.speed.setValue(int(rpm[:7]) if rpm.isdecimal() else 0)
-        self.speed.blockSignals(False)
-
     def set_bearing(self, bearing: str) -> None:
-        self._rig_bearing = bearing
-        self.bearing.setEditText(self._bearing)
+        if bearing != self._rig_bearing:
+            self._rig_bearing, self._typed_bearing = bearing, ""
+            self._fill()
+
+    def turn_to_run(self, tags: Mapping[str, str]) -> None:
+        self._tags, self._typed_bearing, self._typed_rpm = tags, "", 0
+        self._fill()
 
     def show_moment(self, moment: Moment) -> None:
         super().show_moment(moment)
@@ -76,24 +77,47 @@ class BearingDisplay(Display):
         if held_s < _LEAST_SHARE * span_s and len(values) < _ENOUGH_SAMPLES:
             wanted = wording.duration(_LEAST_SHARE * span_s)
             return _("Waiting for {duration} of signal without a gap.").format(duration=wanted)
-        rpm = self._speeds(times_s) if self.option("speed") else self.speed.value() or None
+        rpm, speed_source = self._speed(times_s)
+        bearing, bearing_source = self._bearing()
         try:
-            evidence = examine(values, signal.rate_hz, signal.unit, rpm, self._bearing)
+            evidence = examine(values, signal.rate_hz, signal.unit, rpm, bearing)
         except UserError as error:
             return str(error)
+        evidence.speed_source, evidence.bearing_source = speed_source, bearing_source
         shown = wording.duration(float(f"{held_s:.2g}"))
         self.view.show_evidence(evidence, _("last {duration}").format(duration=shown))
         return "" if evidence.usable else evidence.sentence
 
-    @property
-    def _bearing(self) -> str:
-        return self.chosen.get("bearing") or self._rig_bearing
+    def _bearing(self) -> tuple[str, str]:
+        if self._typed_bearing:
+            return self._typed_bearing, _TYPED
+        return bearing_of(self._tags, self._rig_bearing)
+
+    def _speed(self, times_s: np.ndarray) -> tuple[float | np.ndarray | None, str]:
+        channel = self.option("speed")
+        if self._typed_rpm and not channel:
+            return self._typed_rpm, _TYPED
+        tagged = speed_of(self._tags, is_measured=bool(channel))
+        return (
+            (self._speeds(times_s), from_channel(channel)) if channel and not tagged[0] else tagged
+        )
+
+    def _fill(self) -> None:
+        self.bearing.setEditText(self._bearing()[0])
+        tagged_rpm, _source = speed_of(self._tags, is_measured=False)
+        self.speed.show_rpm(self._typed_rpm or round(tagged_rpm or 0))
+        self.drawn = None
 
     def _bearing_entered(self) -> None:
-        """The rig's own is not kept as a choice, so that a change in Setup shows here."""
-        typed = self.bearing.currentText()
-        self.choose("bearing", "" if typed == self._rig_bearing else typed)
-        self.bearing.setEditText(self._bearing)
+        typed = self.bearing.currentText().strip()
+        self._typed_bearing = "" if typed == bearing_of(self._tags, self._rig_bearing)[0] else typed
+        self._fill()
+        self.start_again()
+
+    def _speed_entered(self, rpm: int) -> None:
+        self._typed_rpm = rpm
+        self._fill()
+        self.start_again()
 
     def _speeds(self, times_s: np.ndarray) -> np.ndarray | None:
         """Evenly over these times. A reading that has gone stale is no speed."""

@@ -68,6 +68,9 @@ class Display(QWidget):
     def set_bearing(self, bearing: str) -> None:
         """The one that the rig names, if any."""
 
+    def turn_to_run(self, tags: Mapping[str, str]) -> None:
+        """Those of the coming run. What was typed for the one before no longer holds."""
+
     def reset(self) -> None:
         """Forget what was gathered from earlier samples."""
 
