@@ -100,6 +100,10 @@ def conversion(given: str, wanted: str) -> Conversion | None:
     return None
 
 
+def is_known(unit: str) -> bool:
+    return any(_in_first_unit(unit, quantity) for quantity in _SIZES)
+
+
 def size_of(unit: str, quantity: str) -> float | None:
     """In that quantity's first unit, such as Pa or rpm. None if it measures something else."""
     return found.scale if (found := _in_first_unit(unit, quantity)) else None

@@ -25,7 +25,7 @@ from .samples import lessons
 from .trial import require
 
 Attempt = Callable[[random.Random], None]
-_NUMBER = rb"\s*[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan)\s*"
+_NUMBER = rb"\s*[-+]?\s*(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan)\s*"
 
 
 def _decoded(data: bytes, rng: random.Random, **settings: object) -> list[tuple[float, ...]]:
@@ -46,7 +46,11 @@ def _lines(rng: random.Random) -> None:
     data = mutated(b"".join(b"%d,%.2f\r\n" % (n, -n / 4) for n in range(30)), rng)
     *lines, _unfinished = re.split(rb"[\r\n]", data)
     sound = [x for x in lines if re.fullmatch(_NUMBER + b"," + _NUMBER, x, re.I)]
-    rows = [tuple(map(float, x.split(b","))) for x in sound if not re.search(rb"[\v\f]", x)]
+    rows = [
+        tuple(map(float, b"".join(x.split()).split(b",")))
+        for x in sound
+        if not re.search(rb"[\v\f]", x)
+    ]
     require(_decoded(data, rng) == [r for r in rows if all(map(math.isfinite, r))], "wrong rows")
 
 

@@ -54,7 +54,7 @@ def add_channel(outline: Table, source: Table, like: Table | None = None) -> Tab
     siblings, model = source["_channels"], outlines.channel_class(source["kind"]) or ChannelSettings
     name = like["_known_as"] if like else _("channel {number}").format(number=len(siblings) + 1)
     channel = copy.deepcopy(stated(like or {}))
-    for key in ("tare", *_POSITIONAL):
+    for key in ("tare", "field", *_POSITIONAL):
         channel.pop(key, None)
     for key, info in model.model_fields.items():
         taken = [str(sibling[key]) for sibling in siblings if key in sibling]

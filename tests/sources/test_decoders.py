@@ -65,7 +65,7 @@ def test_lines_survive_any_ending_and_any_chunking(endings, cuts):
 @given(st.lists(st.binary(max_size=30) | st.sampled_from(GOOD + BAD[:-1])), cuts)
 def test_every_line_is_stored_or_counted(pieces, cuts):
     data = b"\n".join([*pieces, b""])
-    lines = [line for line in data.splitlines() if line.strip()]
+    lines = [line for line in data.replace(b"*/", b"*/\n").splitlines() if line.strip()]
     rig = Rig(fields=3).run(data, cuts)
     assert len(rig.rows) + len(rig.rejected) == len(lines)
     assert rig.rows == [GOOD_ROWS[GOOD.index(line)] for line in lines if line in GOOD]

@@ -1,49 +1,57 @@
-"""Delimited text, one sample a line."""
+"""Text, one sample a line."""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
+from acquisition.sources.decoding.cells import Unreadable
 from acquisition.sources.decoding.decoder import Decoder, Reject, Rows
-from acquisition.sources.decoding.settings import SEPARATORS, DecodedSettings
+from acquisition.sources.decoding.line_layouts import (
+    Columns,
+    Layout,
+    Names,
+    layout_of,
+    no_such_field,
+)
+from acquisition.sources.decoding.settings import DecodedSettings
 from acquisition.sources.decoding.splitter import LineSplitter
-from resources.messages import _
 
 _LINES_TO_AGREE = 5
 _MOST_WAITING_LINES = 50
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
 _BEGINS_AS_NUMBER = re.compile(rb"\s*[-+.\d]")
 
 
 class LineDecoder(Decoder):
-    """A line is stored whole or rejected whole. Columns that no channel reads may hold text."""
+    """A line is stored whole or rejected whole. The first lines settle the layout of the rest."""
 
     def __init__(self, settings: DecodedSettings, reject: Reject) -> None:
-        self._reject = reject
+        self._settings, self._reject = settings, reject
         self._splitter = LineSplitter(reject)
-        # With None, `split` takes any run of blanks as one, which padded columns need.
-        spaces = settings.separator == "space"
-        self._separator = None if spaces else SEPARATORS[settings.separator].encode()
-        self._decimal_comma = settings.decimal_comma
-        self._columns = settings.columns
-        self._width = settings.fields or max(self._columns) + 1
-        self._width_is_final = settings.fields is not None
-        self._votes: Counter[int] = Counter()
-        self._waiting: list[bytes] = []  # Until it is known how many fields a line has.
-        self._values: list[list[float]] = []
+        self._layout: Layout = Columns(settings, settings.fields or max(settings.columns) + 1)
+        self._is_settled = False
+        self._layouts: dict[object, Layout] = {}
+        self._votes: Counter[object] = Counter()
+        self._waiting: list[bytes] = []
+        self._guessed: list[tuple[bytes, Layout]] = []  # Lines in a row that suggest one guess.
+        self._doubts = 0
+        self._names = [channel.field or channel.name for channel in settings.channels]
+        self._unseen = set(range(len(self._names)))
+        self._begun: dict[int, float] = {}  # A sample whose other names may be on the next lines.
+        self._values: list[Sequence[float]] = []
         self._steps: list[int] = []
         self._step = 1
 
     def restart(self, mid_stream: bool) -> None:
         self._splitter.restart(mid_stream)
-        self._waiting.clear()
+        self._waiting, self._guessed, self._begun = [], [], {}
         self._step = 1
 
     def feed(self, data: bytes) -> None:
         for line in self._splitter.split(data):
-            if self._width_is_final:
+            if self._is_settled:
                 self._decode(line)
             else:
                 self._vote(line)
@@ -58,52 +66,87 @@ class LineDecoder(Decoder):
 
     def finish(self) -> None:
         self.pause()
+        self._drop_guess()
+        self._end_sample()
         self._splitter.finish()
 
     def take(self) -> Rows:
-        values = np.array(self._values, float).reshape(-1, len(self._columns))
+        values = np.array(self._values, float).reshape(-1, len(self._names))
         rows = Rows(values.T, np.array(self._steps, np.int64))
         self._values, self._steps = [], []
         return rows
 
     def _vote(self, line: bytes) -> None:
-        self._waiting.append(line)
-        cells = line.split(self._separator)
-        if len(cells) > max(self._columns) and self._numbers(line, cells) is not None:
-            self._votes[len(cells)] += 1
-            self._width, votes = self._votes.most_common(1)[0]
-            self._width_is_final = votes >= _LINES_TO_AGREE
-        if self._width_is_final or len(self._waiting) >= _MOST_WAITING_LINES:
+        layout = layout_of(line, self._settings)
+        if layout and layout.is_guess and not self._votes:
+            self._guess(line, layout)
+        else:
+            self._waiting.append(line)
+        if layout and not layout.is_guess:
+            self._drop_guess()
+            self._layouts.setdefault(layout.key, layout)
+            self._votes[layout.key] += 1
+            key, votes = self._votes.most_common(1)[0]
+            self._layout, self._is_settled = self._layouts[key], votes >= _LINES_TO_AGREE
+        if self._is_settled or len(self._waiting) >= _MOST_WAITING_LINES:
             self.pause()
 
-    def _decode(self, line: bytes) -> None:
-        cells = line.split(self._separator)
-        if len(cells) != self._width:
-            why = _("expected {expected} fields, found {found}")
-            self._reject(line, why.format(expected=self._width, found=len(cells)))
-        elif (numbers := self._numbers(line, cells)) is None:
-            self._reject(line, _("not a number"))
-        else:
-            self._values.append(numbers)
-            self._steps.append(self._step)
-            self._step = 1
-            return
-        # A damaged sample took up a period. A message such as "boot v1.2" did not.
-        if _BEGINS_AS_NUMBER.match(line) or (len(cells) == self._width > 1):
-            self._step += 1
+    def _guess(self, line: bytes, layout: Layout) -> None:
+        """Names that are no channel's may be a message, like "version: 1.2", until they recur."""
+        if self._guessed and self._guessed[0][1].key != layout.key:
+            self._drop_guess()
+        self._guessed.append((line, layout))
+        if len(self._guessed) >= _LINES_TO_AGREE:
+            self.pause()
+            self._layout, self._is_settled = layout, True
+            self._waiting, self._guessed = [line for line, _layout in self._guessed], []
 
-    def _numbers(self, line: bytes, cells: list[bytes]) -> list[float] | None:
-        """The channels' values. A sensor that itself says NaN has reported a missing value."""
-        wanted = [cells[column] for column in self._columns]
-        # Python would read 1_0 as ten.
-        if _CONTROL_BYTE.search(line) or (b"_" in line and b"_" in b"".join(wanted)):
-            return None
-        if self._decimal_comma:
-            if b"." in b"".join(wanted):  # 1.234 might mean a thousand and more.
-                return None
-            wanted = [cell.replace(b",", b".") for cell in wanted]
+    def _drop_guess(self) -> None:
+        for line, _layout in self._guessed:
+            self._reject(line, no_such_field(self._names[0]))
+        self._guessed = []
+
+    def _decode(self, line: bytes) -> None:
+        layout = self._layout
         try:
-            numbers = list(map(float, wanted))
-        except ValueError:
-            return None
-        return None if math.inf in numbers or -math.inf in numbers else numbers
+            if isinstance(layout, Names):
+                self._gather(layout.read(line))
+                self._doubts = 0
+            else:
+                self._store(layout.read(line))
+        except Unreadable as why:
+            self._reject(line, str(why))
+            # A damaged sample took up a period. A message such as "boot v1.2" did not.
+            if _BEGINS_AS_NUMBER.match(line) or layout.resembles(line):
+                self._step += 1
+            if layout.is_guess:
+                self._doubt(line)
+
+    def _doubt(self, line: bytes) -> None:
+        if (better := layout_of(line, self._settings)) and not better.is_guess:
+            self._doubts += 1
+            if self._doubts >= _LINES_TO_AGREE:
+                self._end_sample()
+                self._layout = better
+
+    def _gather(self, values: list[float | None]) -> None:
+        """A sample ends when it has every channel, or when a name comes again."""
+        given = {row: value for row, value in enumerate(values) if value is not None}
+        if given.keys() & self._begun.keys():
+            self._end_sample()
+        self._begun |= given
+        self._unseen -= given.keys()
+        if len(self._begun) == len(values):
+            self._end_sample()
+
+    def _end_sample(self) -> None:
+        if self._begun:
+            self._store([self._begun.get(row, math.nan) for row in range(len(self._names))])
+            self._begun = {}
+            if self._unseen:
+                self._reject(b"", no_such_field(self._names[min(self._unseen)]))
+
+    def _store(self, values: Sequence[float]) -> None:
+        self._values.append(values)
+        self._steps.append(self._step)
+        self._step = 1

@@ -23,6 +23,11 @@ class ColumnChannel(ChannelSettings):
         title=_("Column"),
         description=_("Counted from 0. Automatic: the channel's place in the list."),
     )
+    field: str = Field(
+        "",
+        title=_("Field name"),
+        description=_("For lines such as torque:50.5. Empty: the channel's name."),
+    )
 
 
 class DecodedSettings(DeviceSettings):

@@ -7,7 +7,7 @@ LONGEST_LINE_BYTES = 16_384
 
 
 class LineSplitter:
-    """CR, LF and CRLF all end a line. Blank lines are left out."""
+    """CR, LF and CRLF all end a line, as does a closing */. Blank lines are left out."""
 
     def __init__(self, reject: Reject) -> None:
         self._reject = reject
@@ -19,7 +19,8 @@ class LineSplitter:
         self._discarding = mid_stream
 
     def split(self, data: bytes) -> list[bytes]:
-        *lines, self._rest = (self._rest + data).replace(b"\r", b"\n").split(b"\n")
+        text = (self._rest + data).replace(b"\r", b"\n").replace(b"*/", b"*/\n")
+        *lines, self._rest = text.split(b"\n")
         if self._discarding and lines:
             del lines[0]
             self._discarding = False
