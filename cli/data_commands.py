@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from cli import options
 from cli.console import Commands, print_json, print_table, progress_bar, warn
-from resources.messages import UserError, _, ngettext
+from resources.messages import UserError, _, explain, ngettext
 
 if TYPE_CHECKING:
     from acquisition.formats.options import ImportOptions
@@ -156,11 +156,16 @@ def info(
     from acquisition.formats import open_recording
     from acquisition.sessions.corrections import describe_correction
     from acquisition.sessions.recalculation import tag_problems
+    from acquisition.sessions.recording import Recording
+    from acquisition.sessions.session import Session, is_session
     from acquisition.sessions.survey import survey
     from cli.live_verdicts import as_json, print_stored
 
     with progress_bar() as progress:
-        recording = open_recording(path, reading, progress.part(0, 0.5))
+        if is_session(path):
+            recording: Recording = Session(path, to_view=True)
+        else:
+            recording = open_recording(path, reading, progress.part(0, 0.5))
         found = survey(recording, progress.part(0.5, 1))
     metadata = recording.metadata
     if json:
@@ -219,9 +224,47 @@ def info(
             print(_("And {count} more; --json lists them.").format(count=more))
 
 
+def repair(
+    paths: Annotated[
+        list[Path], Argument(metavar="SESSION...", help=_("Sessions, or a library of them."))
+    ],
+    accept_loss: Annotated[
+        bool, Option("--accept-loss", help=_("With no good copy, keep what can still be read."))
+    ] = False,
+    json: options.Json = False,
+) -> None:
+    from acquisition.sessions.library import session_paths
+    from acquisition.sessions.repair import WouldLose, repair_session
+    from acquisition.sessions.session import is_session
+
+    sessions = [
+        one for path in paths for one in ([path] if is_session(path) else session_paths(path))
+    ]
+    done = []
+    for session in sessions:
+        try:
+            done.append(repair_session(session.absolute(), accept_loss))
+        except WouldLose as error:
+            warn(f"{session.name}: {error} " + _("To go on, add --accept-loss."))
+        except (UserError, OSError) as error:
+            warn(f"{session.name}: {explain(error)}")
+    if json:
+        print_json({"sessions": [asdict(one) for one in done]})
+    elif repaired := [one for one in done if one.outcome != "undamaged"]:
+        for one in repaired:
+            kept = one.damaged_file
+            text = _("Repaired. The damaged file is kept as {file}.") if kept else _("Repaired.")
+            print(f"{one.session.name}: {text.format(file=kept)}")
+    elif len(done) == len(sessions):
+        print(_("No description is damaged."))
+    if len(done) < len(sessions):
+        raise Exit(1)
+
+
 COMMANDS: Commands = [
     ("record", record, _("Record a run with no window.")),
     ("simulate", simulate, _("Write a labelled demo campaign.")),
     ("import", import_, _("Make a session of each file or manifest row.")),
     ("info", info, _("Check and describe a session or an importable file.")),
+    ("repair", repair, _("Restore the damaged description of a session.")),
 ]

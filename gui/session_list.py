@@ -197,7 +197,7 @@ def _warning(entry: Entry) -> str:
         return _("unreadable")
     if entry.is_recording:
         return _("recording")
-    if not entry.metadata.closed:
+    if entry.metadata.restored or not entry.metadata.closed:
         return _("recovered")
     data = entry.metadata
     states = (

@@ -7,6 +7,7 @@ import queue
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ _LONGEST_ENTRY = 20_000
 _REPEAT_AFTER_S = 60.0  # A failing device is retried twice a second, perhaps all day.
 _QUIET_START_S = 3.0  # Writing needs slow imports, which must not hold up the window.
 _PATIENCE_S = 5.0
+_RETRY_AFTER_S = 1.0
 
 log = logging.getLogger("rigwatch")
 log.setLevel(logging.INFO)
@@ -103,12 +105,26 @@ class _Writer(logging.Handler):
 
     def _write_all(self) -> None:
         self._is_urgent.wait(_QUIET_START_S)
-        for index, entry in enumerate(iter(self._entries.get, None)):
-            if index == 0:
-                self._start.msg = _versions()
-                entry = f"{self.format(self._start)}\n{entry}"
-            with suppress(OSError):
-                _append(entry)
+        refused: deque[str] = deque(maxlen=_WAITING_ENTRIES)
+        is_first = True
+        while True:
+            with suppress(queue.Empty):
+                entry = self._entries.get(timeout=_RETRY_AFTER_S if refused else None)
+                if entry is None:
+                    break
+                if is_first:
+                    self._start.msg, is_first = _versions(), False
+                    entry = f"{self.format(self._start)}\n{entry}"
+                refused.append(entry)
+            _try_to_append(refused)
+        _try_to_append(refused)
+
+
+def _try_to_append(entries: deque[str]) -> None:
+    with suppress(OSError):
+        while entries:
+            _append(entries[0])
+            entries.popleft()
 
 
 def _versions() -> str:

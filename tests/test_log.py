@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,20 @@ def test_it_keeps_only_the_newest(monkeypatch):
             log.info("entry %d", number)
     assert sorted(re.findall(r"entry (\d+)", logged())) == ["15", "16", "17", "18", "19"]
     assert "entry 19" in log_file().read_text("utf-8")
+
+
+def test_entries_that_were_refused_are_written_later():
+    log_file().mkdir(parents=True)  # No system opens a folder for appending.
+    with logging_as("test"):
+        log.warning("while it was refused")
+        time.sleep(0.5)
+        log_file().rmdir()
+        wait_for(lambda: "while it was refused" in logged())
+        log.info("afterwards")
+    assert re.findall("while it was refused|afterwards", logged()) == [
+        "while it was refused",
+        "afterwards",
+    ]
 
 
 def test_a_failed_job_points_to_its_traceback():

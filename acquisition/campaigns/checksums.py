@@ -10,8 +10,8 @@ from typing import BinaryIO
 from pydantic import BaseModel, Field, ValidationError
 
 from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.description import NAME_START
 from acquisition.sessions.library import session_paths
-from acquisition.sessions.metadata import FILE_NAME as DESCRIPTION
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
@@ -100,7 +100,7 @@ def verify_copy(folder: Path, progress: Progress = SILENT) -> Verified:
                 result.problems.append(_("{name} is missing.").format(name=name))
             elif checksum(folder / name, meter) == expected:
                 result.files += 1
-            elif name.endswith(f"/{DESCRIPTION}"):
+            elif f"/{NAME_START}" in name:
                 problem = _("{name} has been edited or damaged since it was copied.")
                 result.problems.append(problem.format(name=name))
             else:

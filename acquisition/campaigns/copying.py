@@ -14,6 +14,7 @@ from acquisition.campaigns.checksums import Checksums, Meter, checksum
 from acquisition.campaigns.plan import plan_file, plan_files
 from acquisition.sessions import lock
 from acquisition.sessions.atomic import rename
+from acquisition.sessions.description import COPY_NAME, LATER_COPY_NAME, NAME_START
 from acquisition.sessions.library import make_library, read_entry, session_paths
 from acquisition.sessions.metadata import FILE_NAME as DESCRIPTION
 from acquisition.sessions.session import is_session
@@ -112,17 +113,24 @@ class _Copier:
         }
         missing = [file for file in names if file not in there]
         differing = [file for file in there if there[file] != found[file]]
+        described = {file for file in names if file == item or file.name.startswith(NAME_START)}
+        if item / DESCRIPTION in differing and _is_damaged(item):
+            raise UserError(_("Its description is damaged, so the earlier copy was left as it is."))
         for file in differing:
             # Labels and run lists are edited after a first copy. The copy's own edits stay put.
             is_ours = self._listed.sha256.get(names[file]) == there[file]
-            if missing or not is_ours or file not in (item, item / DESCRIPTION):
+            if not is_ours or not described >= {file, *missing}:
                 problem = _("{file} is already there and differs, so it was left as it is.")
                 advice = _("Move it away, or copy to another folder.")
                 raise UserError(f"{problem.format(file=file.name)} {advice}")
         if not there and _files(self._target / item.name):
             raise UserError(_("Something else is there under this name, and was left as it is."))
         for file in [*missing, *differing]:
-            found[file] = self._copy(file, self._target / names[file], file in differing)
+            keeps = file in differing and file.name not in (COPY_NAME, LATER_COPY_NAME)
+            found[file] = self._copy(file, self._target / names[file], keeps)
+        if item.is_dir() and differing and item / LATER_COPY_NAME not in names:
+            (self._target / item.name / LATER_COPY_NAME).unlink(missing_ok=True)  # Now outdated.
+            self._listed.sha256.pop(f"{item.name}/{LATER_COPY_NAME}", None)
         (self.result.updated if missing or differing else self.result.unchanged).append(item.name)
         return found
 
@@ -165,6 +173,11 @@ def _gather(sources: Sequence[Path], target: Path) -> list[Path]:
     if is_session(target) or any(target.is_relative_to(home) for home in {i.parent for i in items}):
         raise UserError(_("Choose a folder for the copy outside the library and its sessions."))
     return items
+
+
+def _is_damaged(session: Path) -> bool:
+    metadata = read_entry(session).metadata
+    return metadata is None or bool(metadata.restored)
 
 
 def _files(item: Path) -> list[Path]:

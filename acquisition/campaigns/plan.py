@@ -9,7 +9,7 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 from pydantic import Field
 
-from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.atomic import keep_aside, replace_file
 from acquisition.sessions.library import make_library
 from acquisition.sessions.tags import typed_number
 from configs.settings import Settings, suggest, validate
@@ -112,7 +112,12 @@ def plan_files(library: Path) -> list[Path]:
 
 def save_plan(library: Path, plan: Plan) -> None:
     make_library(library)
-    replace_file(plan_file(library, plan.name), plan.model_dump_json(indent=1).encode())
+    if (file := plan_file(library, plan.name)).exists():
+        try:
+            load_plan(file)
+        except UserError:
+            keep_aside(file)
+    replace_file(file, plan.model_dump_json(indent=1).encode())
 
 
 def load_plan(path: Path) -> Plan:

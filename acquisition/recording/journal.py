@@ -19,11 +19,11 @@ class Journal:
         if level != self._levels[-1][1]:
             self._levels.append((at_s, level))
 
-    def labels_in(self, start_s: float, end_s: float) -> list[Label]:
-        """Like the others here, it counts time from `start_s`."""
+    def labels_in(self, start_s: float, end_s: float, earliest_s: float = -math.inf) -> list[Label]:
+        """Like the others here, it counts time from `start_s`. None begins before `earliest_s`."""
         ends_s = [*(at_s for at_s, _level in self._levels), math.inf][1:]
         spans = (
-            (level, _since(max(from_s, start_s), start_s), min(to_s, end_s) - start_s)
+            (level, _since(max(from_s, start_s, earliest_s), start_s), min(to_s, end_s) - start_s)
             for (from_s, level), to_s in zip(self._levels, ends_s, strict=True)
         )
         return [

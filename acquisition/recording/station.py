@@ -37,7 +37,7 @@ class Station:
         self._sequence: Sequence | None = None
         self._recent: deque[Samples] = deque()
         self._free_from_s = 0.0  # Runs never share samples, which would leak into held-out scores.
-        self._calibrated_s = 0.0
+        self._calibrated_s = self._pressed_s = 0.0
         self._whole_at: float | None = None  # When the run had all its samples.
         self._complete_s = [0.0] * len(feed.links)
         self._heard_at = [time.perf_counter()] * len(feed.links)
@@ -97,6 +97,7 @@ class Station:
             self._publish(RunEnded(None, _("There is no signal to record.")))
         elif not self.is_busy:
             self._sequence = Sequence(self.feed.opened, order, at_s)
+            self._pressed_s = at_s
 
     def stop(self, at_s: float) -> None:
         if self.run is not None:
@@ -175,7 +176,9 @@ class Station:
         if start_s < trigger_s:
             self.journal.markers.append(Marker(time_s=trigger_s, text="trigger"))
         try:
-            self.run = run = Run(opened, self.journal, order.library, name, tags, start_s, now_s)
+            self.run = run = Run(
+                opened, self.journal, order.library, name, tags, start_s, now_s, self._pressed_s
+            )
         except Exception as error:
             self._sequence = None
             problem = _("Recording could not start in {folder}. {cause}")

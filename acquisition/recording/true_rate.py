@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from acquisition.sessions.metadata import Metadata, save_metadata
+from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Block, Stream
 from acquisition.sessions.survey import survey
@@ -46,6 +46,4 @@ class TrueRates:
                 )
                 corrected = True
         if corrected:  # What counts as a gap depends on the rate.
-            save_metadata(folder, metadata)
-            metadata.gaps = survey(Session(folder)).gaps
-            save_metadata(folder, metadata)
+            metadata.gaps = survey(Session(folder, metadata)).gaps

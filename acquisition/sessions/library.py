@@ -1,6 +1,7 @@
 """The library: a folder with one subfolder for each session."""
 
 import itertools
+import os
 import shutil
 import time
 import uuid
@@ -12,9 +13,10 @@ from pathlib import Path
 from pathvalidate import FileNameSanitizer
 
 from acquisition.sessions import lock
-from acquisition.sessions.atomic import rename
+from acquisition.sessions.atomic import remove_folder, rename
 from acquisition.sessions.corrections import streams_under
-from acquisition.sessions.metadata import FILE_NAME, Correction, Label, Metadata, save_metadata
+from acquisition.sessions.description import save_metadata
+from acquisition.sessions.metadata import FILE_NAME, Correction, Label, Metadata
 from acquisition.sessions.session import Session, is_session, load_metadata
 from acquisition.sessions.streams import Block
 from acquisition.sessions.writer import SessionWriter
@@ -24,6 +26,9 @@ from resources.progress import SILENT, Progress
 _MAX_NAME_BYTES = 80  # Leaves room within the 260 characters that Windows allows a path.
 _SAFE_NAMES = FileNameSanitizer(max_len=_MAX_NAME_BYTES)
 _ABANDONED_AFTER_S = 3600
+_HELD_PATIENCE_S = 3.0
+_FINISHED = ".finished"  # In a draft that is whole, and waits only to be given its name.
+_last_numbers: dict[Path, int] = {}  # Of names that have been used more than once.
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ def read_entry(path: Path, known: Entry | None = None) -> Entry:
             return known
         metadata = load_metadata(path)
         if metadata.closed:
-            return Entry(path, metadata, stamp=stamp)
+            return Entry(path, metadata, stamp=() if metadata.restored else stamp)
         session = Session(path)
         return Entry(path, session.metadata, is_recording=session.is_recording)
     except (UserError, OSError) as error:
@@ -63,8 +68,8 @@ def list_sessions(
 ) -> list[Entry]:
     """Entries of an earlier listing that are still true are not read again."""
     before = {entry.path: entry for entry in known}
+    _tidy_drafts(library)
     paths = session_paths(library) if library.exists() else []
-    _remove_abandoned_drafts(library)
     return [read_entry(path, before.get(path)) for path in progress.each(paths)]
 
 
@@ -98,18 +103,23 @@ def store_session(library: Path, metadata: Metadata, blocks: Iterable[Block]) ->
         for block in blocks:
             writer.append(block)
         writer.close()
-        for folder in free_folders(library, metadata.name):
-            try:
-                rename(draft, folder)
-                break
-            except OSError:
-                if not folder.exists():
-                    raise
     except BaseException:
         writer.abandon()
         shutil.rmtree(draft, ignore_errors=True)
         raise
-    return folder
+    try:
+        return _publish(draft, metadata.name, _HELD_PATIENCE_S)
+    except OSError:
+        pass
+    try:
+        return _publish_a_copy(draft, metadata.name)
+    except OSError:
+        (draft / _FINISHED).touch()
+        text = _(
+            "{name} is stored, but another program holds its folder. "
+            "It will appear when the window next lists this library."
+        )
+        raise UserError(text.format(name=metadata.name)) from None
 
 
 def edit_session(
@@ -142,20 +152,56 @@ def edit_session(
 
 
 def free_folders(library: Path, name: str) -> Iterator[Path]:
-    safe = _SAFE_NAMES.sanitize(name, "-").strip(". ") or "session"
-    for number in itertools.count(1):
-        folder = library / (safe if number == 1 else f"{safe} ({number})")
-        if not folder.exists():
+    first = library / (_SAFE_NAMES.sanitize(name, "-").strip(". ") or "session")
+    if not first.exists():
+        yield first
+    # Going on from the last one keeps thousands of files of one name from taking quadratic time.
+    last = _last_numbers.get(first, 2)
+    for number in itertools.count(last if _numbered(first, last - 1).exists() else 2):
+        if not (folder := _numbered(first, number)).exists():
+            _last_numbers[first] = number
             yield folder
 
 
-def _remove_abandoned_drafts(library: Path) -> None:
+def _numbered(folder: Path, number: int) -> Path:
+    return folder.with_name(f"{folder.name} ({number})")
+
+
+def _publish(draft: Path, name: str, patience_s: float) -> Path:
+    for folder in free_folders(draft.parent, name):
+        try:
+            rename(draft, folder, patience_s)
+            break
+        except OSError:
+            if not folder.exists():  # Or another process was quicker.
+                raise
+    return folder
+
+
+def _publish_a_copy(draft: Path, name: str) -> Path:
+    """Windows renames no folder in which a file is open, but that file can usually be read."""
+    folder = new_session_folder(draft.parent, name)
+    try:
+        # With the description first, a copy that is cut short opens as a recovered session.
+        for file in sorted(draft.iterdir(), key=lambda file: file.name != FILE_NAME):
+            with shutil.copyfile(file, folder / file.name).open("r+b") as copy:
+                os.fsync(copy.fileno())
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(draft, ignore_errors=True)
+    return folder
+
+
+def _tidy_drafts(library: Path) -> None:
     """A killed import leaves a hidden folder, which may take up gigabytes."""
     for draft in library.glob(f".{'[0-9a-f]' * 12}.partial"):
-        with suppress(OSError):
+        with suppress(UserError, OSError):
             touched = max(path.stat().st_mtime for path in (draft, *draft.iterdir()))
-            if time.time() - touched > _ABANDONED_AFTER_S:
-                shutil.rmtree(draft)
+            if (draft / _FINISHED).exists():
+                (_publish(draft, load_metadata(draft).name, 0) / _FINISHED).unlink()
+            elif time.time() - touched > _ABANDONED_AFTER_S:
+                remove_folder(draft)
 
 
 def _stamp(session: Path) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from acquisition.sessions.atomic import refused_as
 from resources.messages import UserError, _
 
 if TYPE_CHECKING:
@@ -48,11 +49,19 @@ def editing(folder: Path) -> Iterator[None]:
         raise UserError(_("{path} is not a Rigwatch session.").format(path=folder))
     try:
         # As a singleton, it can be taken again by the thread that holds it.
-        held = FileLock(folder / _EDITING_FILE_NAME, is_singleton=True).acquire(_EDITING_WAIT_S)
+        with refused_as(unchangeable()):
+            held = FileLock(folder / _EDITING_FILE_NAME, is_singleton=True).acquire(_EDITING_WAIT_S)
     except TimeoutError:
         raise UserError(_("Another Rigwatch is changing this session. Try again.")) from None
     with held:
         yield
+
+
+def unchangeable() -> str:
+    return _(
+        "This session is read-only, or another program holds its files. Try again in a moment, "
+        "or work on a copy that can be written."
+    )
 
 
 def _lock(folder: Path) -> BaseFileLock:

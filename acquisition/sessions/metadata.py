@@ -2,12 +2,12 @@
 
 import json
 from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from acquisition.sessions.atomic import replace_file
 from acquisition.sessions.streams import Channel, Stream
 from resources.messages import UserError, _
 
@@ -90,6 +90,7 @@ class Metadata(BaseModel):
     files: dict[str, int] = Field(default_factory=dict)  # Sample files, and their sizes in bytes.
     rig: dict[str, Any] | None = None
     source_file: str | None = None
+    restored: str = Field("", exclude=True)  # What to tell the user if this came from the copy.
     lineage: list[str] = Field(default_factory=list)  # The recordings that its samples came from.
 
     @property
@@ -112,26 +113,62 @@ def sets_aside(tags: dict[str, str]) -> bool:
 
 
 def parse_metadata(text: bytes | str, folder: Path) -> Metadata:
-    damaged = UserError(_("{file} is damaged.").format(file=folder / FILE_NAME))
     try:
         values = json.loads(text)
-        version = int(values["format_version"])
-    except ValueError, KeyError, TypeError, OverflowError, RecursionError:
-        raise damaged from None
-    if version > FORMAT_VERSION:
-        raise NewerFormat(
-            _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.").format(
-                name=folder.name
-            )
+        if int(values["format_version"]) <= FORMAT_VERSION:
+            return validated(values)
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        if place := _place_of(error):
+            damaged = _("{file} is damaged at {place}.")
+            raise Damaged(damaged.format(file=folder / FILE_NAME, place=place)) from None
+        raise Damaged(_("{file} is damaged.").format(file=folder / FILE_NAME)) from None
+    raise NewerFormat(
+        _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.").format(
+            name=folder.name
         )
-    try:
-        return Metadata.model_validate(values)
-    except ValidationError:
-        raise damaged from None
+    )
 
 
-def save_metadata(folder: Path, metadata: Metadata) -> None:
-    replace_file(folder / FILE_NAME, metadata.model_dump_json(indent=1).encode())
+def validated(values: dict[str, Any]) -> Metadata:
+    """A `ValueError` wherever a slip would otherwise drop something without a word."""
+    if strange := values.keys() - _STORED:
+        absent = _STORED - values.keys()
+        for key in strange:  # One that is like none of ours is some script's own.
+            if get_close_matches(key.casefold(), absent):
+                raise _Slip(key)
+        values = {key: value for key, value in values.items() if key in _STORED}
+    for key in ("tags", "labels", "corrections"):
+        if key not in values:
+            raise _Slip(key)
+    metadata = Metadata.model_validate(values, extra="forbid")
+    for number, label in enumerate(metadata.labels):
+        if label.end_s < label.start_s:
+            raise _Slip(f"labels.{number}")
+    for number, correction in enumerate(metadata.corrections):
+        figures = (values["corrections"][number].get(key) for key in ("scale", "offset"))
+        is_whole = correction.scale and not any(isinstance(x, bool | None) for x in figures)
+        if not (is_whole and any(c.name == correction.channel for c in metadata.channels)):
+            raise _Slip(f"corrections.{number}")
+    return metadata
+
+
+def _place_of(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return ".".join(map(str, error.errors()[0]["loc"]))[:80]
+    if isinstance(error, json.JSONDecodeError) and error.lineno > 1:
+        return _("line {number}").format(number=error.lineno)
+    return str(error)[:80] if isinstance(error, _Slip) else ""
+
+
+_STORED = Metadata.model_fields.keys() - {"restored"}
+
+
+class _Slip(ValueError):
+    pass
+
+
+class Damaged(UserError):
+    pass
 
 
 class NewerFormat(UserError):

@@ -1,4 +1,4 @@
-"""Opening a stored session. It never changes the folder, so damaged bytes stay as evidence."""
+"""Opening a stored session. It replaces nothing, so damaged bytes stay as evidence."""
 
 import math
 from collections.abc import Iterator
@@ -9,10 +9,12 @@ import numpy as np
 
 from acquisition.sessions import lock
 from acquisition.sessions.corrections import corrected, streams_under
+from acquisition.sessions.description import last_good_copy, read_description, reconcile
 from acquisition.sessions.labels import settled_labels
-from acquisition.sessions.metadata import FILE_NAME, Metadata, NewerFormat, parse_metadata
+from acquisition.sessions.metadata import FILE_NAME, Damaged, Metadata, parse_metadata
 from acquisition.sessions.recalculation import Recalculation, recalculated
 from acquisition.sessions.recording import Recording
+from acquisition.sessions.salvage import salvaged
 from acquisition.sessions.segments import Segment, embedded_metadata, find_segments, read_segment
 from acquisition.sessions.streams import Block, Stream, tidy
 from resources.messages import UserError, _
@@ -27,19 +29,25 @@ def is_session(path: Path) -> bool:
 
 
 def load_metadata(folder: Path) -> Metadata:
-    """Read `session.json` or, if it is lost, the copy with which each sample file begins."""
+    """Raises `Damaged` unless the description, or a last good copy of it, is whole."""
     try:
-        return parse_metadata((folder / FILE_NAME).read_bytes(), folder)
-    except NewerFormat:
-        raise
-    except (UserError, FileNotFoundError, NotADirectoryError) as error:
-        if metadata := _copy_in_samples(folder):
-            note = _("{file} was lost, and with it later changes to tags and labels.")
-            metadata.notes.append(note.format(file=FILE_NAME))
-            return metadata
-        if isinstance(error, UserError):
-            raise
-        raise UserError(_("{path} is not a Rigwatch session.").format(path=folder)) from None
+        return read_description(folder)
+    except Damaged as error:
+        if not is_session(folder):
+            raise UserError(_("{path} is not a Rigwatch session.").format(path=folder)) from None
+        advice = _(
+            "No copy holds its latest labels and corrections, so it can only be viewed. "
+            'Repair it in Review, or with "rigwatch repair".'
+        )
+        raise Damaged(f"{error} {advice}") from None
+
+
+def salvage_metadata(folder: Path) -> Metadata:
+    """What is left of a damaged description. It may lack labels and corrections."""
+    file = folder / FILE_NAME
+    if (base := last_good_copy(folder) or _copy_in_samples(folder)) is None:
+        raise UserError(_("{file} is damaged.").format(file=file))
+    return salvaged(file.read_bytes() if file.exists() else b"", base)
 
 
 def _copy_in_samples(folder: Path) -> Metadata | None:
@@ -58,12 +66,22 @@ def _times_agree(places: np.ndarray, streams: list[Stream]) -> bool:
 
 
 class Session(Recording):
-    """`recovered` is true if the session was not closed properly, or damage has been met."""
+    """`recovered` is true if the session was not closed properly, or damage has been met.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    One whose description is lost opens only `to_view`. Then `damage` says why, and its samples
+    may lack their corrections. The recorder passes the `metadata` that it has yet to store.
+    """
+
+    def __init__(self, path: Path, metadata: Metadata | None = None, to_view: bool = False) -> None:
+        self.path, self.damage = path, ""
         self.is_recording = lock.is_held(path)
-        self.metadata = metadata = load_metadata(path)
+        try:
+            self.metadata = metadata = metadata or load_metadata(path)
+        except Damaged as error:
+            if not to_view:
+                raise
+            self.metadata = metadata = salvage_metadata(path)
+            self.damage = str(error)
         files = sample_files(path)
         intact = metadata.closed and metadata.files == {f.name: f.stat().st_size for f in files}
         intact &= self._find_segments(files)
@@ -71,6 +89,12 @@ class Session(Recording):
             self._restore_streams(files)
             intact = False
         self.recovered = not intact and not self.is_recording
+        if trouble := self.damage or metadata.restored:
+            self.recovered = True
+            metadata.notes.insert(0, trouble)
+        elif intact and not self.is_recording and (parts := reconcile(path)):
+            note = _("{file} was changed by another program: {parts}.")
+            metadata.notes.append(note.format(file=FILE_NAME, parts=", ".join(parts)))
         end_s = float(self._places[..., 3].max(initial=0.0))
         if not intact:
             metadata.duration_s = end_s

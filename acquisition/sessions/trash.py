@@ -1,11 +1,12 @@
 """The trash: a folder within the library, so that deleting is a quick move that can be undone."""
 
-import shutil
+import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from acquisition.sessions import lock
-from acquisition.sessions.atomic import rename
+from acquisition.sessions.atomic import refused_as, remove_folder, rename
 from acquisition.sessions.history import Edited
 from acquisition.sessions.library import free_folders, session_paths
 from acquisition.sessions.session import is_session
@@ -13,6 +14,7 @@ from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
 
 _FOLDER = ".trash"  # The dot keeps it out of every listing, and so out of training.
+_ERASED = ".erased"
 
 
 def trash_folder(library: Path) -> Path:
@@ -36,10 +38,16 @@ def restore(sessions: Sequence[Path], progress: Progress = SILENT) -> Edited:
 
 def empty_trash(library: Path, progress: Progress = SILENT) -> Edited:
     def erase(path: Path) -> Path:
-        shutil.rmtree(path)
+        with refused_as(lock.unchangeable()):
+            # Hidden first, so that a file which is held leaves no half of a session to restore.
+            rename(path, hidden := trash / f".{uuid.uuid4().hex[:12]}{_ERASED}")
+            remove_folder(hidden)
         return path
 
     trash = trash_folder(library)
+    for left in trash.glob(f".*{_ERASED}"):
+        with suppress(OSError):
+            remove_folder(left)
     return _each(session_paths(trash) if trash.is_dir() else [], erase, progress)
 
 
@@ -48,9 +56,9 @@ def _move(session: Path, folder: Path) -> Path:
         raise UserError(_("{path} is not a Rigwatch session.").format(path=session))
     if lock.is_held(session):
         raise UserError(_("This session is still being recorded. Stop the run first."))
-    folder.mkdir(exist_ok=True)
-    target = next(free_folders(folder, session.name))
-    rename(session, target)
+    with refused_as(lock.unchangeable()):
+        folder.mkdir(exist_ok=True)
+        rename(session, target := next(free_folders(folder, session.name)))
     return target
 
 

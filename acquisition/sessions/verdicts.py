@@ -3,19 +3,20 @@
 Lines are only ever added, so a crash can cost no more than the last one.
 """
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from acquisition.sessions.atomic import write_through
 from acquisition.sessions.metadata import NewerFormat
 from resources.messages import _
 
 FORMAT_VERSION = 1
 FILE_NAME = "verdicts.jsonl"
+_REST_NAME = "verdicts-2.jsonl"  # What the first file refused when the run ended.
 NO_DATA = "no-data"
 SKIPPED = "skipped"  # The computer was too slow to judge this stretch while it ran.
 
@@ -68,20 +69,30 @@ class _Line(BaseModel):
 def read_verdicts(folder: Path) -> list[StoredVerdicts]:
     """Each model's verdicts, in order of time. Empty if no model watched this run."""
     found: dict[int, StoredVerdicts] = {}
-    with suppress(FileNotFoundError, NotADirectoryError), (folder / FILE_NAME).open("rb") as file:
-        for text in file:
-            try:
-                line = _Line.model_validate_json(text)
-            except ValidationError:
-                continue  # Torn by a crash.
-            if line.format_version > FORMAT_VERSION:
-                message = _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.")
-                raise NewerFormat(message.format(name=folder.name))
-            if line.model is not None:
-                found[line.number] = StoredVerdicts(**dict(line.model))
-            if line.number in found:
-                _extend(found[line.number].windows, line.windows)
+    for text in _lines(folder):
+        try:
+            line = _Line.model_validate_json(text)
+        except ValidationError:
+            continue  # Torn by a crash.
+        if line.format_version > FORMAT_VERSION:
+            message = _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.")
+            raise NewerFormat(message.format(name=folder.name))
+        if line.model is not None:
+            found.setdefault(line.number, StoredVerdicts(**dict(line.model)))
+        if line.number in found:
+            _extend(found[line.number].windows, line.windows)
     return list(found.values())
+
+
+def _lines(folder: Path) -> Iterator[bytes]:
+    """A write that failed part of the way is repeated whole, so a line may come twice."""
+    seen = set()
+    for name in (FILE_NAME, _REST_NAME):
+        with suppress(FileNotFoundError, NotADirectoryError), (folder / name).open("rb") as file:
+            for text in map(bytes.strip, file):
+                if hash(text) not in seen:
+                    seen.add(hash(text))
+                    yield text
 
 
 def _extend(windows: list[Verdict], later: list[Verdict]) -> None:
@@ -98,6 +109,7 @@ class VerdictWriter:
         self._path = folder / FILE_NAME
         self._models: list[ModelIdentity] = []
         self._waiting: dict[int, _Line] = {}
+        self._unwritten = b""
 
     def add(self, model: ModelIdentity, windows: list[Verdict]) -> None:
         is_new = model not in self._models
@@ -108,10 +120,19 @@ class VerdictWriter:
 
     def sync(self) -> None:
         """Write what has been added, and wait until it would survive a power cut."""
-        if self._waiting:
-            lines = [line.model_dump_json(exclude_none=True) for line in self._waiting.values()]
-            with self._path.open("ab") as file:
-                file.write("\n".join([*lines, ""]).encode())
-                file.flush()
-                os.fsync(file.fileno())
-            self._waiting.clear()
+        lines = (line.model_dump_json(exclude_none=True) + "\n" for line in self._waiting.values())
+        self._unwritten += "".join(lines).encode()
+        self._waiting.clear()
+        if self._unwritten:
+            try:
+                write_through(self._path, self._unwritten, "ab")
+            except OSError:  # It may have torn a line, which must not spoil the next.
+                self._unwritten = b"\n" + self._unwritten.lstrip()
+                raise
+            self._unwritten = b""
+
+    def close(self) -> None:
+        try:
+            self.sync()
+        except OSError:
+            write_through(self._path.with_name(_REST_NAME), self._unwritten)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from acquisition.sessions.description import save_first, save_while_recording
 from acquisition.sessions.gaps import GapFinder
 from acquisition.sessions.labels import settled_labels
-from acquisition.sessions.metadata import Metadata, save_metadata
+from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.overview_file import OverviewBuilder
 from acquisition.sessions.recording import BLOCK_VALUES
 from acquisition.sessions.segments import SegmentBuilder
@@ -93,17 +94,21 @@ class SessionWriter:
     def save(self) -> None:
         """Store the description as it stands."""
         self.metadata.gaps = self._gaps.gaps(self.metadata.duration_s)
-        save_metadata(self.folder, self.metadata)
+        save_while_recording(self.folder, self.metadata)
 
     def close(self, duration_s: float = 0.0) -> None:
-        """Finish the session. It lasts to its last sample, or to `duration_s` if that is later."""
+        self.finish(duration_s)
+        save_first(self.folder, self.metadata)
+
+    def finish(self, duration_s: float = 0.0) -> None:
+        """All but storing the description. It lasts to the later of its last sample and this."""
         self.flush()
         self._close_file()
         metadata = self.metadata
         metadata.duration_s = tidy(max(metadata.duration_s, duration_s))
         metadata.labels = settled_labels(metadata)
         metadata.last_label_open, metadata.closed = False, True
-        self.save()
+        metadata.gaps = self._gaps.gaps(metadata.duration_s)
         self._overview.finish(metadata.files, metadata.gaps, recovered=False)
 
     def abandon(self) -> None:

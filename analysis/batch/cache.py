@@ -35,7 +35,8 @@ def judge_checksum(model: Path, options: str) -> str:
 def session_checksum(path: Path, judge: str, progress: Progress) -> str:
     """Of its samples and its description, which holds its tags and corrections."""
     folder = path.parent if path.name == FILE_NAME else path
-    files = [*folder.glob(FILE_NAME), *sample_files(folder)] if folder.is_dir() else [path]
+    described = sorted(folder.glob("session*.json"))  # Its copies may stand in for it.
+    files = [*described, *sample_files(folder)] if folder.is_dir() else [path]
     digest = hashlib.sha256(judge.encode())
     for each in files:
         digest.update(f"{each.name!a} {each.stat().st_size}".encode())

@@ -13,8 +13,9 @@ from acquisition.formats import open_recording
 from acquisition.formats.manifest import is_manifest, read_manifest
 from acquisition.formats.options import NO_OPTIONS
 from acquisition.recording.feed import Feed
+from acquisition.sessions.description import save_metadata
 from acquisition.sessions.library import read_entry
-from acquisition.sessions.metadata import Correction, Label, Marker, save_metadata
+from acquisition.sessions.metadata import Correction, Label, Marker
 from acquisition.sessions.overview import Overview
 from acquisition.sessions.search import search
 from acquisition.sessions.session import Session, load_metadata
@@ -157,7 +158,8 @@ def _description(folder: Path) -> Attempt:
     run = hum(folder, "sound", 50, 0)
     data, due = load_metadata(run), Session(run).read(0)
     data.labels = [Label(label="sound", start_s=0, end_s=2)]
-    data.markers, data.corrections = [Marker(time_s=1, text="x")], [Correction(channel="other")]
+    data.markers = [Marker(time_s=1, text="x")]
+    data.corrections = [Correction(channel=data.channels[0].name)]
     save_metadata(run, data)
 
     def use(_file: Path) -> None:

@@ -50,7 +50,7 @@ class RecordingChart(StripChart):
         """Opening the same session again keeps the view."""
         self.let_go()
         self._first_view_s = stretch_s
-        self.loader.start(lambda progress: Overview(Session(path), check, progress))
+        self.loader.start(lambda progress: Overview(Session(path, to_view=True), check, progress))
 
     def let_go(self) -> None:
         self.loader.cancel()

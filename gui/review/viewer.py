@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from acquisition.sessions.corrections import describe_correction
 from acquisition.sessions.recalculation import left_behind, tag_problems
+from acquisition.sessions.repair import repair_session, what_is_left
 from gui import widgets, wording
 from gui.plots.overview_bar import OverviewBar
 from gui.plots.recording_chart import ChartPanel
@@ -17,7 +18,7 @@ from gui.review.tools import LOW_PX, Tools
 from gui.review.verdicts import StoredVerdictStrip
 from gui.review.view_bar import ViewBar
 from gui.shell import Shell
-from resources.messages import _, ngettext
+from resources.messages import UserError, _, explain, ngettext
 
 
 class Viewer(QWidget):
@@ -42,6 +43,7 @@ class Viewer(QWidget):
         self.corrected = widgets.label(_("CORRECTED"), "badge")
         self.warning = widgets.label(wrap=True)
         widgets.set_tone(self.warning, "warning")
+        self.repair = widgets.button(_("Repair"), self._repair)
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(
             widgets.panel(widgets.column(self._panel, self.verdicts, spacing=0))
@@ -51,14 +53,14 @@ class Viewer(QWidget):
         self._splitter.setSizes([1000, LOW_PX])
         whole = widgets.column(
             widgets.row(4, self.simulated, self.corrected, widgets.grows(self.facts)),
-            self.warning,
+            widgets.row(widgets.grows(self.warning), self.repair),
             widgets.row(widgets.grows(self.overview), self.view_bar, spacing=0),
             self._splitter,
             spacing=4,
         )
         whole.setStretchFactor(self._splitter, 1)
         self.setLayout(whole)
-        for widget in (self.simulated, self.corrected, self.warning):
+        for widget in (self.simulated, self.corrected, self.warning, self.repair):
             widget.hide()
         self._is_checking = False
         self.name.editingFinished.connect(self._rename)
@@ -91,7 +93,7 @@ class Viewer(QWidget):
         self.path = self.draft.session = None
 
     def _show_nothing(self) -> None:
-        for widget in (self.simulated, self.corrected, self.warning, self.tools):
+        for widget in (self.simulated, self.corrected, self.warning, self.repair, self.tools):
             widget.hide()
         self.overview.update()
 
@@ -135,13 +137,30 @@ class Viewer(QWidget):
         warnings = [*session.metadata.notes, *tag_problems(session.metadata)]
         if session.is_recording:
             warnings.append(_("Still being recorded. It can be edited once the run has stopped."))
-        if session.recovered:
+        self.repair.setVisible(bool(session.damage or session.metadata.restored))
+        if session.damage:
+            warnings.append(what_is_left(session.metadata))
+        elif session.recovered and not session.metadata.restored:
             warnings.append(_("Recovered after a crash or damage. Only checked samples are shown."))
         if stale := left_behind(session.metadata):
             text = _("Calculated before the correction, and not changed by it: {names}.")
             warnings.append(text.format(names=", ".join(stale)))
         self.warning.setText(" ".join(warnings))
         self.warning.setVisible(bool(warnings))
+
+    def _repair(self) -> None:
+        """The warning beside the button has said what may be lost."""
+        if (path := self.path) is None or (session := self.chart.session) is None:
+            return
+        try:
+            kept = repair_session(path, accept_loss=bool(session.damage)).damaged_file
+        except (UserError, OSError) as error:
+            self._shell.banners.post(TOPIC, explain(error), "warning")
+            return
+        text = _("Repaired. The damaged file is kept as {file}.") if kept else _("Repaired.")
+        self._shell.banners.post(TOPIC, text.format(file=kept and kept.name), "good")
+        self._shell.library.update(path)
+        self.reload()
 
     def _show_draft(self) -> None:
         self.name.setText(self.draft.metadata.name)

@@ -95,7 +95,9 @@ def test_differing_data_is_never_lost(library, stick):
     result = copy_campaign([library], stick)
     assert ([problem[0] for problem in result.problems], result.updated) == (["a", "b"], ["c"])
     before["c/session.json.earlier-1"] = before["c/session.json"]
-    assert contents(stick) == before | {"c/session.json": contents(library)["c/session.json"]}
+    assert contents(stick) == before | dict.fromkeys(
+        ["c/session.json", "c/session.copy.json"], contents(library)["c/session.json"]
+    )
 
 
 def test_a_disk_that_stores_wrongly_is_found_out(library, stick, monkeypatch):

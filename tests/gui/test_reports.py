@@ -18,8 +18,9 @@ from PySide6.QtWidgets import QPushButton
 
 from acquisition.campaigns.plan import make_plan, plan_file, planned_runs, save_plan
 from acquisition.sessions.corrections import with_correction
+from acquisition.sessions.description import save_metadata
 from acquisition.sessions.library import edit_session
-from acquisition.sessions.metadata import AlarmEvent, Marker, save_metadata
+from acquisition.sessions.metadata import AlarmEvent, Marker
 from acquisition.sessions.session import Session, load_metadata, sample_files
 from acquisition.sessions.streams import Block
 from acquisition.sessions.verdicts import ModelIdentity, Verdict, VerdictWriter
