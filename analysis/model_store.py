@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.outputs import check_output
 from analysis.engines import ENGINES, engine_class
 from analysis.results import ModelCard
 from resources.messages import UserError, _
@@ -25,6 +26,7 @@ def check_destination(path: Path) -> None:
     """Refuse a place where a model cannot go, before any time is spent on training."""
     if path.is_dir():
         raise UserError(_("{path} is a folder. Name a file for the model.").format(path=path))
+    check_output(path, kind="model")  # Inputs need no naming: only a model is ever replaced.
     if path.exists():
         try:
             _read_header(path)

@@ -141,7 +141,9 @@ def in_words(events: Sequence[Sequence[Term]]) -> str:
     return _(", then ").join(_(" and ").join(term.text for term in event) for event in events)
 
 
-def export_rules(rules: RuleSet, path: Path, progress: Progress = SILENT) -> Path:
+def export_rules(
+    rules: RuleSet, path: Path, progress: Progress = SILENT, inputs: Sequence[Path | str] = ()
+) -> Path:
     """Every rule with every measure, as CSV or Excel."""
     from acquisition.formats.sheets import write_sheet
 
@@ -158,5 +160,5 @@ def export_rules(rules: RuleSet, path: Path, progress: Progress = SILENT) -> Pat
 
     origin = {_("Data"): _("simulated")} if rules.simulated else {}
     headers = ["#", rules.outcome_title, _("When"), *(measure.title for measure in rules.measures)]
-    write_sheet(path, [*headers, *origin], rows(), progress, len(rules))
+    write_sheet(path, [*headers, *origin], rows(), progress, len(rules), inputs)
     return path

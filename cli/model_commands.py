@@ -124,9 +124,7 @@ def diagnose(
 
     paths, runs = [path.absolute() for path in paths], list[Run]()
     if out is not None:
-        check_sheet_path(out)
-        if out.resolve() in map(Path.resolve, paths):
-            raise UserError(_("{path} is being diagnosed. Name another file.").format(path=out))
+        check_sheet_path(out, [model, *paths])
     # Windows are not held in memory, and none is printed unless all goes well.
     with TemporaryFile("w+", encoding="ascii") as spool:
         with progress_bar() as progress:
@@ -134,7 +132,9 @@ def diagnose(
                 if json:
                     text = dumps(diagnosis.model_dump(mode="json"), allow_nan=False)
                     spool.write((", " if runs else "[") + text)
-                runs.append(Run.of(diagnosis))
+                runs.append(run := Run.of(diagnosis))
+                if run.restored:
+                    warn(f"{run.name}: {run.restored}")
             if out is not None:
                 export_runs(model, runs, out, progress.part(1, 1))
         if json:

@@ -77,10 +77,10 @@ def mine(
     reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
+    from acquisition.formats.sheets import check_sheet_path
     from analysis.model_store import check_destination
     from analysis.quality import mining
-    from analysis.quality.columns import Column, read_columns, write_columns
-    from analysis.quality.flags import check_export
+    from analysis.quality.columns import Column, check_columns_path, read_columns, write_columns
     from analysis.quality.reading import open_table
     from analysis.quality.settings import MiningSettings
     from analysis.quality.stored import store_rules
@@ -97,7 +97,9 @@ def mine(
     for role, names in (("outcome", outcome), ("condition", condition), ("ignore", ignore)):
         given += [validate(Column, {"name": n, "role": role}, _("Options")) for n in names or []]
     if export:
-        check_export(export, path)
+        check_sheet_path(export, [path])
+    if save_columns:
+        check_columns_path(save_columns, [path])
     if out:
         check_destination(out)
     with progress_bar() as progress:
@@ -140,12 +142,13 @@ def flag(
     reading: ImportOptions,
     json: options.Json = False,
 ) -> None:
-    from analysis.quality.flags import check_export, export_flags, flag_rows
+    from acquisition.formats.sheets import check_sheet_path
+    from analysis.quality.flags import export_flags, flag_rows
     from analysis.quality.reading import open_table
     from analysis.quality.stored import load_rules
 
     if export:
-        check_export(export, path)
+        check_sheet_path(export, [model, path])
     rules = load_rules(model)
     with progress_bar() as progress:
         table = open_table(path, reading, sheet, progress.part(0, 0.4))

@@ -1,5 +1,8 @@
 """What the window remembers from one start to the next, and where users' data lives."""
 
+import json
+from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from platformdirs import user_documents_path
@@ -52,10 +55,25 @@ class Preferences(BaseModel):
     is_welcomed: bool = False
     live_views: dict[str, LiveView] = Field(default_factory=dict)  # By the rig's name.
     geometry: str = ""
+    is_damaged: bool = Field(False, exclude=True)  # The file must be kept before it is replaced.
 
     @classmethod
     def load(cls) -> Preferences:
+        """One value that cannot be read costs no other."""
         try:
-            return cls.model_validate_json(preferences_file().read_bytes())
-        except OSError, ValidationError:
+            values = dict(json.loads(preferences_file().read_bytes()))
+        except FileNotFoundError, NotADirectoryError:
             return cls()
+        except OSError, ValueError, TypeError, RecursionError:
+            return cls(is_damaged=True)
+        valid = {}
+        for key in values.keys() & cls.model_fields.keys():
+            with suppress(ValidationError):
+                cls.model_validate({key: values[key]})
+                valid[key] = values[key]
+        # A strange key may be one that is no longer used, or a slip for one that is absent.
+        absent = cls.model_fields.keys() - valid.keys()
+        is_damaged = any(
+            get_close_matches(str(key), absent, cutoff=0.8) for key in values.keys() - valid.keys()
+        )
+        return cls.model_validate(valid | {"is_damaged": is_damaged})

@@ -10,7 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from acquisition.formats.options import ImportOptions
 from acquisition.recording.calibration import tared
 from acquisition.recording.messages import RigOpened, RigRefused
-from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.atomic import keep_aside, replace_file
+from acquisition.sessions.outputs import check_output
 from acquisition.sources.replay import find_rig
 from configs.preferences import Preferences, unsaved_rig_file
 from configs.rig import Rig, load_rig, rig_text, shipped_rigs
@@ -69,9 +70,12 @@ class RigControl(QObject):
     def resume(self) -> None:
         """Open the rig that was last used, with the changes that it had."""
         if self._preferences.rig_is_modified:
-            with suppress(UserError, OSError):
+            try:
                 self._send(load_rig(unsaved_rig_file()), _Choice(self._preferences.rig, True))
                 return
+            except (UserError, OSError) as error:
+                text = _("The rig's unsaved changes, such as a tare, are not in use. {cause}")
+                self._banners.post(UNSAVED_TOPIC, text.format(cause=explain(error)), "warning")
         self.open(self._preferences.rig)
 
     def open(self, name_or_path: str, options: ImportOptions | None = None) -> None:
@@ -93,8 +97,9 @@ class RigControl(QObject):
         if self.rig is None:
             return False
         try:
+            check_output(path, kind="rig")
             _write(path, self.rig)
-        except OSError as error:
+        except (UserError, OSError) as error:
             text = _("The rig was not saved. {cause}").format(cause=explain(error))
             self._banners.post(TOPIC, text)
             return False
@@ -187,4 +192,9 @@ class RigControl(QObject):
 
 def _write(path: Path, rig: Rig) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists():
+        try:
+            load_rig(path)
+        except UserError:  # It may hold a calibration, and one slip in typing.
+            keep_aside(path)
     replace_file(path, rig_text(rig).encode())

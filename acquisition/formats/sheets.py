@@ -2,9 +2,7 @@
 
 import csv
 import math
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from operator import length_hint
 from pathlib import Path
@@ -12,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from acquisition.sessions.atomic import rename
+from acquisition.sessions.atomic import drafted
+from acquisition.sessions.outputs import check_output
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
 
@@ -27,10 +26,9 @@ _WIDEST_CHARS = 70
 Cell = str | int | float | None
 
 
-def check_sheet_path(path: Path) -> None:
+def check_sheet_path(path: Path, inputs: Iterable[Path | str] = ()) -> None:
     """Refuse a name that cannot be written, before any time is spent on the rows."""
-    if path.is_dir():
-        raise UserError(_("{path} is a folder. Name a file.").format(path=path))
+    check_output(path, inputs)
     if path.suffix.lower() not in SUFFIXES:
         raise UserError(_("{file}: end the name with .csv or .xlsx.").format(file=path.name))
 
@@ -41,26 +39,20 @@ def write_sheet(
     rows: Iterable[Sequence[object]],
     progress: Progress = SILENT,
     count: int | None = None,
+    inputs: Iterable[Path | str] = (),
 ) -> None:
     """Stream `rows` to a file, which appears whole or not at all. The suffix gives the format.
 
     None, NaN and infinities are left empty. `count` is the number of rows, for the progress of a
-    generator. Rows that one Excel sheet cannot hold go on to the next.
+    generator. Rows that one Excel sheet cannot hold go on to the next. `inputs` are what the
+    rows were made from, which must not be written over.
     """
-    check_sheet_path(path)
+    check_sheet_path(path, inputs)
     path.parent.mkdir(parents=True, exist_ok=True)
     activity = _("Writing {file}").format(file=path.name)
     cells = _cells(rows, count or length_hint(rows), progress, activity)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
+    with drafted(path) as draft:
         (_write_csv if path.suffix.lower() == ".csv" else _write_excel)(draft, headers, cells)
-        rename(draft, path)
-    except PermissionError:
-        message = _("{path} cannot be written. Close it if it is open, or choose another place.")
-        raise UserError(message.format(path=path)) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _cells(

@@ -35,17 +35,20 @@ class Run:
     windows: dict[str, int]  # How many were given each verdict.
     singular: int
     novelty: float | None  # The median of its windows'.
+    restored: str = ""  # What to say if its description came from the last good copy.
 
     @classmethod
     def of(cls, diagnosis: Diagnosis) -> Run:
-        windows, time = diagnosis.windows, None
+        windows, time, restored = diagnosis.windows, None, ""
         with suppress(UserError, OSError, OverflowError, ValueError):
             data = load_metadata(Path(diagnosis.session))
+            restored = data.restored
             time = (data.started_at or data.stored_at).astimezone().replace(tzinfo=None)
         novelties = [w.novelty for w in windows if w.novelty is not None]
         return cls(
             **{key: value for key, value in diagnosis if key not in ("windows", "checksum")},
             time=time,
+            restored=restored,
             windows=dict(Counter(window.verdict for window in windows)),
             singular=sum(window.singular for window in windows),
             novelty=median(novelties) if novelties else None,
@@ -142,5 +145,5 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
         ]
         for run in runs
     )
-    write_sheet(out, headers, rows, progress, len(runs))
+    write_sheet(out, headers, rows, progress, len(runs), [model, *(r.session for r in runs)])
     return out

@@ -8,6 +8,7 @@ import tomli_w
 from pydantic import Field, field_validator, model_validator
 
 from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.outputs import check_output
 from configs.settings import Settings, read_toml, validate
 from resources.messages import UserError, _
 
@@ -74,9 +75,14 @@ def read_columns(path: Path) -> list[Column]:
     return validate(_File, values, path.name).columns
 
 
-def write_columns(path: Path, columns: Sequence[Column]) -> None:
+def check_columns_path(path: Path, inputs: Sequence[Path] = ()) -> None:
+    check_output(path, inputs, "limits")
     if path.suffix.lower() != ".toml":
         raise UserError(_("{file}: end the name with .toml.").format(file=path.name))
+
+
+def write_columns(path: Path, columns: Sequence[Column]) -> None:
+    check_columns_path(path)
     described = [column.model_dump(exclude_defaults=True) for column in columns]
     text = tomli_w.dumps({"format_version": FORMAT_VERSION, "columns": described})
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from acquisition.formats.sheets import check_sheet_path, write_sheet
+from acquisition.formats.sheets import write_sheet
 from analysis.methods.apriori_levels import first_matches
 from analysis.quality.items import Item, bits_of, check_columns
 from analysis.quality.rules import MinedRules
 from analysis.quality.table import Table
-from resources.messages import UserError, _
+from resources.messages import _
 from resources.progress import SILENT, Progress
 
 _ROWS_AT_A_TIME = 4096
@@ -66,15 +66,8 @@ def first_rules(rules: MinedRules, table: Table, progress: Progress = SILENT) ->
     return first_matches(bits, numbered, len(table), lambda share: progress(share, activity))
 
 
-def check_export(path: Path, table: Path) -> None:
-    check_sheet_path(path)
-    if path.exists() and table.exists() and path.samefile(table):
-        raise UserError(_("That would overwrite the table itself. Choose another name."))
-
-
 def export_flags(flags: Flags, table: Table, path: Path, progress: Progress = SILENT) -> None:
     """Write every row of the table, with its flag in front."""
-    check_export(path, Path(table.source))
 
     def rows() -> Iterator[list[object]]:
         said: dict[int, list[object]] = {}
@@ -92,7 +85,8 @@ def export_flags(flags: Flags, table: Table, path: Path, progress: Progress = SI
                 yield [*said[rule], *cells]
 
     headers = [_("Flag"), _("Risk"), _("Confidence"), _("Because")]
-    write_sheet(path, headers + [s.heading for s in table.series], rows(), progress, len(table))
+    headers += [series.heading for series in table.series]
+    write_sheet(path, headers, rows(), progress, len(table), [table.source, *table.sessions])
 
 
 def _renumbered(side: np.ndarray, items: list[Item]) -> tuple[list[Item], np.ndarray]:

@@ -78,7 +78,7 @@ def _parse(file: Path) -> Review:
         if values["format_version"] > FORMAT_VERSION:
             message = _("{file} was stored by a newer Rigwatch. Update Rigwatch to open it.")
             raise UserError(message.format(file=file))
-        review = Review.model_validate(values)
+        review = Review.model_validate(values, extra="forbid")  # Or a slip would drop a list.
         if review.current in (version.number for version in review.versions):
             return review
     except ValueError, KeyError, TypeError, RecursionError:

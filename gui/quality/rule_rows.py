@@ -54,12 +54,17 @@ class RulesAndRows(QWidget):
         self.which.currentIndexChanged.connect(self._list)
 
     def show_rules(self, rules: MinedRules, table: Table | None, note: str, name: str) -> None:
-        self.rules, self._table = rules, table
+        self.rules = rules
+        self._use(table)
         self.workspace.show_rules(rules.listing, note, _("{name} rules").format(name=name))
 
     def show_table(self, table: Table) -> None:
-        self._table = table
+        self._use(table)
         self._find_rows(self.workspace.row)
+
+    def _use(self, table: Table | None) -> None:
+        self._table = table
+        self.workspace.inputs = [] if table is None else [table.source]
 
     def _find_rows(self, rule: int | None) -> None:
         rules, table, self._covered = self.rules, self._table, None

@@ -8,6 +8,7 @@ from pathlib import Path
 from acquisition.campaigns.plan import SUFFIX as PLAN_SUFFIX
 from acquisition.sessions.atomic import replace_file
 from acquisition.sessions.metadata import FILE_NAME
+from acquisition.sessions.outputs import check_output
 from acquisition.sessions.session import is_session
 from analysis.model_store import SUFFIX as MODEL_SUFFIX
 from gui.reports.document import Document
@@ -38,6 +39,7 @@ def write_report(
     It needs no display. The file appears whole or not at all.
     """
     _check_destination(out)
+    check_output(out, [*paths, model] if model else paths)
     paths = [path.parent if path.name == FILE_NAME else path for path in paths]
     kind = _kind(paths)
     if kind == "model" and model is not None and model.resolve() != paths[0].resolve():

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.outputs import check_output
 from gui.plots.text import write
 from gui.theme import theme
 from resources.messages import UserError, _
@@ -35,6 +36,7 @@ def picture_of(widget: QWidget, captions: Sequence[tuple[str, str]]) -> QImage:
 def save_picture(image: QImage, path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise UserError(_("End the image's name in .png or .jpg."))
+    check_output(path)
     content = QBuffer()
     image.save(content, _FORMATS[path.suffix.lower()], 95)  # type: ignore[call-overload]
     replace_file(path, bytes(content.data().data()))

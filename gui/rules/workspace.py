@@ -36,6 +36,7 @@ class RuleWorkspace(QWidget):
         self._shell, self._name = shell, ""
         self.rules = RuleSet.of(RuleTable(rules=[], measures=[], note=""))
         self.row: int | None = None
+        self.inputs: list[Path | str] = []  # What the rules came from, which no export may replace.
         self.note = widgets.label(role="caption", wrap=True)
         self.query = widgets.hinted_field(_("Filter by any words"))
         self.query.setClearButtonEnabled(True)
@@ -99,7 +100,8 @@ class RuleWorkspace(QWidget):
                 self._shell.banners.post(_JOB, done, "good")
 
         rules = self.rules.take(self.table.rows)
-        function, arguments = "analysis.rule_set:export_rules", {"rules": rules, "path": path}
+        function = "analysis.rule_set:export_rules"
+        arguments = {"rules": rules, "path": path, "inputs": self.inputs}
         self._shell.jobs.start(_JOB, _("Exporting rules"), function, arguments, ended)
 
     def _pick_file(self) -> None:

@@ -1,9 +1,7 @@
 """Exporting sessions, one file each. A file appears whole, or not at all."""
 
 import itertools
-import os
 import shutil
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,8 +11,9 @@ from acquisition.formats.export import EVERYTHING, WRITERS, ExportOptions
 from acquisition.formats.export.excerpt import Excerpt
 from acquisition.formats.importing import Failure
 from acquisition.formats.options import NeedsOption
-from acquisition.sessions.atomic import rename
+from acquisition.sessions.atomic import drafted
 from acquisition.sessions.origins import remember_export
+from acquisition.sessions.outputs import check_output
 from acquisition.sessions.session import is_session
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Cancelled, Progress
@@ -35,36 +34,23 @@ def export_session(
     """The suffix of `out` gives the format. An earlier file of that name is replaced."""
     writer = _writer(out.suffix, out.name)
     _check_place(out.parent)
-    if out.is_dir():
-        raise UserError(_("{path} is a folder. Name a file.").format(path=out))
+    check_output(out, [session])
     try:
         recording = open_recording(session)
     except NeedsOption as error:  # The options of an export would not answer it.
         raise UserError(_("{problem} Import the file first.").format(problem=error)) from None
-    source = recording.metadata.source_file
-    if out.exists() and source and Path(source).exists() and out.samefile(source):
-        text = _("{path} is the file that these samples came from. Choose another name.")
-        raise UserError(text.format(path=out))
     excerpt = Excerpt(recording, options)
     activity = _("Writing {file}").format(file=out.name)
     named = replace(progress, report=lambda share, _activity: progress.report(share, activity))
-    draft = out.with_name(f".{out.name[:50]}.{os.getpid()}.partial")
-    try:
+    with drafted(out) as draft:
         out.parent.mkdir(parents=True, exist_ok=True)
         if excerpt.values * _LEAST_VALUE_BYTES > shutil.disk_usage(out.parent).free:
             text = _("{path} has no room for {count:,} values. Choose a stretch or a lower rate.")
             raise UserError(text.format(path=out.parent, count=excerpt.values))
         resolve_name(writer)(excerpt, draft, named)
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        rename(draft, out)
-    except PermissionError:
-        text = _("{path} cannot be written. Close it if it is open, or choose another place.")
-        raise UserError(text.format(path=out)) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
     remember_export(out, excerpt.description.lineage)
+    if restored := recording.metadata.restored:
+        excerpt.notes.append(restored)
     if recording.recovered:
         excerpt.notes.append(_("The session was cut short or damaged. What is lost is left empty."))
     if recording.metadata.simulated:
