@@ -31,10 +31,12 @@ class ColumnChannel(ChannelSettings):
 
 
 class DecodedSettings(DeviceSettings):
-    format: Literal["lines", "frames", "records"] = Field(
+    format: Literal["lines", "frames", "records", "arrays"] = Field(
         "lines",
         title=_("Format"),
-        description=_("Lines of text, binary frames with a sync word, or bare binary records."),
+        description=_(
+            "Lines of text, frames with a sync word, bare records, or LabVIEW arrays with sizes."
+        ),
     )
     rate_hz: float = Field(10.0, ge=1e-4, le=1e7, title=_("Samples a second"))
     hardware_clock: bool = Field(
@@ -68,6 +70,13 @@ class DecodedSettings(DeviceSettings):
         "big",
         title=_("Binary: byte order"),
         description=_("LabVIEW sends big; most microcontrollers send little."),
+    )
+    array_layout: Literal[
+        "row-per-sample", "row-per-channel", "interleaved", "clusters", "bytes"
+    ] = Field(
+        "row-per-sample",
+        title=_("Binary: layout of arrays"),
+        description=_("A 2D array has two sizes. The other layouts have one, of what they name."),
     )
     sync: str = Field("AA55", title=_("Frames: sync word"), description=_("In hexadecimal."))
     header_bytes: int = Field(0, ge=0, le=256, title=_("Frames: bytes to skip after the sync word"))
@@ -120,6 +129,15 @@ class DecodedSettings(DeviceSettings):
             count = len(self.binary_types)
             if self.fields not in (None, count):
                 raise ValueError(_("field_types must name one type, or one for each field"))
+            is_mixed = len(set(self.binary_types)) > 1
+            if (
+                self.format == "arrays"
+                and is_mixed
+                and self.array_layout not in ("clusters", "bytes")
+            ):
+                raise ValueError(
+                    _('Fields of several types need array_layout "clusters" or "bytes"')
+                )
         elif self.decimal_comma and self.separator == "comma":
             raise ValueError(_("A decimal comma needs another separator, such as semicolon"))
         if count is not None and max(self.columns) >= count:

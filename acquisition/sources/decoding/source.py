@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 
 from acquisition.sessions.streams import Block
+from acquisition.sources.decoding.arrays import ArrayDecoder
 from acquisition.sources.decoding.decoder import Decoder, Reject
 from acquisition.sources.decoding.frames import FrameDecoder
 from acquisition.sources.decoding.instrument import Instrument
@@ -17,6 +18,7 @@ DECODERS: dict[str, Callable[[DecodedSettings, Reject], Decoder]] = {
     "lines": LineDecoder,
     "frames": FrameDecoder,
     "records": RecordDecoder,
+    "arrays": ArrayDecoder,
 }
 _SILENT_BURSTS = 2.5
 
