@@ -2,17 +2,21 @@ import asyncio
 import socket
 import struct
 import threading
+import time
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from pymodbus.constants import ExcCodes
+from pymodbus.framer import FramerRTU
 from pymodbus.server import ModbusSerialServer, ModbusTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
+from acquisition.recording import feed
 from acquisition.sources.device import Misconfigured
-from acquisition.sources.modbus import ModbusRtuSource, ModbusTcpSource
+from acquisition.sources.modbus import ModbusRtuSource, ModbusTcpSource, poller
 from resources.messages import UserError
 from tests.sources.links import (
     LOOPBACK,
@@ -31,6 +35,7 @@ from tests.sources.links import (
 
 HIGH, LOW = struct.unpack(">HH", struct.pack(">f", 185.25))
 HOLDING = {0: [0xFFFE, 0xFFFE, HIGH, LOW, LOW, HIGH, 0xFFFF, 0xFFFD, 0x7F80, 0], 20: [20], 500: [5]}
+HOLDING[600] = [0x41FC, 0x0102, 0x0102, 0x41FC, 0xFC41, 0x0201, 0x0201, 0xFC41]
 EVERY_TYPE = [
     {"name": "signed"},
     {"name": "unsigned", "type": "uint16"},
@@ -76,12 +81,12 @@ def serving(server_class, action=None, **where):
 
 
 @contextmanager
-def over_tcp(channels, action=None):
+def over_tcp(channels, action=None, rate_hz=10):
     port = free_port()
-    table = {"host": LOOPBACK, "port": port, "rate_hz": 50, "timeout_s": 5, "channels": channels}
+    table = {"host": LOOPBACK, "port": port, "rate_hz": rate_hz, "timeout_s": 5}
     with (
         serving(ModbusTcpServer, action, address=(LOOPBACK, port)) as requests,
-        opened(ModbusTcpSource, **table) as source,
+        opened(ModbusTcpSource, channels=channels, **table) as source,
     ):
         yield source, requests
 
@@ -89,10 +94,37 @@ def over_tcp(channels, action=None):
 def test_every_type_comes_in_one_block_read():
     with over_tcp(EVERY_TYPE) as (source, requests):
         block = collect(source, 3)
-    assert block.values.T.tolist() == [EVERY_VALUE] * 3
+    assert block.values.T.tolist() == [EVERY_VALUE] * len(block)
     assert (np.diff(block.times_s) > 0).all()
-    assert requests == [(0, 8)] * 3
+    assert requests == [(0, 8)] * len(block)
     assert source.raw_limits("signed") == (-32768, 32767)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"), [("float32", 31.5 + 0x0102 * 2**-19), ("uint32", 0x41FC0102)]
+)
+def test_every_byte_order(kind, value):
+    places = {"ABCD": 600, "CDAB": 602, "BADC": 604, "dcba": 606, "big": 600, "Little": 602}
+    channels = [{"name": o, "type": kind, "word_order": o, "address": a} for o, a in places.items()]
+    channels.append({"name": "short", "word_order": "BADC", "address": 604})
+    with over_tcp(channels) as (source, _asked):
+        assert collect(source, 1).values[:, 0].tolist() == [*[value] * 6, 0x41FC]
+
+
+def test_polls_keep_their_rate_though_the_recorder_reads_less_often(monkeypatch):
+    now_s = [0.0]
+
+    def sleep(seconds):
+        now_s[0] += max(seconds, 0)
+
+    monkeypatch.setattr(poller, "time", SimpleNamespace(sleep=sleep))
+    with over_tcp(named("a"), rate_hz=200) as (source, _asked):
+        source.open(lambda: now_s[0])
+        times_s = []
+        while (began_s := now_s[0]) < 0.5:
+            times_s += source.read(0.0)[0].times_s.tolist()
+            sleep(feed._READ_EVERY_S - (now_s[0] - began_s))
+    assert times_s[:100] == pytest.approx(np.arange(100) / 200)
 
 
 def test_a_block_with_a_hole_is_split_once_and_for_all():
@@ -157,7 +189,7 @@ def rtu_line(bridge, **table):
         Terminal() as ours,
         Terminal() as theirs,
         serving(ModbusSerialServer, port=theirs.name),
-        opened(ModbusRtuSource, port=ours.name, rate_hz=50, **table) as source,
+        opened(ModbusRtuSource, port=ours.name, rate_hz=10, **table) as source,
         repeating(lambda: bridge(ours, theirs), 0.002),
     ):
         yield source
@@ -172,6 +204,38 @@ def pass_on(ours, theirs):
 def test_every_type_over_rtu():
     with rtu_line(pass_on, timeout_s=5, channels=EVERY_TYPE) as source:
         assert collect(source, 2).values.T.tolist() == [EVERY_VALUE] * 2
+
+
+@needs_terminals
+@pytest.mark.parametrize(
+    ("baud", "addresses", "planned"),
+    [
+        (4800, [0, 120], [(0, 1), (120, 1)]),
+        (4800, range(0, 121, 10), [(0, 121)]),
+        (115200, [0, 100], [(0, 101)]),
+    ],
+)
+def test_requests_and_patience_follow_the_baud_rate(baud, addresses, planned):
+    asked = []
+
+    def answer_at_the_speed_of_the_line():
+        if request := device.read():
+            asked.append(struct.unpack(">HH", request[2:6]))
+            first, count = asked[-1]
+            reply = struct.pack(f">BBB{count}H", 1, 3, 2 * count, *range(first, first + count))
+            reply += FramerRTU.compute_CRC(reply).to_bytes(2)
+            for at in range(0, len(reply), 16):
+                time.sleep(len(reply[at : at + 16]) * 10 / baud)
+                device.write(reply[at : at + 16])
+
+    channels = [{"name": str(address), "address": address} for address in addresses]
+    with (
+        Terminal() as device,
+        opened(ModbusRtuSource, port=device.name, baud=baud, channels=channels) as source,
+        repeating(answer_at_the_speed_of_the_line, 0.002),
+    ):
+        assert collect(source, 1).values[:, 0].tolist() == list(addresses)
+    assert list(dict.fromkeys(asked)) == planned
 
 
 @needs_terminals

@@ -11,7 +11,7 @@ from pymodbus.client import ModbusBaseSyncClient
 from pymodbus.exceptions import ConnectionException, ModbusException
 from pymodbus.pdu import ModbusPdu, PDUexception
 
-from acquisition.sessions.streams import Block
+from acquisition.sessions.streams import Block, join
 from acquisition.sources.decoding.instrument import Instrument
 from acquisition.sources.device import Misconfigured, Silent
 from acquisition.sources.modbus.requests import Request, plan_requests
@@ -19,6 +19,9 @@ from acquisition.sources.modbus.settings import ModbusSettings
 from resources.messages import UserError, _
 
 _LONGEST_WAIT_S = 0.05
+_BATCH_S = (
+    0.03  # The recorder rests after a shorter read, so faster polls are made several at once.
+)
 _MISSES_TO_GIVE_UP = 3
 _NO_SUCH_REGISTER = (1, 2, 3)  # Illegal function, address and count.
 
@@ -36,10 +39,10 @@ class Poller(Instrument):
     settings: ModbusSettings
     _client: ModbusBaseSyncClient
 
-    def _set_up(self, settings: ModbusSettings, title: str) -> None:
+    def _set_up(self, settings: ModbusSettings, title: str, most_unused: float = math.inf) -> None:
         self.settings = settings
         self._describe(title, settings.channels, settings.rate_hz)
-        self._requests = plan_requests(settings)
+        self._requests = plan_requests(settings, most_unused)
         self._has_answered = False
 
     @abstractmethod
@@ -55,10 +58,18 @@ class Poller(Instrument):
         self.close()
         self._connect()
         self._clock, self._due_s, self._misses = clock, clock(), 0
+        self._failure: UserError | None = None
 
     def read(self, until_s: float) -> list[Block]:
+        if self._failure:
+            raise self._failure
+        polls: list[Block] = []
+        batch_end_s = self._clock() + _BATCH_S
         try:
-            return self._poll() if self._line_is_ready() and self._wait_until_due() else []
+            while self._line_is_ready() and self._wait_until_due():
+                polls.append(self._poll())
+                if self._due_s >= batch_end_s:
+                    break
         except NoReply:
             problem = _("Device {id} does not reply. Check its ID, wiring and line settings.")
             problem = problem.format(id=self.settings.device_id)
@@ -66,7 +77,11 @@ class Poller(Instrument):
             self._misses += 1
             if self._misses >= _MISSES_TO_GIVE_UP:
                 raise Silent(problem) from None
-            return []
+        except UserError as error:
+            self._failure = error
+            if not polls:
+                raise
+        return [join(polls)] if polls else []
 
     def raw_limits(self, channel: str) -> tuple[float, float] | None:
         """A signed register at its extreme is how most instruments say "out of range"."""
@@ -78,7 +93,7 @@ class Poller(Instrument):
         time.sleep(min(max(wait_s, 0.0), _LONGEST_WAIT_S))
         return wait_s <= _LONGEST_WAIT_S
 
-    def _poll(self) -> list[Block]:
+    def _poll(self) -> Block:
         started_s = self._clock()
         # Polls that were missed are not made up for: they would all read the same moment.
         period_s = 1 / self.settings.rate_hz
@@ -102,7 +117,7 @@ class Poller(Instrument):
         self._misses = 0
         if len(refusals) == len(self._requests) and not self._has_answered:
             raise Misconfigured(" ".join(refusals[:3]))
-        return [Block(0, values, times_s=np.array([(started_s + self._clock()) / 2]))]
+        return Block(0, values, times_s=np.array([(started_s + self._clock()) / 2]))
 
     def _ask(self, request: Request) -> ModbusPdu:
         client = self._client

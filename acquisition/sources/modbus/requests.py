@@ -22,9 +22,10 @@ class Entry:
 
     def value(self, registers: list[int], first_address: int) -> float:
         words = registers[self.address - first_address : self.end - first_address]
-        if self.channel.word_order == "little":
+        order = self.channel.word_order
+        if order in ("CDAB", "DCBA"):
             words.reverse()
-        data = struct.pack(f">{len(words)}H", *words)
+        data = struct.pack(f"{'<' if order in ('BADC', 'DCBA') else '>'}{len(words)}H", *words)
         return float(np.frombuffer(data, np.dtype(self.channel.type).newbyteorder(">"))[0])
 
 
@@ -54,7 +55,8 @@ class Request:
         return [Request(entries[:cut]), Request(entries[cut:])]
 
 
-def plan_requests(settings: ModbusSettings) -> list[Request]:
+def plan_requests(settings: ModbusSettings, most_unused: float) -> list[Request]:
+    """`most_unused` registers in a row cost as much time as one more request."""
     entries = map(Entry, range(len(settings.channels)), settings.addresses, settings.channels)
     requests: list[Request] = []
     for entry in sorted(entries, key=lambda entry: (entry.channel.registers, entry.address)):
@@ -62,6 +64,7 @@ def plan_requests(settings: ModbusSettings) -> list[Request]:
             requests
             and requests[-1].registers == entry.channel.registers
             and entry.end - requests[-1].address <= _MOST_REGISTERS
+            and entry.address - requests[-1].address - requests[-1].count <= most_unused
         ):
             requests[-1] = Request((*requests[-1].entries, entry))
         else:

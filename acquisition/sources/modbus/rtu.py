@@ -13,6 +13,9 @@ from acquisition.sources.serial_link.finder import discover_ports
 from acquisition.sources.serial_link.port import Port
 from resources.messages import UserError, _
 
+_OTHER_BYTES = 20  # The request, the reply's head and checksum, and the silence after each.
+_USUAL_DELAY_S = 0.02  # In a device and a USB adapter.
+
 
 class ModbusRtuSource(Poller):
     """After a timeout: stay quiet and drain, ask once and discard the answer, and drain again.
@@ -26,18 +29,23 @@ class ModbusRtuSource(Poller):
     settings: ModbusRtuSettings
 
     def __init__(self, settings: ModbusRtuSettings) -> None:
-        self._set_up(settings, f"Modbus {settings.port}")
+        request_s = _OTHER_BYTES * settings.byte_s + _USUAL_DELAY_S
+        self._set_up(settings, f"Modbus {settings.port}", request_s / (2 * settings.byte_s))
+        # `timeout_s` is for the device to think. The bytes take their own time.
+        longest = _OTHER_BYTES + 2 * max(request.count for request in self._requests)
+        self._timeout_s = settings.timeout_s + longest * settings.byte_s
         self._port = Port(settings)
         self._quiet_until_s: float | None = None
         self._reply_is_owed = False  # It outlasts reopening the port, as a late reply does.
         # Frames are told apart by a silence of 3.5 characters, and never less than 1.75 ms.
         self._between_frames_s = max(3.5 * 11 / settings.baud, 0.00175)
+        self._line_free_at = 0.0
 
     def _connect(self) -> None:
         self._port.open()
         settings = self.settings
         client = ModbusSerialClient(
-            settings.port, baudrate=settings.baud, timeout=settings.timeout_s, retries=0
+            settings.port, baudrate=settings.baud, timeout=self._timeout_s, retries=0
         )
         # Left to open the port itself, the client would only log why it could not.
         client.socket = self._port.connection
@@ -59,16 +67,18 @@ class ModbusRtuSource(Poller):
         return True
 
     def _ask(self, request: Request) -> ModbusPdu:
-        time.sleep(self._between_frames_s)
+        time.sleep(max(self._line_free_at - time.perf_counter(), 0.0))
         try:
             return super()._ask(request)
         except NoReply:
             self._reply_is_owed = True
             self._stay_quiet()
             raise
+        finally:
+            self._line_free_at = time.perf_counter() + self._between_frames_s
 
     def _stay_quiet(self) -> None:
-        self._quiet_until_s = self._clock() + self.settings.timeout_s
+        self._quiet_until_s = self._clock() + self._timeout_s
 
     def _lost(self) -> UserError:
         return self._port.lost()

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from acquisition.sources.device import DeviceSettings
 from acquisition.sources.serial_link.settings import PortSettings
@@ -22,15 +22,20 @@ class RegisterChannel(ChannelSettings):
     )
     registers: Literal["holding", "input"] = Field("holding", title=_("Kind of register"))
     type: Literal["int16", "uint16", "int32", "uint32", "float32"] = Field("int16", title=_("Type"))
-    word_order: Literal["big", "little"] = Field(
-        "big",
-        title=_("Word order"),
-        description=_("For 32 bits: big has the high word first (ABCD), little the low (CDAB)."),
+    word_order: Literal["ABCD", "CDAB", "BADC", "DCBA"] = Field(
+        "ABCD",
+        title=_("Byte order"),
+        description=_("As sent; A is the highest byte. BADC and DCBA also swap a 16-bit value."),
     )
 
     @property
     def words(self) -> int:
         return 1 if self.type.endswith("16") else 2
+
+    @field_validator("word_order", mode="before")
+    @classmethod
+    def _spell_order(cls, given: object) -> object:
+        return {"big": "ABCD", "little": "CDAB"}.get(str(given).strip().lower(), given)
 
 
 class ModbusSettings(DeviceSettings):
@@ -60,6 +65,11 @@ class ModbusSettings(DeviceSettings):
 
 
 class ModbusRtuSettings(ModbusSettings, PortSettings):
+    @property
+    def byte_s(self) -> float:
+        """How long one byte takes on the line."""
+        return (1 + self.data_bits + (self.parity != "none") + self.stop_bits) / self.baud
+
     @model_validator(mode="after")
     def _check_device_id(self) -> Self:
         if self.device_id == 0:
