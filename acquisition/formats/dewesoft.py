@@ -19,7 +19,7 @@ def read_dewesoft(path: Path, options: ImportOptions, progress: Progress) -> Ope
     library = extra("dwdatareader", "dewesoft", path)
     groups, notes, spool = [], list[str](), Spool()
     empty, unusable, refused = [], [], dict[str, list[str]]()
-    with reading(path, _("a Dewesoft file")), library.DWFile(str(path)) as file:
+    with reading(path, _("a Dewesoft file"), notes), library.DWFile(str(path)) as file:
         origin = file.info.start_store_time
         for source in progress.each(
             list(file.values()), _("Reading {file}").format(file=path.name)

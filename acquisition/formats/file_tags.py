@@ -73,7 +73,7 @@ def _as_text(value: object) -> str:
     if isinstance(value, np.ndarray):
         value = value[()]
     if isinstance(value, np.datetime64):
-        return np.datetime_as_string(value, "s", "UTC")
+        return str(np.datetime_as_string(value, "s", "UTC"))
     if isinstance(value, float | np.floating):
         digits = 7 if isinstance(value, np.float32) else 15
         return f"{value:.{digits}g}" if math.isfinite(value) else ""

@@ -1,8 +1,8 @@
 """The variables of a MAT file of any version, with structs and cells laid out flat."""
 
 import math
-import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,16 +30,14 @@ _HDF5_NUMBERS = {"double", "single", "logical"} | {
 }
 
 
-def read_variables(path: Path, progress: Progress) -> tuple[dict[Name, Value], list[str]]:
+def read_variables(
+    path: Path, progress: Progress, notes: list[str]
+) -> tuple[dict[Name, Value], list[str]]:
     """The texts and real arrays of up to two dimensions, and the names of all the rest."""
     variables: dict[Name, Value] = {}
     unusable = []
     activity = _("Reading {file}").format(file=path.name)
-    with (
-        path.open("rb") as file,
-        warnings.catch_warnings(action="ignore"),
-        reading(path, _("a MAT file")),
-    ):
+    with path.open("rb") as file, reading(path, _("a MAT file"), notes):
         is_hdf5 = matlab.matfile_version(file)[0] == _HDF5_VERSION
         for name, value in _read_hdf5(file, path) if is_hdf5 else _read_classic(file, path):
             progress(file.tell() / path.stat().st_size / 2, activity)
@@ -54,10 +52,21 @@ def read_variables(path: Path, progress: Progress) -> tuple[dict[Name, Value], l
 
 
 def _read_classic(file: Any, path: Path) -> Iterator[tuple[Name, Any]]:
-    _check_size(sum(math.prod(shape) for _name, shape, _kind in matlab.whosmat(file)), path)
+    _check_size(_declared_values(file), path)
     for name, value in matlab.loadmat(file).items():
         if not name.startswith("__"):
             yield from _flatten_classic((name,), value)
+
+
+def _declared_values(file: Any) -> int:
+    try:
+        return sum(math.prod(shape) for _name, shape, _kind in matlab.whosmat(file))
+    except TypeError:  # An object has no shape, so the variables are asked one by one.
+        count = 0
+        for _name, one in matlab.varmats_from_mat(file):
+            with suppress(TypeError):
+                count += math.prod(matlab.whosmat(one)[0][1])
+        return count
 
 
 def _flatten_classic(name: Name, value: Any) -> Iterator[tuple[Name, Any]]:

@@ -49,7 +49,7 @@ def test_what_is_usable_is_taken_and_the_rest_is_named(formats):
     group = TdmsFile.read(formats / "tdms/Raw000.tdms")["Synchronous"]
     assert_array_equal(recording.read(1).values[0], group["Air Manifold Pressure"][:])
     assert np.allclose(recording.read(1).times_s, (group["Time"][:] - group["Time"][0]) / 1e9)
-    empty, untimed = recording.metadata.notes
+    empty, untimed = recording.metadata.notes[:2]
     assert "Cyl1 P" in empty
     assert "Crank Angle" in untimed
     assert "CDB-data" in open_recording(formats / "tdms/simple_test.tdms").metadata.notes[0]

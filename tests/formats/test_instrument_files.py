@@ -100,8 +100,12 @@ def write_tdms(path, *segments):
 
 def test_tdms_groups_keep_their_starts_and_rates(tmp_path):
     start = np.datetime64(START, "us")
-    late = {"wf_increment": 1 / 3000, "wf_start_time": start + 2_000_000, "unit_string": "g"}
-    moments = start + np.array([0, 1_000_000, 2_300_000, 3_000_000])
+    late = {
+        "wf_increment": 1 / 3000,
+        "wf_start_time": start + np.timedelta64(2, "s"),
+        "unit_string": "g",
+    }
+    moments = start + np.array([0, 1000, 2300, 3000], "timedelta64[ms]")
     objects = [
         ("fast", "x", np.arange(30.0), late),
         ("log", "When", moments),
@@ -169,7 +173,9 @@ def test_uff_sets_of_one_name_are_told_apart(tmp_path):
         common | {"rsp_dir": axis, "x": np.arange(9) / 2048, "data": np.arange(9.0) * axis}
         for axis in (1, -3)
     ]
-    pyuff.UFF(str(path := tmp_path / "a.uff")).write_sets(sets, mode="overwrite", force_double=True)
+    pyuff.UFF(str(path := tmp_path / "a.uff")).write_datasets(
+        sets, mode="overwrite", force_double=True
+    )
     found = open_recording(path)
     assert (names(found), rates(found)) == ([("4+X/acc", "g"), ("4-Z/acc", "g")], [2048])
     assert_array_equal(found.read(0).values[:, -1], [8, -24])

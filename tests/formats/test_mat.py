@@ -83,7 +83,7 @@ def test_a_time_vector_gives_the_rate(load):
     recording = load({"log": {"time": time, "signals": {"values": RAMP}}})
     assert names(recording) == ["log.signals.values"]
     assert (recording.metadata.streams[0].rate_hz, recording.read(0).times_s) == (12_000, None)
-    with pytest.raises(UserError, match=r"time\(4\): time runs backwards"):
+    with pytest.raises(UserError, match=r"time, sample 4: time runs backwards"):
         load({"time": [0, 1, 2, 1.5, 3], "x": RAMP[:5]})
 
 
