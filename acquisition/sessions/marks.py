@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from acquisition.sessions.recording import Recording
 
 _ROWS = 32  # A power of two.
-_MARKS = 32  # A shared tenth of the longer recording holds one of them 97 times in 100.
+_MARKS = 32  # They find a shared tenth of the longer recording about 95 times in 100.
 _MOST_VALUES = 1 << 25
 _MOST_CHANNELS_TRIED = 8
 _LEAST_LEVELS = 6

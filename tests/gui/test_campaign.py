@@ -1,11 +1,14 @@
 """Campaigns in the real window, with a real recorder behind it."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from acquisition.campaigns.checksums import verify_copy
 from acquisition.campaigns.schemes import read_shelf
+from acquisition.formats.importing import import_files
+from acquisition.formats.options import ImportOptions
 from acquisition.sessions.library import list_sessions
 from acquisition.sessions.session import Session
 from configs.rig import Rig
@@ -155,3 +158,17 @@ def test_record_takes_up_half_typed_edits_and_is_not_blocked_by_mistakes(window,
     type_over(fields["history_s"], "long")
     start_run(window, until)
     assert "without the unfinished edits" in window.shell.banners.text("edits left out")
+
+
+def test_coverage_knows_parts_of_a_run_that_came_in_plain_files(window, until, tmp_path):
+    noise, library = np.random.default_rng(0).normal(size=3000), window.shell.library
+    files = [tmp_path / f"{name}.csv" for name in "abc"]
+    for file, start in zip(files, (0, 500, 2000), strict=True):
+        np.savetxt(file, noise[start : start + 1000], header="torque", comments="")
+    import_files(files, library.folder, ImportOptions(rate_hz=10), {"plot": "A", "crop": "rice"})
+    library.refresh()
+    until(lambda: len(library.entries) == 3)
+    page = turn_to(window, "coverage")
+    page.across.setCurrentText("crop")
+    until(lambda: page.model.coverage.at(0, 0).runs == 2)
+    assert len(page.model.coverage.at(0, 0).sessions) == 3
