@@ -85,7 +85,7 @@ class Conditioning:
                 values = values.copy() if values is raw.values else values
                 values[row] = calibrate(channel, raw.values[row])
         with self._lock:
-            block = self._derived.extend(Block(raw.stream, values, raw.first, raw.times_s))
+            block = self._derived.extend(replace(raw, values=values))
             if self._tags:
                 newest_s = float(self.streams[raw.stream].times_of(block)[-1])
                 self._newest_s = max(self._newest_s, newest_s)

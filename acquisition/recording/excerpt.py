@@ -10,11 +10,15 @@ class Excerpt:
     def __init__(self, streams: list[Stream], start_s: float) -> None:
         self._whole = streams
         self.start_s, self.end_s = _on_a_sample(streams, start_s), math.inf
-        self._first_index = [max(stream.index_at(self.start_s), 0) for stream in streams]
+        firsts = [max(stream.index_at(self.start_s), 0) for stream in streams]
         self.streams = [
             _from_sample(stream, first, self.start_s)
-            for stream, first in zip(streams, self._first_index, strict=True)
+            for stream, first in zip(streams, firsts, strict=True)
         ]
+        # Where a tracked stream's count stands is known only from its samples.
+        self._first_index = {
+            i: first for i, first in enumerate(firsts) if not streams[i].is_tracked
+        }
 
     @property
     def duration_s(self) -> float:
@@ -23,10 +27,11 @@ class Excerpt:
     def cut(self, samples: Samples) -> list[Block]:
         blocks = []
         for whole in samples.blocks:
-            if block := self._whole[whole.stream].cut(whole, self.start_s, self.end_s):
-                first = block.first - self._first_index[block.stream]
-                times_s = None if block.times_s is None else block.times_s - self.start_s
-                blocks.append(Block(block.stream, block.values, first, times_s))
+            stream = self._whole[whole.stream]
+            if block := stream.cut(whole, self.start_s, self.end_s):
+                if block.stream not in self._first_index:
+                    self._first_index[block.stream] = stream.clock_of(block).index_at(self.start_s)
+                blocks.append(block.counted_from(self.start_s, self._first_index[block.stream]))
         return blocks
 
 
@@ -39,7 +44,7 @@ def _on_a_sample(streams: list[Stream], time_s: float) -> float:
 
 
 def _from_sample(stream: Stream, first: int, zero_s: float) -> Stream:
-    if stream.stamped:
+    if stream.stamped or stream.is_tracked:
         return stream
     start_s = round(stream.start_s + first / stream.rate_hz - zero_s, 9)
     return stream.model_copy(update={"start_s": start_s})

@@ -19,7 +19,7 @@ class OpenRig:
 
     rig: Rig
     first: tuple[Command, ...] = ()  # These take effect at time zero, before any sample.
-    keep_running: bool = False  # If the wiring is the same, adjust without reconnecting.
+    keep_running: bool = False  # Devices whose wiring is the same stay connected.
     diagnoser: str = ""  # As "module:class": what applies the rig's models. It stays in force.
 
 

@@ -43,15 +43,16 @@ class Recorder:
         self._diagnoser = order.diagnoser or self._diagnoser
         if order.rig.models and not self._diagnoser:
             raise ValueError("a rig with models needs a diagnoser")
-        if old is not None and order.keep_running and old.feed.can_adjust_to(order.rig):
+        running = old.feed if old and order.keep_running else None
+        if old and running and running.can_adjust_to(order.rig) and not running.is_outdated:
             before = old.feed.opened.rig
             old.adjust(order.rig)
             self._panel.attach(old.feed.opened, self._diagnoser, before.alarms != order.rig.alarms)
             self._publish(said.RigAdjusted(old.feed.opened))
             return
-        station = Station(Feed(order.rig), self._panel, self._publish)
+        station = Station(Feed(order.rig, running), self._panel, self._publish)
         if old is not None:
-            old.feed.stop()
+            old.feed.stop(heir=station.feed)
         self._station, self._opened_at = station, time.perf_counter()
         self._panel.forgotten_s, self._is_feeding = 0.0, False
         self._panel.attach(station.feed.opened, self._diagnoser, afresh=True)
@@ -115,10 +116,9 @@ class Recorder:
         self._publish(station.status())
         self._awake.keep(station.is_busy)
         feed = station.feed
-        stale = any(link.wants_rebuilding for link in feed.links)
-        if stale and not station.is_busy and now - self._opened_at > _REBUILD_EVERY_S:
+        if feed.is_outdated and not station.is_busy and now - self._opened_at > _REBUILD_EVERY_S:
             self._opened_at = now
-            self._switch(said.OpenRig(feed.opened.rig, (feed.condition,)))
+            self._switch(said.OpenRig(feed.opened.rig, (feed.condition,), keep_running=True))
 
     def _step(self, item: _Item | None, at_s: float) -> None:
         if isinstance(item, said.OpenRig):

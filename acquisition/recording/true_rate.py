@@ -16,7 +16,7 @@ _LEAST_STEPS = 8
 
 
 class TrueRates:
-    """Only stamped streams can differ: a clocked one's rate is read back from its device."""
+    """A stamped stream's rate is measured here, and a tracked one's by the writer."""
 
     def __init__(self, streams: list[Stream]) -> None:
         self._last_s = [np.nan] * len(streams)
@@ -33,17 +33,22 @@ class TrueRates:
     def correct(self, folder: Path, metadata: Metadata) -> None:
         corrected = False
         for index, (stream, steps) in enumerate(zip(metadata.streams, self._steps, strict=True)):
-            if len(steps) < _LEAST_STEPS:
-                continue
-            counts, elapsed_s = np.array(steps).T
-            unbroken = elapsed_s / counts < 3.5 * np.median(elapsed_s / counts)
-            rate_hz = float(f"{counts[unbroken].sum() / elapsed_s[unbroken].sum():.3g}")
-            if abs(rate_hz / stream.rate_hz - 1) > RATE_TOLERANCE:
-                metadata.streams[index] = stream.model_copy(update={"rate_hz": rate_hz})
+            rate_hz = float(f"{_usual_hz(steps) or stream.rate_hz:.3g}")
+            if abs(rate_hz / stream.stated_hz - 1) > RATE_TOLERANCE:
+                stated = "nominal_hz" if stream.is_tracked else "rate_hz"
+                metadata.streams[index] = stream.model_copy(update={stated: rate_hz})
                 note = _("{name} sent at {true:g} Hz, not at the {stated:g} Hz in the rig.")
                 metadata.notes.append(
-                    note.format(name=stream.name, true=rate_hz, stated=stream.rate_hz)
+                    note.format(name=stream.name, true=rate_hz, stated=stream.stated_hz)
                 )
                 corrected = True
         if corrected:  # What counts as a gap depends on the rate.
             metadata.gaps = survey(Session(folder, metadata)).gaps
+
+
+def _usual_hz(steps: deque[tuple[int, float]]) -> float | None:
+    if len(steps) < _LEAST_STEPS:
+        return None
+    counts, elapsed_s = np.array(steps).T
+    unbroken = elapsed_s / counts < 3.5 * np.median(elapsed_s / counts)
+    return float(counts[unbroken].sum() / elapsed_s[unbroken].sum())

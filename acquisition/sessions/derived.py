@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -101,18 +101,18 @@ class DerivedChannels:
             while len(kept) > 1 and kept[1][0][0] < times_s[-1] - _KEPT_S:
                 kept.popleft()
         with np.errstate(over="ignore"):
-            return Block(block.stream, np.array(rows, stream.dtype), block.first, block.times_s)
+            return replace(block, values=np.array(rows, stream.dtype))
 
     def _add(self, channel: Derived, hosts: dict[str, int]) -> None:
         inputs = {
             name: find_channel(self.streams, name) for name in channels_in(channel.expression)
         }
         fastest = max(
-            (i for i, _row in inputs.values()), key=lambda i: self.streams[i].rate_hz, default=0
+            (i for i, _row in inputs.values()), key=lambda i: self.streams[i].stated_hz, default=0
         )
         host = hosts.get(channel.name, fastest)
         stream = self.streams[host]
-        expression = Expression(channel.expression, stream.rate_hz)
+        expression = Expression(channel.expression, stream.stated_hz)
         if not inputs:
             raise UserError(_("The expression names no [channel]."))
         self._in_order.append(_Formula(channel.name, expression, inputs))

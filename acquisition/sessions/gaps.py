@@ -10,7 +10,9 @@ from acquisition.sessions.streams import Block, Stream, tidy
 # Keeps `session.json` small when a channel flickers. Later gaps are still NaN in the samples.
 MAX_LISTED_GAPS = 10_000
 # Streams never start or end at quite the same moment.
-_EDGE_TOLERANCE_S = 1.0
+_ENDS_EARLY_S = 0.1
+_LAGS_S = 1.0  # While it connects, or until its newest samples have been delivered.
+_LATE_START_SHARE = 0.1  # Of the run. A short capture has less time to spare.
 
 Span = tuple[float, float]
 
@@ -18,6 +20,7 @@ Span = tuple[float, float]
 class GapFinder:
     def __init__(self, streams: list[Stream]) -> None:
         self._streams = streams
+        self._starts_s = [0.0] * len(streams)
         self._ends_s: list[float | None] = [None] * len(streams)
         self._spans: list[list[list[Span]]] = [
             [[] for _channel in stream.channels] for stream in streams
@@ -30,8 +33,7 @@ class GapFinder:
         shared = []
         before_s = self._ends_s[block.stream]
         if before_s is None:
-            if start_s > self._tolerance_s(stream):
-                shared.append((0.0, start_s))
+            self._starts_s[block.stream] = start_s
         elif start_s - before_s + period_s > stream.gap_limit_s:
             shared.append((before_s, start_s))
         if block.times_s is not None:
@@ -49,30 +51,34 @@ class GapFinder:
             for span in sorted([*shared, *own]):
                 _extend(channel_spans, span, period_s)
 
-    def gaps(self, duration_s: float) -> list[Gap]:
-        """All gaps so far, with those of streams that fell silent before `duration_s`."""
+    def gaps(self, duration_s: float, is_growing: bool = False) -> list[Gap]:
+        """All gaps so far, with those of streams that began late or ended before `duration_s`."""
         found = [
             Gap(channel=channel, start_s=tidy(start_s), end_s=tidy(end_s))
-            for channel, spans in self._spans_until(duration_s)
+            for channel, spans in self._spans_until(duration_s, is_growing)
             for start_s, end_s in spans
         ]
         return sorted(found, key=lambda gap: gap.start_s)
 
     def count(self, duration_s: float) -> int:
-        return sum(len(spans) for _channel, spans in self._spans_until(duration_s))
+        return sum(len(spans) for _channel, spans in self._spans_until(duration_s, True))
 
-    def _spans_until(self, duration_s: float) -> Iterator[tuple[str, list[Span]]]:
-        for stream, end_s, all_spans in zip(self._streams, self._ends_s, self._spans, strict=True):
-            silent = duration_s - (end_s or 0.0) > self._tolerance_s(stream)
-            for channel, spans in zip(stream.channels, all_spans, strict=True):
-                if silent:
+    def _spans_until(self, duration_s: float, is_growing: bool) -> Iterator[tuple[str, list[Span]]]:
+        late_s = _LAGS_S if is_growing else min(_LAGS_S, _LATE_START_SHARE * duration_s)
+        early_s = _LAGS_S if is_growing else min(_ENDS_EARLY_S, late_s)
+        for index, stream in enumerate(self._streams):
+            start_s, end_s = self._starts_s[index], self._ends_s[index] or 0.0
+            period_s = 1 / stream.rate_hz
+            for channel, spans in zip(stream.channels, self._spans[index], strict=True):
+                if start_s > max(late_s, stream.gap_limit_s):
+                    later, spans = spans, [(0.0, start_s)]
+                    for span in later[:1]:
+                        _extend(spans, span, period_s)
+                    spans += later[1 : MAX_LISTED_GAPS - 1]
+                if duration_s - end_s > max(early_s, stream.gap_limit_s):
                     spans = list(spans)
-                    _extend(spans, (end_s or 0.0, duration_s), 1 / stream.rate_hz)
+                    _extend(spans, (end_s, duration_s), period_s)
                 yield channel.name, spans
-
-    @staticmethod
-    def _tolerance_s(stream: Stream) -> float:
-        return max(_EDGE_TOLERANCE_S, stream.gap_limit_s)
 
 
 def _extend(spans: list[Span], span: tuple[float, ...], period_s: float) -> None:

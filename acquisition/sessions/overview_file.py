@@ -48,7 +48,7 @@ class Index(BaseModel):
 
 
 def fine_width_s(streams: list[Stream]) -> float:
-    return min([_LONGEST_FINE_S, *(_FINE_SAMPLES / stream.rate_hz for stream in streams)])
+    return min([_LONGEST_FINE_S, *(_FINE_SAMPLES / stream.stated_hz for stream in streams)])
 
 
 class OverviewBuilder:
@@ -183,7 +183,10 @@ class OverviewFile:
 def _signature(folder: Path, files: dict[str, int], streams: list[Stream]) -> str:
     """Timed runs have files of one size. The checksum that ends each file tells them apart."""
     ends = [_last_bytes(folder / name) for name in sorted(files)]
-    clocks = [(float(s.rate_hz), float(s.start_s), len(s.channels), s.dtype) for s in streams]
+    clocks = [
+        (float(s.stated_hz), 0.0 if s.is_tracked else float(s.start_s), len(s.channels), s.dtype)
+        for s in streams
+    ]
     return repr((_VERSION, sorted(files.items()), ends, clocks))
 
 

@@ -94,7 +94,7 @@ class Recalculation:
         self.lead_s = self._derived.memory_s
         # A stream that lends its samples to another goes first, and is never the faster one.
         self._order = sorted(
-            range(len(streams)), key=lambda i: (bool(self._results[i]), streams[i].rate_hz)
+            range(len(streams)), key=lambda i: (bool(self._results[i]), streams[i].stated_hz)
         )
 
     def __call__(self, blocks: dict[int, Block]) -> dict[int, Block]:

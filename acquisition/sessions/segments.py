@@ -3,6 +3,7 @@
 A segment's raw data holds, for each stream in turn, its time channel (if stamped) and its channels.
 Two channels of one extra group close it: a table of where each stream's samples belong, and the
 CRC-32 of every byte before. So any segment can be checked and placed with no help from the others.
+The table is also a tracked stream's clock: its samples lie evenly between the two times given.
 """
 
 import io
@@ -18,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.streams import Block, Clock, Stream
 
 CHECK_GROUP = "Rigwatch check"
 _TAG = b"TDSm"
@@ -45,7 +46,8 @@ class SegmentBuilder:
         self._metadata = metadata
         self._buffer = io.BytesIO()
         self._writer = TdmsWriter(self._buffer)
-        self._described: set[int] = set()
+        self._firsts: dict[int, tuple[float, ...]] = {}  # Each stream's first place in the file.
+        self._rates_hz: dict[int, float] = {}  # As its properties last gave them.
 
     def build(self, blocks: list[Block]) -> bytearray:
         """One segment from at most one block of each stream, in the streams' order."""
@@ -53,7 +55,7 @@ class SegmentBuilder:
 
         streams = self._metadata.streams
         objects = []
-        if not self._described:
+        if not self._firsts:
             description = self._metadata.model_dump_json(exclude={"gaps", "files", "alarms"})
             objects.append(
                 RootObject({"name": self._metadata.name, _METADATA_PROPERTY: description})
@@ -61,15 +63,16 @@ class SegmentBuilder:
         places = np.zeros((len(streams), 4))
         for block in blocks:
             stream = streams[block.stream]
-            places[block.stream] = block.first, len(block), *stream.span_of(block)
-            timing = None
-            if block.stream not in self._described:
-                first_s = stream.span_of(block)[0]
-                timing = tdms_timing(stream, first_s, len(block), self._metadata.started_at)
+            places[block.stream] = place = stream.place_of(block)
+            first, timing = self._firsts.setdefault(block.stream, place), None
+            if stream.is_tracked:  # TDMS readers go by a property's last value: the mean so far.
+                stream = stream.measured(first, place)
+            if self._rates_hz.get(block.stream) != stream.rate_hz:
+                self._rates_hz[block.stream] = stream.rate_hz
+                timing = tdms_timing(stream, first[2], int(first[1]), self._metadata.started_at)
             for name, unit, data in tdms_columns(stream, block):
                 properties = None if timing is None else {"unit_string": unit} | timing
                 objects.append(ChannelObject(stream.name, name, data, properties))
-            self._described.add(block.stream)
         objects.append(ChannelObject(CHECK_GROUP, "places", places.ravel()))
         objects.append(ChannelObject(CHECK_GROUP, "crc32", np.zeros(1, np.uint32)))
         self._buffer.seek(0)
@@ -154,7 +157,8 @@ def read_segment(segment: Segment, streams: list[Stream]) -> dict[int, Block] | 
             times_s = np.frombuffer(data, np.float64, count, offset) if stream.stamped else None
             start = offset + (8 * count if stream.stamped else 0)
             values = np.frombuffer(data, stream.dtype, count * len(stream.channels), start)
-            blocks[index] = Block(index, values.reshape(-1, count), first, times_s)
+            clock = Clock.spanning(*place) if stream.is_tracked else None
+            blocks[index] = Block(index, values.reshape(-1, count), first, times_s, clock)
             offset = start + values.nbytes
     return blocks
 

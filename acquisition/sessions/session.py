@@ -58,11 +58,21 @@ def _copy_in_samples(folder: Path) -> Metadata | None:
 def _times_agree(places: np.ndarray, streams: list[Stream]) -> bool:
     """Whether each clock puts its stream's first segment where that segment says it ends."""
     for stream, own in zip(streams, places.swapaxes(0, 1), strict=True):
-        for first, count, _start_s, end_s in [] if stream.stamped else own[own[:, 1] > 0][:1]:
+        is_even = not (stream.stamped or stream.is_tracked)
+        for first, count, _start_s, end_s in own[own[:, 1] > 0][:1] if is_even else []:
             due_s = stream.start_s + (float(first) + float(count)) / stream.rate_hz
             if not math.isclose(due_s, end_s, rel_tol=1e-12, abs_tol=1e-9):
                 return False
     return True
+
+
+def _measured(places: np.ndarray, streams: list[Stream]) -> list[Stream]:
+    """A tracked stream's mean clock follows from its samples, also if they were cut short."""
+    held = [own[own[:, 1] > 0] for own in places.swapaxes(0, 1)]
+    return [
+        stream.measured(own[0], own[-1]) if stream.is_tracked and len(own) else stream
+        for stream, own in zip(streams, held, strict=True)
+    ]
 
 
 class Session(Recording):
@@ -88,6 +98,7 @@ class Session(Recording):
         if files and not (self.segments and _times_agree(self._places, metadata.streams)):
             self._restore_streams(files)
             intact = False
+        metadata.streams = _measured(self._places, metadata.streams)
         self.recovered = not intact and not self.is_recording
         if trouble := self.damage or metadata.restored:
             self.recovered = True

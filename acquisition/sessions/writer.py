@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from io import FileIO
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.overview_file import OverviewBuilder
 from acquisition.sessions.recording import BLOCK_VALUES
 from acquisition.sessions.segments import SegmentBuilder
-from acquisition.sessions.streams import Block, join, tidy
+from acquisition.sessions.streams import Block, Stream, join, tidy
 
 MAX_FILE_BYTES = 2_000_000_000
+_OTHER_RATE = 0.1
 
 
 class SessionWriter:
@@ -28,7 +30,9 @@ class SessionWriter:
         self._max_file_bytes = max_file_bytes
         self._pending: list[list[Block]] = [[] for _stream in metadata.streams]
         self._pending_values = 0
-        self._next_index = [0] * len(metadata.streams)
+        # Where each stream's samples begin and end, as blocks that keep no values alive.
+        self._firsts: dict[int, Block] = {}
+        self._lasts: dict[int, Block] = {}
         self._gaps = GapFinder(metadata.streams)
         self._overview = OverviewBuilder(folder, metadata.streams)
         self._file: FileIO | None = None
@@ -37,28 +41,30 @@ class SessionWriter:
     def append(self, block: Block) -> None:
         """Add samples. Indexes that a clocked stream skips are a gap."""
         stream = self.metadata.streams[block.stream]
-        expected = self._next_index[block.stream]
+        last = self._lasts.get(block.stream)
+        expected = last.first + len(last) if last else 0
         if stream.stamped:
             block = Block(block.stream, block.values, expected, block.times_s)
         elif block.first < expected:
             block = block.part(expected - block.first, len(block))
         if not len(block):
             return
-        skipped = block.first - expected if expected else 0  # A late start needs no padding.
-        if skipped * len(stream.channels) > BLOCK_VALUES:
-            # Other TDMS readers count samples to tell the time. Rather than pad a long gap for
-            # them, go on in a new file, which states its own start.
-            self.flush()
-            self._close_file()
-        elif skipped:
-            self._pending[block.stream].append(stream.missing(block.stream, expected, skipped))
-            self._pending_values += skipped * len(stream.channels)
+        if last and (skipped := block.first - expected):  # A late start needs no padding.
+            change = stream.clock_of(block).rate_hz / stream.clock_of(last).rate_hz - 1
+            if skipped * len(stream.channels) > BLOCK_VALUES or abs(change) > _OTHER_RATE:
+                # Other TDMS readers count samples to tell the time. Rather than pad a long gap
+                # for them, go on in a new file, which states its own start and rate.
+                self.flush()
+                self._close_file()
+            else:
+                self._hold(stream.missing_between(last, block))
         if (infinite := np.isinf(block.values)).any():
-            values = np.where(infinite, np.nan, block.values)
-            block = Block(block.stream, values, block.first, block.times_s)
-        self._pending[block.stream].append(block)
-        self._pending_values += block.values.size
-        self._next_index[block.stream] = block.first + len(block)
+            block = replace(block, values=np.where(infinite, np.nan, block.values))
+        self._hold(block)
+        self._lasts[block.stream] = Block(
+            block.stream, block.values[:0].copy(), block.first, clock=block.clock
+        )
+        self._firsts.setdefault(block.stream, self._lasts[block.stream])
         if self._pending_values >= BLOCK_VALUES:
             self.flush()
 
@@ -93,7 +99,7 @@ class SessionWriter:
 
     def save(self) -> None:
         """Store the description as it stands."""
-        self.metadata.gaps = self._gaps.gaps(self.metadata.duration_s)
+        self.metadata.gaps = self._gaps.gaps(self.metadata.duration_s, is_growing=True)
         save_while_recording(self.folder, self.metadata)
 
     def close(self, duration_s: float = 0.0) -> None:
@@ -105,6 +111,7 @@ class SessionWriter:
         self.flush()
         self._close_file()
         metadata = self.metadata
+        metadata.streams = [self._measured(index) for index in range(len(metadata.streams))]
         metadata.duration_s = tidy(max(metadata.duration_s, duration_s))
         metadata.labels = settled_labels(metadata)
         metadata.last_label_open, metadata.closed = False, True
@@ -116,6 +123,19 @@ class SessionWriter:
         self._overview.abandon()
         with suppress(OSError):
             self._close_file()
+
+    def _hold(self, block: Block) -> None:
+        pending = self._pending[block.stream]
+        if pending and pending[-1].clock != block.clock:
+            self.flush()  # A segment has one clock for each stream.
+        self._pending[block.stream].append(block)
+        self._pending_values += block.values.size
+
+    def _measured(self, index: int) -> Stream:
+        stream = self.metadata.streams[index]
+        if not stream.is_tracked or index not in self._firsts:
+            return stream
+        return stream.measured(*map(stream.place_of, (self._firsts[index], self._lasts[index])))
 
     def _write(self, blocks: list[Block]) -> None:
         if self._file is not None and self._file.tell() >= self._max_file_bytes:

@@ -32,10 +32,6 @@ class Silent(UserError):
     """The connection stands, but nothing usable comes over it. It may still be read."""
 
 
-class RateChanged(UserError):
-    """The device turned out to run at another rate. Building the source anew will take it up."""
-
-
 @dataclass(frozen=True)
 class Found:
     """A device that is plugged in."""
@@ -60,6 +56,7 @@ class Device(Source):
     title: str  # Such as "Serial COM3", or the name that the user gave.
     listens: bool = False  # It waits for a sender, so silence is no reason to close it.
     resets_on_opening: bool = False  # It may, so it is given time to start before it is reopened.
+    has_other_rate: bool = False  # Than its `streams` say. Building it anew will take that up.
     rejected: int = 0  # Lines, frames or replies that were not stored, since it was built.
     last_rejected: str = ""  # The latest of them, shortened and printable, and why.
 

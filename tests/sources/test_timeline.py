@@ -16,7 +16,8 @@ READ_EVERY_S = 0.02
 
 def play(arrivals_s, rate_hz, steps=None, clocked=False, burst_s=None):
     """The times given to samples that arrive at `arrivals_s`, and the gaps that a session finds."""
-    stream = Stream(name="s", rate_hz=rate_hz, channels=(Channel(name="a"),), stamped=not clocked)
+    kind = {"nominal_hz": rate_hz} if clocked else {"stamped": True}
+    stream = Stream(name="s", rate_hz=rate_hz, channels=(Channel(name="a"),), **kind)
     timeline = (ClockedTimeline if clocked else StampedTimeline)(stream, burst_s, burst_s or 1.0)
     timeline.restart(0.0)
     arrivals_s = np.maximum.accumulate(arrivals_s)

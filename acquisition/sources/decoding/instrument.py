@@ -17,7 +17,8 @@ class Instrument(Device):
     ) -> None:
         self.title = self.settings.name or title
         named = tuple(Channel(name=channel.name, unit=channel.unit) for channel in channels)
-        self.streams = [Stream(name=self.title, rate_hz=rate_hz, channels=named, stamped=stamped)]
+        stream = Stream(name=self.title, rate_hz=rate_hz, channels=named, stamped=stamped)
+        self.streams = [stream if stamped else stream.model_copy(update={"nominal_hz": rate_hz})]
 
     def _reject(self, what: bytes, why: str) -> None:
         self.rejected += 1

@@ -7,6 +7,7 @@ shrinks as more arrives, or a silence, which does not. Samples are held until th
 
 import math
 from abc import ABC, abstractmethod
+from collections import deque
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,7 @@ from acquisition.sessions.streams import Block, Stream
 from acquisition.sources.decoding.decoder import Rows
 from acquisition.sources.decoding.pace import Pace
 from acquisition.sources.device import Misconfigured
+from acquisition.sources.hardware_clock import HardwareClock
 from resources.messages import _
 
 _USUAL_LAG_S = 0.1  # USB adapters, TCP and the scheduler all batch by less than this.
@@ -22,8 +24,11 @@ _LATE_BATCH_S = 0.3  # A sender of long batches may be this late with one.
 _CATCHING_UP_S = 0.02  # A backlog shrinks by at least this ...
 _SETTLE_S = 0.25  # ... within this.
 _FOLLOW_S = 1.0  # Stamps are drawn towards the computer's clock over this time.
-_CLOCKED_LAG_S = 0.5
+_LEAST_OUTAGE_S, _CLOCKED_LAG_S = 0.03, 0.5  # On the steadiest link, and on one not yet known.
+_JUMPS_NEEDED, _JUMPS_KEPT = 12, 48
+_DOUBT_S = 0.7
 _CLOCKED_LEAD_S = 2.0
+_TOO_FAST = 1.1
 
 
 class Timeline(ABC):
@@ -35,6 +40,7 @@ class Timeline(ABC):
         self._last_s = -math.inf  # The latest sample; after a restart, what the next must follow.
         self._continues = False
         self._held: list[Rows] = []
+        self._deliveries: list[tuple[int, float]] = []  # The periods held by then, and when.
         self._periods = 0
         self._held_since_s = self._arrived_s = 0.0
         self._least_lag_s = self._marked_lag_s = math.inf
@@ -58,28 +64,25 @@ class Timeline(ABC):
         self._held.append(rows)
         self._periods += int(rows.steps.sum())
         self._arrived_s = arrived_s
-        lag_s = arrived_s - self._last_s - self._periods * self._period_s
+        self._deliveries.append((self._periods, arrived_s))
+        lag_s = self._lag_s(self._deliveries[-1])
         self._least_lag_s = min(self._least_lag_s, lag_s)
         if lag_s < self._marked_lag_s - _CATCHING_UP_S:
             self._marked_lag_s, self._gained_at_s = lag_s, arrived_s
 
     def release(self, now_s: float) -> list[Block]:
         """The samples whose times are settled by `now_s`."""
-        allowed_s = self._usual_lag_s if len(self._held) == 1 else _CATCHING_UP_S
-        on_time = not self._burst_s and self._least_lag_s <= allowed_s
-        settled = now_s - self._gained_at_s >= _SETTLE_S
-        if on_time or settled or now_s - self._held_since_s >= self._longest_hold_s:
-            return self.flush()
-        return []
+        if not self._held:
+            return []
+        is_due = (not self._burst_s and self._is_on_time()) or self._is_settled(now_s)
+        return self.flush() if is_due or now_s - self._held_since_s >= self._longest_hold_s else []
 
     def flush(self) -> list[Block]:
         if not self._held:
             return []
         values = np.concatenate([rows.values for rows in self._held], axis=1)
         counts = np.concatenate([rows.steps for rows in self._held]).cumsum()
-        span_s = self._periods * self._period_s
-        late_batch_s = min(span_s / 2, max(_LATE_BATCH_S, self._burst_s / 4))
-        if self._least_lag_s > max(self._usual_lag_s, late_batch_s):
+        if self._least_lag_s > max(self._usual_lag_s, self._late_batch_s()):
             self._continues = False
         blocks = self._place(values, counts, max(self._least_lag_s, 0.0))
         self._pace.add(self._periods, self._arrived_s)
@@ -87,8 +90,24 @@ class Timeline(ABC):
         self._clear()
         return blocks
 
+    def _lag_s(self, delivery: tuple[int, float]) -> float:
+        periods, arrived_s = delivery
+        return arrived_s - self._last_s - periods * self._period_s
+
+    def _is_on_time(self) -> bool:
+        return self._least_lag_s <= (self._usual_lag_s if len(self._held) == 1 else _CATCHING_UP_S)
+
+    def _is_settled(self, now_s: float) -> bool:
+        return now_s - self._gained_at_s >= _SETTLE_S
+
+    def _late_batch_s(self) -> float:
+        return self._allowance_s(self._periods)
+
+    def _allowance_s(self, periods: int) -> float:
+        return min(periods * self._period_s / 2, max(_LATE_BATCH_S, self._burst_s / 4))
+
     def _clear(self) -> None:
-        self._held, self._periods = [], 0
+        self._held, self._deliveries, self._periods = [], [], 0
         self._least_lag_s = self._marked_lag_s = math.inf
 
     @property
@@ -133,39 +152,95 @@ class StampedTimeline(Timeline):
 
 
 class ClockedTimeline(Timeline):
-    """Counts samples. The computer's clock only says where to begin, and to resume."""
+    """Counts samples. A slow clock makes the lag creep, and only an outage makes it jump."""
 
-    _last_index = -1
+    def __init__(self, stream: Stream, burst_s: float | None, longest_hold_s: float) -> None:
+        self._hardware = HardwareClock(stream.rate_hz)
+        self._last_index: int | None = None
+        self._lag_before_s = 0.0
+        self._jumps_s = deque[float](maxlen=_JUMPS_KEPT)
+        self._has_fitted = False  # It has run at about the stated rate, so the settings are right.
+        super().__init__(stream, burst_s, longest_hold_s)
+        self._last_s = -self._period_s
 
     def restart(self, earliest_s: float) -> None:
         # A sender may deliver what it saved up while there was no connection.
         super().restart(-math.inf)
-        self._last_s = self._last_index * self._period_s
 
     def release(self, now_s: float) -> list[Block]:
-        true_hz, stated_hz = 1 / self._pace.period_s, self._stream.rate_hz
-        if self._last_s - now_s > _CLOCKED_LEAD_S and true_hz > 1.1 * stated_hz:
+        self._check_rate(now_s)
+        return super().release(now_s)
+
+    @property
+    def _period_s(self) -> float:
+        return 1 / self._hardware.clock.rate_hz
+
+    @property
+    def _usual_lag_s(self) -> float:
+        if len(self._jumps_s) < _JUMPS_NEEDED:
+            return self._lag_before_s + max(_CLOCKED_LAG_S, 2.5 * self._period_s)
+        jitter_s = sorted(self._jumps_s)[len(self._jumps_s) * 7 // 8 - 1]
+        jump_s = min(_LEAST_OUTAGE_S + 2.5 * jitter_s, _CLOCKED_LAG_S)
+        return self._lag_before_s + max(jump_s, self._period_s / 2 + jitter_s)
+
+    def _is_on_time(self) -> bool:
+        allowed_s = self._usual_lag_s
+        if len(self._held) > 1:
+            allowed_s = min(allowed_s, self._lag_before_s + _CATCHING_UP_S)
+        return self._continues and self._least_lag_s <= allowed_s
+
+    def _is_settled(self, now_s: float) -> bool:
+        # A first rate takes time to measure, and a small delay may take time to pass.
+        is_doubtful = self._last_index is None or (
+            self._continues and self._usual_lag_s < self._least_lag_s < _CLOCKED_LAG_S
+        )
+        is_patient = is_doubtful and now_s - self._held_since_s < _DOUBT_S
+        return super()._is_settled(now_s) and not is_patient
+
+    def _late_batch_s(self) -> float:
+        periods = self._periods if self._burst_s else self._deliveries[0][0]
+        return self._lag_before_s + self._allowance_s(periods)
+
+    def _place(self, values: np.ndarray, counts: np.ndarray, lag_s: float) -> list[Block]:
+        hardware = self._hardware
+        if self._last_index is not None:
+            self._jumps_s.append(abs(self._least_lag_s - self._lag_before_s))
+        if self._continues and self._last_index is not None:
+            before, deliveries = self._last_index, [min(self._deliveries, key=self._lag_s)]
+        else:
+            latest_s = self._least_lag_s + _LATE_BATCH_S  # Later ones were still a backlog.
+            deliveries = [one for one in self._deliveries if self._lag_s(one) <= latest_s]
+            before = self._resume(deliveries) - 1
+        for periods, arrived_s in deliveries:
+            hardware.observe(before + periods, arrived_s)
+        clock, indexes = hardware.steer(before + 1), before + counts
+        self._lag_before_s = min(at_s - clock.time_at(before + n) for n, at_s in deliveries)
+        self._last_index = int(indexes[-1])
+        self._last_s = clock.time_at(self._last_index)
+        edges = [0, *(np.flatnonzero(np.diff(indexes) > 1) + 1), len(indexes)]
+        return [Block(0, values[:, a:b], int(indexes[a]), clock=clock) for a, b in pairwise(edges)]
+
+    def _resume(self, deliveries: list[tuple[int, float]]) -> int:
+        hardware, earliest_s = self._hardware, -math.inf
+        if self._last_index is not None:
+            # What was missed is unknown, so the two stretches must not pass for one.
+            earliest_s = hardware.clock.time_at(self._last_index + 2)
+        hardware.forget()
+        for periods, arrived_s in deliveries:  # For the rate, by which they are dated back.
+            hardware.observe(periods, arrived_s)
+        first_s = min(at_s - (periods - 1) / hardware.rate_hz for periods, at_s in deliveries)
+        if self._last_index is None and first_s > -_USUAL_LAG_S:
+            earliest_s = 0.0  # It began when the rig was opened, and sends a little ahead.
+        return hardware.resume(max(first_s, earliest_s))
+
+    def _check_rate(self, now_s: float) -> None:
+        is_proven, is_ahead = self._hardware.is_proven, self._last_s - now_s > _CLOCKED_LEAD_S
+        true_hz = self._hardware.rate_hz if is_proven else 1 / self._pace.period_s
+        if true_hz <= _TOO_FAST * (stated_hz := self._stream.rate_hz):
+            self._has_fitted |= is_proven
+        elif (is_proven or is_ahead) and not self._has_fitted:
             problem = _(
                 "The sender delivers about {true:.4g} samples a second, not {stated:g}. "
                 "Correct the rate, or the number and types of the fields."
             )
             raise Misconfigured(problem.format(true=true_hz, stated=stated_hz))
-        return super().release(now_s)
-
-    @property
-    def _period_s(self) -> float:
-        return 1 / self._stream.rate_hz
-
-    @property
-    def _usual_lag_s(self) -> float:
-        return max(_CLOCKED_LAG_S, 2.5 * self._period_s) if self._continues else _USUAL_LAG_S
-
-    def _place(self, values: np.ndarray, counts: np.ndarray, lag_s: float) -> list[Block]:
-        indexes = self._last_index + counts
-        if not self._continues:
-            # What was missed is unknown, so the two stretches must not pass for one.
-            indexes += max(int(lag_s * self._stream.rate_hz), int(self._last_index >= 0))
-        self._last_index = int(indexes[-1])
-        self._last_s = self._last_index * self._period_s
-        edges = [0, *(np.flatnonzero(np.diff(indexes) > 1) + 1), len(indexes)]
-        return [Block(0, values[:, a:b], int(indexes[a])) for a, b in pairwise(edges)]

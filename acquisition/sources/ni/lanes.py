@@ -1,8 +1,11 @@
 """Putting a card's samples on the rig's timeline, one stream at a time."""
 
+from collections import deque
+from dataclasses import replace
+
 import numpy as np
 
-from acquisition.sessions.streams import Block
+from acquisition.sessions.streams import Block, Clock
 from acquisition.sources.ni.decimation import Decimator, Picker
 from acquisition.sources.ni.pulses import PulseRate
 from acquisition.sources.ni.rates import Timing
@@ -14,33 +17,58 @@ _LATE_START_S = 1.0
 
 
 class Lane:
-    """One stream, from one start of its card. Only the start is taken from the computer's clock."""
+    """One stream. Its indexes run on from one start of its card to the next, at whatever rate."""
 
-    def __init__(
-        self, stream: int, channel: NiChannel, timing: Timing, start_s: float, limits: np.ndarray
-    ) -> None:
-        """`channel` is the stream's first, and `limits` is as `Decimator` takes it."""
-        self.stream = stream
-        first_sample, factor = round(start_s * timing.card_hz), timing.factor
-        phase = -first_sample % factor
-        self._next_index = (first_sample + phase) // factor
+    _stage: Picker | Decimator | PulseRate
+    _clock: Clock
+
+    def __init__(self, stream: int, channel: NiChannel) -> None:
+        """`channel` is the stream's first."""
+        self._stream, self._channel = stream, channel
+        self._next_index, self.end_s = 0, 0.0
+        self._changes: deque[tuple[int, Clock]] = deque()  # From which index on, and to what.
+
+    def start(self, timing: Timing, first_sample: int, clock: Clock, limits: np.ndarray) -> None:
+        """The card's samples count from `first_sample`. `limits` is as `Decimator` takes it."""
+        channel, self._factor = self._channel, timing.factor
+        phase = -first_sample % timing.factor
+        skipped = round((clock.time_at(first_sample + phase) - self.end_s) * timing.rate_hz)
+        self._next_index += max(skipped, self._next_index > 0)
+        self._zero_sample = first_sample + phase - self._next_index * timing.factor
+        self._card_clock = clock
+        self._clock = self._slowed(clock)
+        self._changes.clear()
+        self.end_s = self._clock.time_at(self._next_index)
         self._starting = _LATE_START_S * timing.card_hz
-        self._stage: Picker | Decimator | PulseRate
         if channel.is_counter:
             self._stage = PulseRate(
-                timing.card_hz, factor, phase, channel.average_s, channel.stall_s
+                timing.card_hz, timing.factor, phase, channel.average_s, channel.stall_s
             )
         elif timing.filtered:
-            self._stage = Decimator(factor, phase, limits)
+            self._stage = Decimator(timing.factor, phase, limits)
         else:
-            self._stage = Picker(factor, phase)
+            self._stage = Picker(timing.factor, phase)
 
-    def add(self, samples: np.ndarray) -> Block:
-        """The block may be empty."""
-        block = Block(self.stream, self._stage.add(samples).astype(np.float32), self._next_index)
-        self._next_index += len(block)
+    def add(self, samples: np.ndarray, clock: Clock, from_sample: int) -> list[Block]:
+        """`clock` is the card's, and holds from its sample `from_sample` on."""
+        if clock != self._card_clock:  # A filter's outputs get there later than its inputs.
+            index = -((self._zero_sample - from_sample) // self._factor)
+            self._changes.append((index, self._slowed(clock)))
+            self._card_clock = clock
+        values = self._stage.add(samples).astype(np.float32)
+        rest = Block(self._stream, values, self._next_index, clock=self._clock)
+        self._next_index += len(rest)
         if self._starting > 0:
             self._starting -= samples.shape[1]
-            known = np.flatnonzero(~np.isnan(block.values[0]))
-            return block.part(int(known[0]) if len(known) else len(block), len(block))
-        return block
+            known = np.flatnonzero(~np.isnan(values[0]))
+            rest = rest.part(int(known[0]) if len(known) else len(rest), len(rest))
+        blocks = []
+        while self._changes and self._changes[0][0] < self._next_index:
+            index, self._clock = self._changes.popleft()
+            blocks.append(before := rest.part(0, max(index - rest.first, 0)))
+            rest = replace(rest.part(len(before), len(rest)), clock=self._clock)
+        self.end_s = self._clock.time_at(self._next_index)
+        return list(filter(len, [*blocks, rest]))
+
+    def _slowed(self, clock: Clock) -> Clock:
+        return Clock(clock.time_at(self._zero_sample), clock.rate_hz / self._factor)

@@ -18,6 +18,7 @@ class Reader:
     def __init__(self, task: Task, card_hz: float, analog_scales: list[float]) -> None:
         """With no `analog_scales`, one for each channel, the task is a counter."""
         self.card_hz = card_hz
+        self.is_behind = False  # The last read left samples in the buffer.
         self._stream = task.in_stream
         self._scales = np.array(analog_scales)[:, np.newaxis]
         self._fill: Callable[..., int] = (
@@ -28,10 +29,12 @@ class Reader:
 
     def read(self, wait_s: float) -> np.ndarray:
         """What has come, as (channels, samples), after waiting up to `wait_s` for more."""
-        waiting = min(self._stream.avail_samp_per_chan, round(_LONGEST_READ_S * self.card_hz))
+        available = self._stream.avail_samp_per_chan
+        waiting = min(available, round(_LONGEST_READ_S * self.card_hz))
         # Always ask for a sample, since it is a read that reports a failure. Ask for less than
         # the wait would bring, so that a timeout stays the exception.
         wanted = max(waiting, round(0.6 * wait_s * self.card_hz), 1)
+        self.is_behind = available > wanted
         if not len(self._scales):
             counts = np.zeros(wanted, np.uint32)
             return counts[np.newaxis, : self._read_into(counts, wait_s)]

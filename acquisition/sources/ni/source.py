@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from acquisition.sessions.streams import Block, Channel, Stream
-from acquisition.sources.device import Device, Found, Misconfigured, RateChanged
+from acquisition.sources.device import Device, Found, Misconfigured
+from acquisition.sources.hardware_clock import HardwareClock
 from acquisition.sources.ni.lanes import Lane
 from acquisition.sources.ni.rates import Timing
 from acquisition.sources.ni.settings import RAW_UNITS, NiChannel, NiSettings
 from resources.messages import UserError, _
 
 if TYPE_CHECKING:
-    from acquisition.sources.ni.card import Input
+    from acquisition.sources.ni.card import Card, Input
 
 _WAIT_S = 0.1
 _LEFT_BEHIND_S = 3.0
@@ -27,7 +28,19 @@ _CLIP_MARGIN = 5e-4  # Of the range. A converter's last step may lie just inside
 class _Running:
     input: Input
     lanes: list[tuple[Lane, list[int]]]  # Each with its rows of the input.
+    hardware: HardwareClock  # Its card's.
+    next_sample: int
     heard_s: float
+    leads: bool = False  # Its samples are those by which the card's clock is followed.
+
+    def place(self, samples: np.ndarray, arrived_s: float) -> Iterator[Block]:
+        first, self.next_sample = self.next_sample, self.next_sample + samples.shape[1]
+        if self.leads:
+            if not self.input.reader.is_behind:
+                self.hardware.observe(self.next_sample - 1, arrived_s)
+            self.hardware.steer(first)
+        for lane, rows in self.lanes:
+            yield from lane.add(samples[rows], self.hardware.clock, first)
 
 
 class NiSource(Device):
@@ -46,7 +59,8 @@ class NiSource(Device):
         self._running: list[_Running] = []
         self._clock: Callable[[], float] = float
         self._failure: UserError | None = None
-        self._has_run = False
+        self._has_run = self._has_read = False
+        self._hardware: dict[tuple[str, float], HardwareClock] = {}  # By card and rate.
         self._channels = {channel.name: channel for channel in settings.channels}
         self._ranges = {c.terminal: c.input_range for c in settings.channels if not c.is_counter}
         groups: dict[str, list[NiChannel]] = {}
@@ -65,35 +79,25 @@ class NiSource(Device):
                 rate_hz=timing.rate_hz,
                 channels=tuple(Channel(name=c.name, unit=c.unit) for c in channels),
                 dtype="float32",
+                nominal_hz=timing.rate_hz,
             )
             for (name, channels), timing in zip(groups.items(), timings, strict=True)
         ]
-        self._returned_until_s = -math.inf
+        self._lanes = [Lane(stream, group[0]) for stream, group in enumerate(self._groups)]
 
     def open(self, clock: Callable[[], float]) -> None:
         self.close()
         with self._plain_errors():
             timings = self._prepare()
-            for stream, timing in zip(self.streams, timings, strict=True):
-                if not math.isclose(stream.rate_hz, timing.rate_hz):
-                    problem = _("{device} runs at {true:g} Hz, not at {expected:g} Hz.")
-                    raise RateChanged(
-                        problem.format(
-                            device=stream.name, true=timing.rate_hz, expected=stream.rate_hz
-                        )
-                    )
             self._tasks.start()
         now_s = clock()
         self._clock, self._has_run = clock, True
-        # A card's crystal may have run ahead of the computer's. A restart still leaves a gap.
-        start_s = max(
-            now_s, self._returned_until_s + 1 / min(stream.rate_hz for stream in self.streams)
+        self.has_other_rate = not all(
+            math.isclose(stream.rate_hz, timing.rate_hz)
+            for stream, timing in zip(self.streams, timings, strict=True)
         )
-        self._running = [
-            _Running(source, list(self._lanes(source, timings, start_s)), now_s)
-            for card in self._tasks.cards
-            for source in card.inputs
-        ]
+        for card in self._tasks.cards:
+            self._running += self._start(card, timings, now_s)
 
     def read(self, until_s: float) -> list[Block]:
         if not self._running:
@@ -106,9 +110,8 @@ class NiSource(Device):
             if not blocks:
                 raise
             self._failure = failure  # It waits for the next read, so that these are not lost.
-        self._returned_until_s = max([self._returned_until_s, *map(self._end_s, blocks)])
         # Filtered streams lag. The last block tells how far all of these have come.
-        return sorted(blocks, key=self._end_s, reverse=True)
+        return sorted(blocks, key=lambda block: self._lanes[block.stream].end_s, reverse=True)
 
     def close(self) -> None:
         self._running, self._failure = [], None
@@ -131,9 +134,6 @@ class NiSource(Device):
         from acquisition.sources.ni.discovery import discover
 
         return discover()
-
-    def _end_s(self, block: Block) -> float:
-        return self.streams[block.stream].span_of(block)[1]
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -160,23 +160,30 @@ class NiSource(Device):
             timing_of |= {channel.terminal: card.timing_of(channel) for channel in card.channels}
         return [timing_of[group[0].terminal] for group in self._groups]
 
-    def _lanes(
-        self, source: Input, timings: list[Timing], start_s: float
-    ) -> Iterator[tuple[Lane, list[int]]]:
-        for stream, group in enumerate(self._groups):
-            if group[0] in source.channels:
-                limits = np.array([self.raw_limits(channel.name) for channel in group])
-                rows = [source.channels.index(channel) for channel in group]
-                yield Lane(stream, group[0], timings[stream], start_s, limits), rows
+    def _start(self, card: Card, timings: list[Timing], now_s: float) -> list[_Running]:
+        card_hz = card.timing.card_hz
+        hardware = self._hardware.setdefault((card.name, card_hz), HardwareClock(card_hz))
+        streams = [n for n, group in enumerate(self._groups) if group[0] in card.channels]
+        # However quick a restart is, it leaves a gap.
+        ends_s = [self._lanes[n].end_s + 1 / timings[n].rate_hz for n in streams]
+        first = hardware.resume(max(now_s, *ends_s) if self._has_read else now_s, is_exact=True)
+        running = [_Running(source, [], hardware, first, now_s) for source in card.inputs]
+        for stream in streams:
+            group, lane = self._groups[stream], self._lanes[stream]
+            limits = np.array([self.raw_limits(channel.name) for channel in group])
+            lane.start(timings[stream], first, hardware.clock, limits)
+            own = next(one for one in running if group[0] in one.input.channels)
+            own.lanes.append((lane, [own.input.channels.index(channel) for channel in group]))
+        running[0].leads = True
+        return running
 
     def _read_inputs(self) -> Iterator[Block]:
         now_s = self._clock()
         for number, running in enumerate(self._running):
             samples = running.input.reader.read(0.0 if number else _WAIT_S)
             if samples.size:
-                running.heard_s = now_s
-                blocks = (lane.add(samples[rows]) for lane, rows in running.lanes)
-                yield from filter(len, blocks)
+                running.heard_s, self._has_read = now_s, True
+                yield from running.place(samples, self._clock())
         # While one task talks, nobody outside can tell that another never started, or has died.
         latest_s = max(running.heard_s for running in self._running)
         for running in self._running:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from nidaqmx import constants
 
-from acquisition.sources.device import RateChanged
 from tests.sources.ni.bench import build, channel, clock_face, opened, run, sine, trace
 from tests.sources.ni.stand_in import chassis, multifunction, ni9203, ni9234, ni9237, tasks
 
@@ -127,16 +126,20 @@ def test_100_hz_is_asked_for_and_the_card_runs_at_1000(plug, tells_slowest, deci
     assert values == pytest.approx(sine(7)(times_s), abs=1e-3)
 
 
-def test_a_card_that_comes_late_and_runs_at_another_rate_asks_to_be_built_anew(plug):
+def test_a_card_that_comes_late_at_another_rate_is_read_and_asks_to_be_built_anew(plug):
     driver = plug(chassis(), ni9234())
     driver.unplug("cDAQ1")
     source = build("cDAQ1Mod1/ai0", rate_hz=25000)
     assert source.streams[0].rate_hz == 25000
 
     driver.plug_in("cDAQ1")
-    with pytest.raises(RateChanged, match="25600 Hz, not at 25000"):
-        source.open(driver.now)
-    assert not driver.called("reserve") and not driver.jobs
+    driver.signals["cDAQ1Mod1/ai0"] = sine(7)
+    source.open(driver.now)
+    times_s, values = trace(source, run(driver, source, 2), "cDAQ1Mod1/ai0")
+    assert np.diff(times_s) == pytest.approx(1 / 25600)
+    assert values == pytest.approx(sine(7)(times_s), abs=1e-3)
+    assert source.has_other_rate
+    source.close()
     assert opened(driver, "cDAQ1Mod1/ai0", rate_hz=25000).streams[0].rate_hz == 25600
 
 

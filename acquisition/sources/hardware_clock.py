@@ -1,0 +1,108 @@
+"""Keeping a card's or a sender's count of samples on the rig's timeline, for days.
+
+Samples are never added, dropped or resampled. They get times on an even clock, whose rate is
+changed now and then, and only when their arrivals prove it wrong.
+"""
+
+import math
+
+from acquisition.sessions.streams import Clock
+from acquisition.sources.arrivals import Arrivals, Fit
+
+_ASTRAY_S = 0.008  # Arrivals this far from the estimate call for a new one.
+_HARMLESS_S = 0.015  # An error up to this is taken out so slowly that no spectrum shows it.
+_GENTLY_S, _QUICKLY_S = 60.0, 2.0
+_RESOLUTION_S = 0.002
+_STEP_S = 0.024  # A change of delay that might pass for a change of rate.
+_LIKELY = 0.12  # A larger change of rate is more often a backlog, until it has lasted ...
+_PROOF_S = 5.0  # ... this long.
+_LONGEST_DELAY_S = 0.1
+
+
+class HardwareClock:
+    """Call `resume` before the first samples and after each outage, and `steer` before others."""
+
+    def __init__(self, nominal_hz: float) -> None:
+        self.nominal_hz = self.rate_hz = nominal_hz  # The second is the best estimate.
+        self._measured_over_s = 0.0
+        self.clock = self._estimate = Clock(0.0, nominal_hz)  # The first gives samples their times.
+        self._meets_at = math.inf  # The sample at which the one has been steered onto the other.
+        self.forget()
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether `rate_hz` rests on enough arrivals that no backlog explains it."""
+        return self._measured_over_s >= _PROOF_S
+
+    def forget(self) -> None:
+        """The count is broken, so earlier arrivals say nothing of later samples' times."""
+        self._arrivals, self._fitted_over_s = Arrivals(), 0.0
+        self._start: tuple[int, float] | None = None
+        self._delay_s = 0.0
+
+    def resume(self, time_s: float, is_exact: bool = False) -> int:
+        """Give the index of a sample taken at `time_s`, as if the count had never stopped.
+
+        If the time `is_exact`, the arrivals that follow show how long samples take to come.
+        """
+        self.forget()
+        index = round((time_s - self.clock.start_s) * self.clock.rate_hz)
+        is_in_step = abs(self.clock.time_at(index) - time_s) <= _RESOLUTION_S
+        if not (is_in_step and self.clock.rate_hz == self.rate_hz):
+            self.clock = Clock.through(index, time_s, self.rate_hz)
+        self._estimate, self._meets_at = self.clock, math.inf
+        self._start = (index, self.clock.time_at(index)) if is_exact else None
+        return index
+
+    def observe(self, index: int, arrived_s: float) -> None:
+        """Sample `index` was the newest to have come by `arrived_s`."""
+        arrivals = self._arrivals
+        if not (arrivals.add(index, arrived_s, self.rate_hz) and arrivals.are_enough):
+            return
+        jitter_s = arrivals.jitter_s()
+        lag_s = arrivals.least_lag_s(self._estimate, jitter_s) - self._delay_s
+        if abs(lag_s) > _ASTRAY_S or arrivals.span_s >= 2 * self._fitted_over_s:
+            self._fitted_over_s = arrivals.span_s
+            self._take_up(arrivals.fit(jitter_s), jitter_s, index)
+
+    def steer(self, index: int) -> Clock:
+        """The clock for the samples from `index` on. It continues that of those before."""
+        if index >= self._meets_at:
+            now_s = self.clock.time_at(index)
+            error_s = self._estimate.time_at(index) - now_s
+            rate_hz, self._meets_at = self._estimate.rate_hz, math.inf
+            if abs(error_s) > _ASTRAY_S / 2:
+                is_harmless = abs(error_s) <= _HARMLESS_S + self._arrivals.jitter_s()
+                within_s = max(_GENTLY_S, self._measured_over_s) if is_harmless else _QUICKLY_S
+                within_s = max(within_s, 2 * abs(error_s), 4 / rate_hz)
+                self._meets_at = index + within_s * rate_hz
+                rate_hz *= within_s / (within_s + error_s)
+            if rate_hz != self.clock.rate_hz:
+                self.clock = Clock.through(index, now_s, rate_hz)
+        return self.clock
+
+    def _take_up(self, fit: Fit, jitter_s: float, index: int) -> None:
+        before_hz = self.rate_hz
+        self._choose_rate(fit, jitter_s)
+        start_s = fit.beneath(self.rate_hz).start_s
+        if self._start and fit.is_whole and fit.span_s < _PROOF_S:
+            first, first_s = self._start
+            self._delay_s = min(max(start_s + first / self.rate_hz - first_s, 0), _LONGEST_DELAY_S)
+        estimate = Clock(start_s - self._delay_s, self.rate_hz)
+        moved_s = estimate.time_at(index) - self._estimate.time_at(index)
+        if self.rate_hz != before_hz or abs(moved_s) > _ASTRAY_S / 2:
+            self._estimate, self._meets_at = estimate, -math.inf
+
+    def _choose_rate(self, fit: Fit, jitter_s: float) -> None:
+        """A rate stands until the arrivals rule it out, or measure it better."""
+        is_better = fit.span_s > self._measured_over_s
+        doubt_s = 2 * jitter_s + _RESOLUTION_S + _STEP_S * (not (is_better and fit.is_whole))
+
+        def differs(rate_hz: float) -> bool:
+            return abs(fit.rate_hz / rate_hz - 1) * fit.span_s > doubt_s
+
+        if abs(fit.rate_hz / self.rate_hz - 1) > _LIKELY and fit.span_s < _PROOF_S:
+            return
+        if is_better or differs(self.rate_hz):
+            self.rate_hz = fit.rate_hz if differs(self.nominal_hz) else self.nominal_hz
+            self._measured_over_s = fit.span_s
