@@ -17,6 +17,16 @@ _OTHER_BYTES = 20  # The request, the reply's head and checksum, and the silence
 _USUAL_DELAY_S = 0.02  # In a device and a USB adapter.
 
 
+class _Client(ModbusSerialClient):
+    def recv(self, size: int | None) -> bytes:
+        """Wakes as soon as bytes arrive. The library naps, which costs 2 ms or more a request."""
+        port, deadline = self.socket, time.perf_counter() + self.comm_params.timeout_connect
+        data = b""
+        while port and not data and time.perf_counter() < deadline:
+            data = port.read(port.in_waiting or 1)
+        return data + port.read(port.in_waiting) if port else data
+
+
 class ModbusRtuSource(Poller):
     """After a timeout: stay quiet and drain, ask once and discard the answer, and drain again.
 
@@ -44,9 +54,7 @@ class ModbusRtuSource(Poller):
     def _connect(self) -> None:
         self._port.open()
         settings = self.settings
-        client = ModbusSerialClient(
-            settings.port, baudrate=settings.baud, timeout=self._timeout_s, retries=0
-        )
+        client = _Client(settings.port, baudrate=settings.baud, timeout=self._timeout_s, retries=0)
         # Left to open the port itself, the client would only log why it could not.
         client.socket = self._port.connection
         self._client = client
