@@ -1,7 +1,9 @@
 """Arrays as Flatten To String writes them: a 32-bit size for each dimension, then row by row."""
 
+import re
 import socket
 import struct
+import tomllib
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from acquisition.sources.network import TcpSource, UdpSource
 from resources.messages import UserError
 from tests.sources.links import collect, free_port, named, opened, read_until
 from tests.sources.test_decoders import Rig, cuts
-from tests.sources.test_network import connect, send_datagrams
+from tests.sources.test_network import DOCS, connect, send_datagrams
 
 LAYOUTS = ["row-per-sample", "row-per-channel", "interleaved", "clusters", "bytes"]
 SAMPLES = np.arange(200)[:, None] + [0, 1000, 2000]
@@ -108,6 +110,17 @@ def test_a_size_that_the_rig_skips_as_a_field_is_no_fault():
     channels = [{"name": "a", "column": 1}, {"name": "b", "column": 2}]
     rig = sent(Rig(format="records", channels=channels), [struct.pack(">iff", 2, 5, 6)] * 40)
     assert rig.rows == [[5, 6]] * 40
+
+
+def test_the_rig_in_the_manual_reads_what_its_blocks_send():
+    (example,) = re.findall(
+        r"```toml\n(.*?)```", (DOCS / "from-labview.md").read_text("utf-8"), re.S
+    )
+    table = tomllib.loads(example)["sources"][0] | {"port": free_port()}
+    assert table.pop("kind") == "tcp"
+    with opened(TcpSource, **table) as source, connect(source) as sender:
+        sender.sendall(flattened(SAMPLES[:, :2], "row-per-channel", "float64"))
+        assert_array_equal(collect(source, 200).values.T, SAMPLES[:, :2])
 
 
 def test_a_sender_that_is_mended_is_taken_up():
