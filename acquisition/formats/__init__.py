@@ -58,11 +58,13 @@ def open_recording(
     return cut(read_file(path, options, progress), options.start_s, options.end_s)
 
 
-def read_file(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
+def read_file(
+    path: Path, options: ImportOptions, progress: Progress, where_present: bool = False
+) -> OpenedFile:
     """The chosen channels of an importable file, from its first sample to its last."""
     from acquisition.formats.declaring import declared
 
-    return declared(_read_as_saved(path, options, progress), options)
+    return declared(_read_as_saved(path, options, progress), options, where_present)
 
 
 def _read_as_saved(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:

@@ -18,13 +18,19 @@ def declared(file: OpenedFile, options: ImportOptions, where_present: bool = Fal
         return file
     before = file.metadata.channels
     after = declared_channels(before, options, file.path, where_present)
-    for old, new in zip(before, after, strict=True):
-        if conversion(old.unit, new.unit) != Conversion():
-            text = _('The file gives "{name}" in {own}. It was declared {unit}, and not converted.')
-            file.metadata.notes.append(text.format(name=old.name, own=old.unit, unit=new.unit))
+    file.metadata.notes += overruled_units(before, after)
     rest = iter(after)
     groups = [replace(g, channels=[next(rest) for _old in g.channels]) for g in file.groups]
     return OpenedFile(file.path, file.metadata, groups)
+
+
+def overruled_units(before: list[Channel], after: list[Channel]) -> list[str]:
+    text = _('The file gives "{name}" in {own}. It was declared {unit}, and not converted.')
+    return [
+        text.format(name=old.name, own=old.unit, unit=new.unit)
+        for old, new in zip(before, after, strict=True)
+        if conversion(old.unit, new.unit) != Conversion()
+    ]
 
 
 def declared_channels(

@@ -113,7 +113,7 @@ def _search(
             continue
         try:
             if not entry.is_dir():
-                (files if entry.is_file() and _is_data(path) else found.not_data).append(path)
+                (files if entry.is_file() and is_data(path) else found.not_data).append(path)
             elif entry.is_symlink() or entry.is_junction():  # It may lead round in a circle.
                 found.not_data.append(path)
             elif is_session(path) or path.resolve() == library:
@@ -127,7 +127,8 @@ def _search(
             raise UserError(text.format(limit=MAX_FILES))
 
 
-def _is_data(path: Path) -> bool:
+def is_data(path: Path) -> bool:
+    """Text whose suffix tells nothing counts only if it ends in lines of numbers."""
     kind = "" if _NEVER_TABLES.fullmatch(path.suffix) else kind_of(path)
     return _ends_in_numbers(path) if kind == ".txt" else bool(kind)
 

@@ -61,16 +61,15 @@ def import_paths(
         found = Found(read_manifest(manifest, options))
     else:
         found = find_items(paths, options, library, progress.part(0, 0))
-    items, notes = found.items, found.notes
-    if reading and items:
-        items, unfit = with_pattern_tags(items, reading, tags or {})
-        if len(unfit) == len({item.path for item in items}):
-            text = _("No file fits the pattern {pattern}, so none was imported. One is {file}")
-            raise UserError(text.format(pattern=pattern, file=reading.compared(unfit[0])))
-        notes += [unfit_note(reading, unfit)] if unfit else []
-    imported = import_items(items, library, tags, progress) if items else Imported()
+    items = found.items
+    if reading and items and all(reading.tags(item.path) is None for item in items):
+        text = _("No file fits the pattern {pattern}, so none was imported. One is {file}")
+        raise UserError(text.format(pattern=pattern, file=reading.compared(items[0].path)))
+    imported = (
+        import_items(items, library, tags, progress, pattern=pattern) if items else Imported()
+    )
     imported.failures[:0] = [Failure(None, problem) for problem in found.problems]
-    imported.notes[:0] = notes
+    imported.notes[:0] = found.notes
     return imported
 
 
@@ -106,8 +105,13 @@ def import_items(
     tags: dict[str, str] | None = None,
     progress: Progress = SILENT,
     cores: int = _MAX_CORES,
+    pattern: str = "",
 ) -> Imported:
     """Many small files are shared among up to `cores` processes."""
+    imported = Imported()
+    if pattern:
+        items, unfit = with_pattern_tags(items, reading := TagPattern(pattern), tags or {})
+        imported.notes += [unfit_note(reading, unfit)] if unfit else []
     make_library(library)
     work = _Importer(library, tags or {})
     if (cores := min(cores, len(items) // _FILES_FOR_A_CORE)) > 1:
@@ -119,7 +123,6 @@ def import_items(
             results = [result for batch in done for result in batch]
     else:
         results = work(items, progress)
-    imported = Imported()
     noted: dict[str, list[str]] = {}
     for item, result in zip(items, results, strict=True):
         if isinstance(result, Failure):
@@ -194,7 +197,7 @@ def _read(item: Item, last_read: dict[str, OpenedFile], progress: Progress) -> O
     key = f"{item.path} {item.options.model_dump(exclude={'start_s', 'end_s'})}"
     if key not in last_read:
         last_read.clear()
-        last_read[key] = read_file(item.path, item.options, progress)
+        last_read[key] = read_file(item.path, item.options, progress, item.where_present)
     return last_read[key]
 
 

@@ -27,7 +27,7 @@ class ImportOptions(Settings):
     # What the numbers in that column count. It goes before any unit that the file states.
     time_unit: TimeUnit | None = None
     # New names and units, each by the channel's name in the file or its number from 1 among the
-    # file's channels. A unit declares what the values are in, and converts nothing.
+    # kept channels. A unit declares what the values are in, and converts nothing.
     names: dict[str, str] = Field(default_factory=dict)
     units: dict[str, str] = Field(default_factory=dict)
     # When the file's first sample was taken. It goes before any date that the file states.
@@ -41,6 +41,17 @@ class ImportOptions(Settings):
         except LookupError, UnicodeError:
             raise ValueError(_("Name an encoding such as utf-8, gb18030 or cp1252")) from None
         return encoding
+
+    @field_validator("started_at", mode="before")
+    @classmethod
+    def _is_no_count(cls, typed: object) -> object:
+        """Pydantic would take 20250506 for seconds since 1970."""
+        if isinstance(typed, str):
+            try:
+                return datetime.fromisoformat(typed.strip().replace("/", "-"))
+            except ValueError:
+                raise ValueError(_("Write it as 2025-05-06 08:00")) from None
+        return typed
 
     @model_validator(mode="after")
     def _ends_after_start(self) -> Self:
@@ -60,6 +71,7 @@ class Item:
     options: ImportOptions
     tags: dict[str, str]
     name: str = ""  # Of the session, where the file's own name does not tell it from others.
+    where_present: bool = False  # Its names and units are meant for many files, and may not apply.
 
 
 class NeedsOption(UserError):

@@ -11,7 +11,7 @@ from acquisition.sessions.origins import first_stored, lineage_of
 from acquisition.sessions.streams import Block
 from acquisition.sources.source import Source
 from configs.rig import Rig, load_rig, shipped_rigs
-from resources.messages import _
+from resources.messages import UserError, _
 
 MAX_SPEED = 1000
 
@@ -63,4 +63,11 @@ def find_rig(name_or_path: str, options: ImportOptions | None = None, speed: flo
     replayable = path.is_dir() or path.suffix.lower() in FORMATS
     if replayable and name_or_path.lower() not in shipped_rigs():
         return replay_rig(path, options, speed)
-    return load_rig(name_or_path)
+    try:
+        return load_rig(name_or_path)
+    except UserError:
+        from acquisition.formats.finding import is_data
+
+        if not (path.is_file() and is_data(path)):  # Such as a logger's ".dat".
+            raise
+    return replay_rig(path, options, speed)

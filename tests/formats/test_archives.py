@@ -16,6 +16,7 @@ from acquisition.formats.finding import find_items
 from acquisition.formats.importing import import_paths
 from acquisition.formats.options import ImportOptions
 from acquisition.formats.tag_pattern import TagPattern
+from acquisition.sources.replay import find_rig
 from cli.app import app
 from resources.messages import UserError
 
@@ -145,3 +146,14 @@ def test_the_command_line_takes_a_folder_a_pattern_names_and_units(tmp_path):
     assert [(c.name, c.unit) for c in metadata.channels] == [("oil", ""), ("b", "mV")]
     assert metadata.started_at == datetime(2025, 5, 6, 8)
     assert "not converted" in result.stderr
+
+
+def test_a_table_is_replayed_whatever_its_suffix(tmp_path):
+    (source,) = find_rig(str(fill(tmp_path, {"logger.dat": TABLE}) / "logger.dat")).sources
+    assert source["kind"] == "replay"
+
+
+def test_a_start_is_a_date_and_never_a_count_of_seconds():
+    assert ImportOptions(started_at="20250506").started_at == datetime(2025, 5, 6)
+    with pytest.raises(ValueError, match="Write it as"):
+        ImportOptions(started_at="2025")
