@@ -9,11 +9,13 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.origins import runs_of
 from analysis.cases import Selection, labels_of
 from analysis.channels import channels_of, listed, name_key
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from analysis.engines import default_channels
 from analysis.engines.bearing.channels import MIN_RATE_HZ, is_speed, vibration_channels
 from analysis.engines.bearing.specimens import identity_tag
+from analysis.ordering import NOT_KNOWN
 from analysis.results import ExpectedChannel
+from configs.trial_schemes import comparable
 from configs.units import motion_of
 from resources.messages import UserError, _, ngettext
 from resources.progress import SILENT, Progress
@@ -52,6 +54,8 @@ def shortcomings(
     channels: Sequence[str] = (),
     hold_out: str | None = None,
     progress: Progress = SILENT,
+    levels: Sequence[str] = (),
+    healthy: str = "",
 ) -> list[str]:
     """What the sessions lack. What would stop training is raised, as it would be."""
     known = {entry.path: entry for entry in entries}
@@ -61,9 +65,16 @@ def shortcomings(
             raise UserError(known[path].problem)
         return known[path]
 
-    selection = Selection(list(known), target, list(channels), progress, described)
+    selection = Selection(list(known), target, list(channels), progress, described, levels, healthy)
     sessions = {session.path: session.metadata for session in selection.sessions}
     notes = _rates(engine, selection.channels, list(sessions.values()))
+    notes += selection.notes_on_copies
+    if not selection.order.healthy and healthy != NOT_KNOWN:
+        text = _(
+            "No class is known to be healthy, so a short fault may be outvoted within a run. "
+            "Name the healthy class, if there is one."
+        )
+        notes.append(text)
     runs = dict(zip(sessions, map(str, runs_of(selection.sessions, progress)), strict=True))
     if lonely := _with_one(runs, sessions, target):
         text = _("Only one run of: {names}. Such a class cannot be scored; record another run.")
@@ -143,8 +154,8 @@ def _with_one(
     kinds: dict[Path, str], sessions: dict[Path, Metadata], target: str | None
 ) -> list[str]:
     """The classes whose sessions are all of one kind."""
-    seen = defaultdict(set)
+    seen, spellings = defaultdict(set), dict[str, str]()
     for path, kind in kinds.items():
         for label in labels_of(sessions[path], target):
-            seen[label.label].add(kind)
-    return mild_to_severe(name for name, own in seen.items() if len(own) == 1)
+            seen[spellings.setdefault(comparable(label.label), label.label)].add(kind)
+    return for_listing(name for name, own in seen.items() if len(own) == 1)

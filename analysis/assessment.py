@@ -13,14 +13,15 @@ from acquisition.sessions.library import read_entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import is_session
 from analysis import actions, model_store
-from analysis.cases import Case, expand, labels_of
+from analysis.cases import Case, expand, labels_of, respelt
 from analysis.channels import listed
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from analysis.engines import engine_class
-from analysis.engines.protocol import Example, Judgement
+from analysis.engines.protocol import Example
 from analysis.evaluation import Tally
 from analysis.results import UNKNOWN, Diagnosis, Matrix, ModelCard
 from analysis.review.store import review_folder
+from analysis.run_verdict import Judgement
 from analysis.shelf import learnt_by
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
@@ -115,7 +116,7 @@ def assess(
         if not diagnosis.windows:
             notes.append(f"{case.path.name}: {diagnosis.reason}")
     present = {truth for truth, _said in told.counts}
-    states = [*card.classes, *mild_to_severe(present - set(card.classes))]
+    states = [*card.classes, *for_listing(present - set(card.classes))]
     ordinary = flags.counts - singular
     rows = [
         StateRow(
@@ -156,7 +157,9 @@ def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[
         elif was_learnt(path):
             seen.append(path.name)
         elif metadata and labels:
-            cases.append(Case(path.absolute(), metadata, Example(None, labels)))
+            cases.append(
+                Case(path.absolute(), metadata, Example(None, respelt(labels, card.classes)))
+            )
         else:
             untold.append(path.name)
     reasons = [

@@ -1,7 +1,7 @@
 """Choosing the sessions to learn from, and reading each of them once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,15 @@ from acquisition.sessions.metadata import Label, Metadata
 from acquisition.sessions.origins import origins_of
 from acquisition.sessions.session import Session, is_session
 from analysis.channels import channels_of, listed, locate, name_key
-from analysis.classes import is_class, joined, mild_to_severe
+from analysis.classes import is_class, joined
 from analysis.engines import default_channels
 from analysis.engines.protocol import Example, Reader
+from analysis.label_copies import copied_channels, repeats_label
+from analysis.ordering import class_order
 from analysis.results import ExpectedChannel
+from configs.class_order import ClassOrder
 from configs.settings import suggest
+from configs.trial_schemes import comparable
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
 
@@ -38,8 +42,27 @@ class Case:
         return {label.label for label in self.example.labels}
 
 
-def classes_of(cases: list[Case]) -> list[str]:
-    return mild_to_severe(name for case in cases for name in case.classes)
+def order_among(order: ClassOrder, examples: Iterable[Example]) -> ClassOrder:
+    return order.among(label.label for example in examples for label in example.labels)
+
+
+def order_of(
+    sessions: Sequence[Metadata], target: str | None, levels: Sequence[str] = (), healthy: str = ""
+) -> ClassOrder:
+    names = (label.label.strip() for data in sessions for label in labels_of(data, target))
+    return class_order(names, sessions, levels, healthy)
+
+
+def respelt(labels: list[Label], classes: Iterable[str]) -> list[Label]:
+    """With each that differs from a class only in letter case or spaces made that class."""
+    spellings = {comparable(name): name for name in classes}
+    names = (spellings.get(comparable(label.label), label.label) for label in labels)
+    return joined(
+        [
+            label if name == label.label else label.model_copy(update={"label": name})
+            for label, name in zip(labels, names, strict=True)
+        ]
+    )
 
 
 def labels_of(metadata: Metadata, target: str | None) -> list[Label]:
@@ -83,11 +106,14 @@ class Selection:
         channel_names: list[str],
         progress: Progress,
         open_session: Callable[[Path], Any] = Session,
+        levels: Sequence[str] = (),
+        healthy: str = "",
     ) -> None:
         """Unless they are to be read, sessions may be opened as the library's entries."""
         self._target = target
         self.left_out: dict[str, list[str]] = defaultdict(list)  # Names, by the reason.
         self.sessions: list[Session] = []
+        self.copies: list[str] = []  # Channels that only repeat the label.
         for path in progress.each(expand(paths), _("Opening sessions")):
             try:
                 session = open_session(path)
@@ -101,7 +127,12 @@ class Selection:
         self._require_sessions()
         self._keep_labelled()
         self.channels = self._choose_channels(channel_names)
+        key = name_key(target or "")
+        self._drop([c.name for c in self.channels if name_key(c.name) == key and target])
         self._keep_same_rig()
+        self._require_sessions()
+        described = [session.metadata for session in self.sessions]
+        self.order = order_of(described, target, levels, healthy)
         self._require_two_classes()
 
     @property
@@ -109,7 +140,30 @@ class Selection:
         return [
             _("Left out: {names}. {reason}").format(names=listed(names), reason=reason)
             for reason, names in self.left_out.items()
+        ] + self.notes_on_copies
+
+    @property
+    def notes_on_copies(self) -> list[str]:
+        note = _("Left out, since they only repeat the label: {names}.")
+        return [note.format(names=listed(self.copies))] if self.copies else []
+
+    def without_copies(self, tags: list[str]) -> list[str]:
+        """These tags, but for those that give the class away."""
+        classes = [
+            (s.metadata.tags, label.label) for s in self.sessions for label in self._labels(s)
         ]
+        copies = [
+            tag
+            for tag in tags
+            if repeats_label([(name, comparable(own.get(tag, ""))) for own, name in classes])
+        ]
+        self.copies += copies
+        return [tag for tag in tags if tag not in copies]
+
+    def drop_copies(self, progress: Progress) -> None:
+        """Those that their samples give away, whatever they are called."""
+        labelled = ((session, self._labels(session)) for session in self.sessions)
+        self._drop(copied_channels(self.channels, labelled, progress))
 
     def read(self, reader: Reader, progress: Progress) -> list[Case]:
         cases, kept, count = [], [], len(self.sessions)
@@ -128,10 +182,16 @@ class Selection:
         return cases
 
     def _labels(self, session: Session) -> list[Label]:
-        return labels_of(session.metadata, self._target)
+        return respelt(labels_of(session.metadata, self._target), self.order.classes)
+
+    def _drop(self, copies: list[str]) -> None:
+        self.copies += copies
+        self.channels = [channel for channel in self.channels if channel.name not in copies]
+        if not self.channels:
+            raise UserError(" ".join([_("No channel is left to learn from."), *self.notes]))
 
     def _keep_labelled(self) -> None:
-        unlabelled = [session for session in self.sessions if not self._labels(session)]
+        unlabelled = [s for s in self.sessions if not labels_of(s.metadata, self._target)]
         if len(unlabelled) == len(self.sessions):
             raise self._nothing_to_learn()
         reason = _("No interval labels.")
@@ -139,7 +199,7 @@ class Selection:
             reason = _('No class in the tag "{tag}".').format(tag=self._target)
         for session in unlabelled:
             self._leave_out(session.path, reason)
-        self.sessions = [session for session in self.sessions if self._labels(session)]
+        self.sessions = [s for s in self.sessions if labels_of(s.metadata, self._target)]
 
     def _nothing_to_learn(self) -> UserError:
         described = [session.metadata for session in self.sessions]
@@ -170,7 +230,7 @@ class Selection:
         offered, self.sessions = self.sessions, []
         for session in offered:
             try:
-                locate(self.channels, session.metadata, same_unit=True)
+                locate(self.channels, session.metadata)
                 self.sessions.append(session)
             except UserError as error:
                 self._leave_out(session.path, str(error))

@@ -1,12 +1,35 @@
 """Finding the channels that a model expects among those that a session has."""
 
-import re
-import unicodedata
-from functools import lru_cache
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from acquisition.sessions.metadata import Metadata
+from acquisition.sessions.no_value import without_codes
+from acquisition.sessions.streams import Block
 from analysis.results import ExpectedChannel
+from configs.units import Conversion, conversion
 from resources.messages import UserError, _
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a channel lies in a recording."""
+
+    name: str
+    unit: str  # As it is stored.
+    rate_hz: float
+    stream: int
+    row: int
+    to_wanted: Conversion = field(default_factory=Conversion)
+
+    def values(self, block: Block) -> np.ndarray:
+        """Its samples in a block of its stream, in the unit that was asked for."""
+        values = without_codes(block.values[self.row])
+        if self.to_wanted == Conversion():
+            return values
+        return values.astype(np.float64) * self.to_wanted.scale + self.to_wanted.offset
 
 
 def channels_of(metadata: Metadata) -> list[ExpectedChannel]:
@@ -17,38 +40,34 @@ def channels_of(metadata: Metadata) -> list[ExpectedChannel]:
     ]
 
 
-def locate(
-    expected: list[ExpectedChannel], metadata: Metadata, same_unit: bool = False
-) -> list[tuple[int, int]]:
-    """Each expected channel's stream and row.
-
-    A lone channel stands for a lone expected one, whatever its name and, unless `same_unit`, its
-    unit.
-    """
-    present = [
-        (channel, (number, row))
+def places_of(metadata: Metadata) -> list[Place]:
+    return [
+        Place(channel.name, channel.unit, stream.rate_hz, number, row)
         for number, stream in enumerate(metadata.streams)
         for row, channel in enumerate(stream.channels)
     ]
-    if len(expected) == len(present) == 1 and (
-        not same_unit or _units_agree(expected[0].unit, present[0][0].unit)
-    ):
-        return [(0, 0)]
-    by_name = {name_key(channel.name): (channel, place) for channel, place in present}
-    by_name |= {channel.name: (channel, place) for channel, place in present}
-    places, missing, problems = [], [], []
-    for wanted in expected:
-        if not (found := by_name.get(wanted.name) or by_name.get(name_key(wanted.name))):
-            missing.append(wanted.name)
-            continue
-        channel, place = found
-        places.append(place)
-        if not _units_agree(wanted.unit, channel.unit):
-            problems.append(
-                _('"{name}" is in {unit}, but the model needs {expected}.').format(
-                    name=channel.name, unit=channel.unit, expected=wanted.unit
-                )
-            )
+
+
+def locate(
+    expected: list[ExpectedChannel], metadata: Metadata, needed: Collection[int] | None = None
+) -> dict[int, Place]:
+    """Each expected channel's place, by its index. Only those not `needed` may be absent.
+
+    A lone channel stands for a lone expected one, whatever its name.
+    """
+    present = places_of(metadata)
+    by_name = {name_key(place.name): place for place in present}
+    by_name |= {place.name: place for place in present}
+    if len(expected) == len(present) == 1 and needed != ():
+        by_name[expected[0].name] = present[0]
+    places, missing, problems = {}, [], []
+    for index, wanted in enumerate(expected):
+        if not (place := by_name.get(wanted.name) or by_name.get(name_key(wanted.name))):
+            missing += [wanted.name] * (needed is None or index in needed)
+        elif (factors := conversion(place.unit, wanted.unit)) is None:
+            problems.append(wrong_unit(place, wanted))
+        else:
+            places[index] = replace(place, to_wanted=factors)
     if missing:
         problems.insert(0, _("These channels are missing: {names}.").format(names=listed(missing)))
     if problems:
@@ -56,6 +75,12 @@ def locate(
         problems.append(_("The session has: {names}.").format(names=listed(has, 40)))
         raise UserError(" ".join(problems))
     return places
+
+
+def wrong_unit(place: Place, wanted: ExpectedChannel) -> str:
+    return _('"{name}" is in {unit}, but the model needs {expected}.').format(
+        name=place.name, unit=place.unit, expected=wanted.unit
+    )
 
 
 def name_key(name: str) -> str:
@@ -68,15 +93,3 @@ def listed(names: list[str], most: int = 12) -> str:
     return _("{names} and {count} more").format(
         names=", ".join(names[:most]), count=len(names) - most
     )
-
-
-def _units_agree(one: str, other: str) -> bool:
-    """A unit left blank, as in many imported files, agrees with any."""
-    return not one or not other or _unit_key(one) == _unit_key(other)
-
-
-@lru_cache(maxsize=256)
-def _unit_key(unit: str) -> str:
-    """One spelling for N·m, N m and Nm. Case stays, since mPa is not MPa."""
-    plain = re.sub(r"[\s·⋅*.]", "", unicodedata.normalize("NFKC", unit)).replace("°", "deg")
-    return "rpm" if plain.lower() in ("rpm", "r/min") else plain

@@ -1,8 +1,7 @@
-"""Class names: their order of severity, and which one a window belongs to."""
+"""Class names: how they are listed, and which one a window belongs to."""
 
 import math
 from collections.abc import Iterable
-from itertools import groupby
 
 import numpy as np
 
@@ -11,44 +10,38 @@ from analysis.results import NO_DATA, UNKNOWN
 from resources.messages import _
 
 _NOT_CLASSES = {"", "exclude", NO_DATA, UNKNOWN}
-_UNRANKED = 3
-_RANKS = {
+# The manual gives these words their meaning, so naming a class with one says what it is.
+_SEVERITIES = {
     **dict.fromkeys(["normal", _("normal"), "healthy", "ok", "good", "none", "正常"], 0),
     **dict.fromkeys(["slight", _("slight"), "mild", "light", "minor", "轻微", "轻度"], 1),
     **dict.fromkeys(["medium", _("medium"), "moderate", "中度"], 2),
-    **dict.fromkeys(["severe", _("severe"), "heavy", "critical", "严重", "重度"], 4),
+    **dict.fromkeys(["severe", _("severe"), "heavy", "critical", "严重", "重度"], 3),
 }
 _TOLERANCE_S = 1e-6
-_LASTING_WINDOWS = 3
 
 
 def is_class(name: str) -> bool:
     return name.strip().lower() not in _NOT_CLASSES
 
 
-def mild_to_severe(names: Iterable[str]) -> list[str]:
-    """Words of severity in their order; other names by their number, or else by the alphabet."""
+def severity_of(name: str) -> int | None:
+    """0 for a word that means healthy, and None for one that says nothing of severity."""
+    return _SEVERITIES.get(name.strip().lower())
 
-    def rank(name: str) -> tuple[int, float, str]:
+
+def for_listing(names: Iterable[str]) -> list[str]:
+    """Words of severity first, then numbers, then the alphabet. No verdict may depend on it."""
+
+    def place(name: str) -> tuple[float, float, str]:
         try:
             number = float(name)
         except ValueError:
             number = math.inf
-        return _RANKS.get(name.lower(), _UNRANKED), math.inf if math.isnan(number) else number, name
+        severity = severity_of(name)
+        number = math.inf if math.isnan(number) else number
+        return math.inf if severity is None else severity, number, name
 
-    return sorted(set(names), key=rank)
-
-
-def lasting(said: list[str]) -> set[str]:
-    """The verdicts that hold for long enough to decide a whole session."""
-    return {name for name, spell in groupby(said) if len(list(spell)) >= _LASTING_WINDOWS}
-
-
-def prevailing(said: list[str], ranked: list[str], tagged: bool) -> str:
-    """The commonest; or, where classes change within a run, the last of `ranked` that lasts."""
-    commonest = max(reversed(ranked), key=said.count)
-    held = set() if tagged else lasting(said)
-    return next((name for name in reversed(ranked) if name in held), commonest)
+    return sorted(set(names), key=place)
 
 
 def joined(labels: list[Label]) -> list[Label]:

@@ -7,24 +7,34 @@ from operator import attrgetter
 
 import numpy as np
 
-from analysis.cases import Case, classes_of
+from analysis.cases import Case, order_among
 from analysis.classes import covering_labels
-from analysis.engines.protocol import Engine, FreshModel, Judgement
+from analysis.engines.protocol import Engine, FreshModel
 from analysis.folds import NoHeldOutScore, Split, split, split_specimens
 from analysis.metrics import scores, share_right
 from analysis.results import Evaluation, Fold, Matrix, Stretch, WindowVerdict
+from analysis.run_verdict import Judgement
+from configs.class_order import ClassOrder
 from resources.messages import UserError, _
 from resources.progress import Progress
 
 _USEFUL_SHARE = 0.1  # Of the cases that always answering the commonest class gets wrong.
 
 
-def fit(engine: Engine, cases: list[Case], tagged: bool, progress: Progress) -> FreshModel:
-    return engine.fit([case.example for case in cases], classes_of(cases), tagged, progress)
+def fit(
+    engine: Engine, cases: list[Case], order: ClassOrder, tagged: bool, progress: Progress
+) -> FreshModel:
+    examples = [case.example for case in cases]
+    return engine.fit(examples, order_among(order, examples), tagged, progress)
 
 
 def held_out_score(
-    engine: Engine, cases: list[Case], tagged: bool, hold_out: str | None, progress: Progress
+    engine: Engine,
+    cases: list[Case],
+    order: ClassOrder,
+    tagged: bool,
+    hold_out: str | None,
+    progress: Progress,
 ) -> Evaluation:
     plan = _plan(engine, cases, hold_out)
     whole = tagged and not engine.scores_windows
@@ -35,7 +45,8 @@ def held_out_score(
         part = progress.part(index / len(plan.groups), (index + 1) / len(plan.groups))
         allowed = scored - set(map(id, group))
         try:
-            model = fit(engine, [c for c in cases if id(c) in allowed], tagged, part.part(0, 0.9))
+            training = [case for case in cases if id(case) in allowed]
+            model = fit(engine, training, order, tagged, part.part(0, 0.9))
         except UserError as error:
             message = _("No held-out score is possible. With {name} held out: {error}")
             raise NoHeldOutScore(message.format(name=name, error=error)) from None
@@ -51,7 +62,7 @@ def held_out_score(
         if whole
         else _("Each count is one window that lies wholly within a label.")
     )
-    classes = classes_of(cases)
+    classes = order_among(order, (case.example for case in cases)).classes
     scope, is_for_new_specimens = _scope(engine, plan)
     return Evaluation(
         **vars(nearest.matrix(classes)),

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from analysis.bearing_results import Embedding, LossCurve, SearchProgress, TimeFrequencyImage
 from analysis.open_set_results import BoundaryMap, FeatureBoxes
+from analysis.range_results import ChannelRange
 
 
 class Exhibits(BaseModel):
@@ -12,4 +13,5 @@ class Exhibits(BaseModel):
     images: list[TimeFrequencyImage] = Field(default_factory=list)
     embedding: Embedding | None = None
     boundary_map: BoundaryMap | None = None
+    ranges: list[ChannelRange] = Field(default_factory=list)
     features: list[FeatureBoxes] = Field(default_factory=list)

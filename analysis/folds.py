@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from acquisition.sessions.origins import first_stored, run_numbers
 from analysis.cases import Case
 from analysis.channels import listed
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from analysis.engines.protocol import Engine
 from resources.messages import UserError, _
 
@@ -30,7 +30,7 @@ def split(cases: list[Case], hold_out: str | None, most_groups: int = Engine.mos
         values = [case.metadata.tags.get(hold_out, "").strip() for case in cases]
         groups = {
             f"{hold_out} = {name}": [c for c, v in zip(cases, values, strict=True) if v == name]
-            for name in mild_to_severe(filter(None, values))
+            for name in for_listing(filter(None, values))
         }
         description = _('Each value of the tag "{tag}" was held out in turn.').format(tag=hold_out)
         if untagged := [c.path.name for c, v in zip(cases, values, strict=True) if not v]:
@@ -93,7 +93,7 @@ def _balanced_groups(runs: list[list[Case]], count: int) -> dict[str, list[Case]
 
 def _check_classes(groups: dict[str, list[Case]], hold_out: str | None) -> list[str]:
     spread = Counter(name for group in groups.values() for name in _classes(group))
-    lonely = mild_to_severe(name for name, count in spread.items() if count == 1)
+    lonely = for_listing(name for name, count in spread.items() if count == 1)
     if not lonely:
         return []
     if hold_out is None:

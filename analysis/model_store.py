@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from analysis.engines.protocol import Model
 
 SUFFIX = ".rigmodel"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _VERSION_KEY = "rigwatch_model"
 _LENGTH_BYTES = 8
 _MAX_HEADER_BYTES = 100_000_000  # The limit of safetensors itself.
@@ -71,8 +71,12 @@ def load_model(path: Path) -> tuple[ModelCard, Model]:
     if _digest(_array_bytes(content)) != header["arrays_sha256"]:
         raise _damaged(path)
     try:
-        state = State(json.loads(header["state"]), load(content))
-        return card, engine_class(card.engine).restore(state)
+        values = json.loads(header["state"])
+        if card.format_version == 1:
+            from analysis.model_migration import migrated_state
+
+            values = migrated_state(card, values)
+        return card, engine_class(card.engine).restore(State(values, load(content)))
     except ValueError, RecursionError, SafetensorError:
         raise _damaged(path) from None
 
@@ -83,7 +87,12 @@ def _open(path: Path) -> tuple[ModelCard, dict[str, str]]:
         if int(header[_VERSION_KEY]) > FORMAT_VERSION:
             raise _newer(path)
         if header["sha256"] == _header_digest(header):
-            return ModelCard.model_validate_json(header["card"]), header
+            card = ModelCard.model_validate_json(header["card"])
+            if card.format_version == 1 and card.channels:
+                from analysis.model_migration import migrated_card
+
+                card = migrated_card(card)
+            return card, header
     except ValueError, KeyError, TypeError:
         pass
     raise _damaged(path)

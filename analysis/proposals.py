@@ -161,7 +161,8 @@ def _finder(source: str, values: dict[str, Any]) -> Callable[[Recording, Progres
 
 
 def _place(metadata: Metadata, channel: str) -> tuple[int, int]:
-    return locate([ExpectedChannel(name=channel, unit="", rate_hz=0)], metadata)[0]
+    place = locate([ExpectedChannel(name=channel, unit="", rate_hz=0)], metadata)[0]
+    return place.stream, place.row
 
 
 def _names(settings: ColumnSettings) -> dict[float, str]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from analysis.exhibits import Exhibits
 from analysis.open_set_results import Position
 from analysis.rule_results import RuleTable
+from configs.class_order import ClassOrder
 
 NO_DATA = "no-data"
 UNKNOWN = "unknown"
@@ -23,6 +24,8 @@ class WindowVerdict(BaseModel):
     reason: str = ""
     novelty: float | None = None  # From a guard: above 1 is singular, and well above it unknown.
     position: Position | None = None  # On the model's boundary map.
+    # Channels that could not be compared with their healthy range. The verdict stands without them.
+    unchecked: list[str] = Field(default_factory=list)
 
 
 class Diagnosis(BaseModel):
@@ -32,6 +35,7 @@ class Diagnosis(BaseModel):
     verdict: str
     best: str
     reason: str = ""
+    seconds: dict[str, float] = Field(default_factory=dict)  # How long each verdict lasted in all.
     windows: list[WindowVerdict]
     checksum: str | None = None  # Of what was diagnosed.
 
@@ -109,6 +113,7 @@ class ModelCard(BaseModel):
     trained_at: datetime
     target: str | None  # The tag that it learnt; None for interval labels.
     classes: list[str]
+    order: ClassOrder = Field(default_factory=ClassOrder)  # Rules mined from a table have none.
     channels: list[ExpectedChannel]
     sessions: list[str]
     additions: list[Addition] = Field(default_factory=list)  # Learnt besides the sessions' labels.

@@ -10,14 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from acquisition.sessions.checksum import quick_mark, session_sha256
 from analysis import model_store
-from analysis.cases import Selection, classes_of, missing_tag
-from analysis.classes import mild_to_severe
+from analysis.cases import Selection, missing_tag
 from analysis.engines import engine_class, settings_class
 from analysis.engines.protocol import Engine, FreshModel
 from analysis.evaluation import fit, held_out_score
 from analysis.folds import NoHeldOutScore
 from analysis.results import Addition, Evaluation, ModelCard, SampleChecksum
 from analysis.review.additions import ExtendedEngine
+from configs.class_order import ClassOrder
 from configs.settings import validate
 from resources.messages import UserError, _
 from resources.progress import Progress
@@ -45,17 +45,28 @@ class Study:
         if hold_out is not None and hold_out == target:
             message = _('"{tag}" cannot be both learnt and held out. Hold out another tag.')
             raise UserError(message.format(tag=target))
-        self.selection = Selection(sessions, target, self.settings.channels, progress.part(0, 0.3))
+        chosen = self.settings
+        self.selection = Selection(
+            sessions,
+            target,
+            chosen.channels,
+            progress.part(0, 0.3),
+            levels=chosen.levels,
+            healthy=chosen.healthy,
+        )
+        self.selection.drop_copies(progress.part(0.3, 0.3))
+        if tags := getattr(chosen, "tags", None):  # An engine may take them as inputs.
+            chosen = chosen.model_copy(update={"tags": self.selection.without_copies(tags)})
         described = [session.metadata for session in self.selection.sessions]
         if hold_out is not None and not any(m.tags.get(hold_out, "").strip() for m in described):
             raise missing_tag(hold_out, described)
-        self.engine = engine_class(engine)(self.settings, self.selection.channels, described)
+        self.engine = engine_class(engine)(chosen, self.selection.channels, described)
         self.cases = self.selection.read(self.engine, progress.part(0.3, 1))
 
     @_one_blas_thread()
     def score(self, progress: Progress, additions: Sequence[Addition] = ()) -> Evaluation:
         extended = ExtendedEngine(self.engine, self.cases, additions, progress.part(0, 0))
-        return self._score(extended, progress)
+        return self._score(extended, self._order(additions), progress)
 
     @_one_blas_thread()
     def train(
@@ -72,11 +83,12 @@ class Study:
             )
             for case in [*self.cases, *extended.extras]
         }
-        model = fit(cast(Engine, extended), self.cases, tagged, progress.part(0, 0.2))
+        order = self._order(additions)
+        model = fit(cast(Engine, extended), self.cases, order, tagged, progress.part(0, 0.2))
         exhibits = model.exhibits(progress.part(0.2, 0.23))
         notes = self.selection.notes + model.notes()
         try:
-            evaluation = self._score(extended, progress.part(0.23, 1))
+            evaluation = self._score(extended, order, progress.part(0.23, 1))
         except NoHeldOutScore as error:
             evaluation = None
             notes.append(str(error))
@@ -85,7 +97,8 @@ class Study:
             engine=self._name,
             trained_at=datetime.now().astimezone(),
             target=self._target,
-            classes=mild_to_severe([*classes_of(self.cases), *(a.label for a in additions)]),
+            classes=order.classes,
+            order=order,
             channels=self.engine.channels,
             sessions=[str(case.path) for case in self.cases],
             additions=list(additions),
@@ -101,6 +114,10 @@ class Study:
         )
         return card, model
 
-    def _score(self, extended: ExtendedEngine, progress: Progress) -> Evaluation:
+    def _order(self, additions: Sequence[Addition]) -> ClassOrder:
+        names = [name for case in self.cases for name in case.classes]
+        return self.selection.order.among([*names, *(addition.label for addition in additions)])
+
+    def _score(self, extended: ExtendedEngine, order: ClassOrder, progress: Progress) -> Evaluation:
         engine, tagged = cast(Engine, extended), self._target is not None
-        return held_out_score(engine, self.cases, tagged, self._hold_out, progress)
+        return held_out_score(engine, self.cases, order, tagged, self._hold_out, progress)

@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 from acquisition.sessions.metadata import Label
 from acquisition.sessions.session import Session
 from analysis.channels import channels_of
-from analysis.classes import mild_to_severe
 from analysis.engines import engine_class, settings_class
 from analysis.engines.protocol import Example
+from analysis.ordering import class_order
 from resources.progress import SILENT
 
 
@@ -49,9 +49,9 @@ def run_fold(protocol: Protocol, held_out: str) -> Fold:
         label = Label(label=metadata.tags[protocol.target], start_s=0, end_s=metadata.duration_s)
         side = test if metadata.tags[protocol.tag] in held_out.split(";") else training
         side.append(Example(engine.read(session, SILENT), [label]))
-    classes = mild_to_severe(example.labels[0].label for example in training)
+    order = class_order(example.labels[0].label for example in training)
     began = time.perf_counter()
-    model = engine.fit(training, classes, True, SILENT)
+    model = engine.fit(training, order, True, SILENT)
     fit_s = time.perf_counter() - began
 
     judgements = model.judge([example.signal for example in test], SILENT)
@@ -64,7 +64,7 @@ def run_fold(protocol: Protocol, held_out: str) -> Fold:
             ("its spectrum alone", -opinions.distances),
             ("its rhythms alone", opinions.physics.log_likelihoods),
         ]:
-            best[name] = np.array(classes)[scores.argmax(axis=1)]
+            best[name] = np.array(order.classes)[scores.argmax(axis=1)]
         best |= _baselines(training, test)
     imaging, window_s = model.description.imaging, model.description.framing.window_s
     about = (

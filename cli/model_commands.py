@@ -53,9 +53,11 @@ def train(
     chosen = options.pairs(settings, "--set")
     sessions = session_paths(library.absolute())
     model_store.check_destination(out)
-    channels = validate(settings_class(engine), chosen, engine).channels
+    own = validate(settings_class(engine), chosen, engine)
     entries = list(map(read_entry, sessions))
-    for note in advice.shortcomings(engine, entries, target, channels, hold_out):
+    for note in advice.shortcomings(
+        engine, entries, target, own.channels, hold_out, levels=own.levels, healthy=own.healthy
+    ):
         warn(note)
     with progress_bar() as progress:
         card = actions.train(engine, sessions, out, target, chosen, hold_out, progress)
@@ -65,6 +67,7 @@ def train(
         )
         print_json({"model": out.absolute(), **summary})
         return
+    print(card.order.in_words())
     if card.rules:
         measures = card.rules.measures[:3]
         print_table(
@@ -145,15 +148,14 @@ def diagnose(
     rows = []
     for run in runs:
         name = _("{name} (simulated)").format(name=run.name) if run.simulated else run.name
-        windows = ", ".join(f"{count} {verdict}" for verdict, count in run.windows.items())
-        rows.append([name, run.verdict, windows, run.reason])
-    print_table([_("Session"), _("Verdict"), _("Windows"), _("Why")], rows, left=4)
+        rows.append([name, run.verdict, run.reason])
+    print_table([_("Session"), _("Verdict"), _("Why")], rows, left=3)
 
 
 def _print_evaluation(evaluation: Evaluation) -> None:
     guarded = evaluation.guarded
     if guarded:
-        print(_("By the nearest trained class, without the guard:"))
+        print(_("By the nearest trained class:"))
     _print_matrix(evaluation)
     text = _("Accuracy {share:.1%} on simulated data.")
     if not evaluation.simulated:
@@ -169,7 +171,7 @@ def _print_guarded(guarded: Matrix) -> None:
     from analysis.results import UNKNOWN
 
     undecided = {UNKNOWN: [0] * len(guarded.classes)} | guarded.undecided
-    print("\n" + _("As the operator is told, with the guard:"))
+    print("\n" + _("As the operator is told:"))
     _print_matrix(guarded.model_copy(update={"undecided": undecided}))
     named = sum(map(sum, guarded.confusion))
     total = max(named + sum(map(sum, undecided.values())), 1)

@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from configs.bearings import BearingText
 from configs.settings import Settings, read_toml, suggest, validate
 from configs.trial import Alarm, AttachedModel, Capture, Derived
-from configs.trial_schemes import Scheme, load_scheme
+from configs.trial_schemes import Scheme, check_healthy, load_scheme
 from resources.messages import UserError, _
 
 FORMAT_VERSION = 1
@@ -36,11 +36,17 @@ class Rig(Settings):
     capture: Capture = Capture()
     markers: list[str] = Field(default_factory=list, max_length=4)  # What F5 to F8 write.
     schemes: list[_Offered] = Field(default_factory=list)
-    levels: list[str] = Field(default_factory=list)
+    levels: list[str] = Field(default_factory=list)  # From mild to severe.
+    healthy: str = Field("", title=_("Healthy level"))
     bearing: BearingText = Field("", title=_("Bearing"))
     history_s: float | None = Field(
         None, ge=0.01, le=600, title=_("Time shown on the live chart (s)")
     )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_healthy(self.healthy, self.levels)
+        return self
 
     def trial_schemes(self) -> list[Scheme]:
         return [load_scheme(s) if isinstance(s, str) else s for s in self.schemes]

@@ -31,6 +31,7 @@ class Scheme(Settings):
     tag: Word  # The value of a session's `scheme` tag.
     name: Word
     steps: list[Step] = Field(min_length=1, max_length=100)
+    healthy: str = ""  # The level that is no fault.
     repeats: int = Field(1, ge=1, le=1000)
     # With this, each step is a timed capture of its own, and this tag holds its level.
     level_tag: str = ""
@@ -45,6 +46,7 @@ class Scheme(Settings):
     def _check(self) -> Self:
         if self.format_version > FORMAT_VERSION:
             raise ValueError(_("This scheme was made for a newer Rigwatch. Update Rigwatch"))
+        check_healthy(self.healthy, self.levels)
         own = [self.level_tag] if self.level_tag and self.level_tag not in self.asks else []
         for names, problem in (
             (
@@ -61,6 +63,12 @@ class Scheme(Settings):
             if twice := [name for n, name in enumerate(names) if keys[n] in keys[:n]]:
                 raise ValueError(problem.format(name=twice[0]))
         return self
+
+
+def check_healthy(healthy: str, levels: list[str]) -> None:
+    if healthy and levels and comparable(healthy) not in map(comparable, levels):
+        problem = _('The healthy level "{name}" is not among the levels: {names}')
+        raise ValueError(problem.format(name=healthy, names=", ".join(levels)))
 
 
 @lru_cache(maxsize=20_000)

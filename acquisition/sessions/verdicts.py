@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from acquisition.sessions.atomic import write_through
 from acquisition.sessions.metadata import NewerFormat
+from configs.class_order import ClassOrder
 from resources.messages import _
 
 FORMAT_VERSION = 1
@@ -33,6 +34,7 @@ class Verdict(BaseModel):
     rule: int | None = None
     novelty: float | None = None
     position: dict[str, float] | None = None  # On the model's boundary map.
+    unchecked: list[str] = Field(default_factory=list)  # Channels that it was given without.
 
 
 def skipped(start_s: float, end_s: float, reason: str) -> Verdict:
@@ -52,7 +54,10 @@ class ModelIdentity(BaseModel):
     version: int  # 0, with no checksum, if the model could not be read.
     checksum: str  # The SHA-256 of the model's file.
     engine: str
-    classes: list[str]  # From mild to severe.
+    classes: list[str]
+    # Format 1 has neither.
+    order: ClassOrder | None = None
+    tagged: bool = False  # Each of its training runs had one class.
 
 
 class StoredVerdicts(ModelIdentity):

@@ -11,7 +11,7 @@ from statistics import median
 
 from acquisition.sessions.metadata import sets_aside
 from acquisition.sessions.session import load_metadata
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from analysis.model_store import read_card
 from analysis.results import NO_DATA, UNKNOWN, Diagnosis
 from analysis.shelf import learnt_by
@@ -32,6 +32,7 @@ class Run:
     verdict: str
     best: str
     reason: str
+    seconds: dict[str, float]  # How long each verdict lasted.
     windows: dict[str, int]  # How many were given each verdict.
     singular: int
     novelty: float | None  # The median of its windows'.
@@ -90,7 +91,7 @@ def diagnose_runs(model: Path, paths: list[Path], progress: Progress = SILENT) -
 def verdicts_of(runs: Sequence[Run]) -> list[str]:
     names = {verdict for run in runs for verdict in run.windows or [NO_DATA]}
     last = [name for name in (UNKNOWN, NO_DATA) if name in names]
-    return mild_to_severe(names - set(last)) + last
+    return for_listing(names - set(last)) + last
 
 
 def tags_of(runs: Sequence[Run]) -> list[str]:
@@ -109,7 +110,7 @@ def grouped(runs: Sequence[Run], tag: str | None) -> list[Group]:
         by_value = defaultdict(list)
         for run in in_time:
             by_value[run.tags.get(tag, "").strip() or _("(none)")].append(run)
-        groups = [Group(value, by_value[value]) for value in mild_to_severe(by_value)]
+        groups = [Group(value, by_value[value]) for value in for_listing(by_value)]
     size = max(math.ceil(len(groups) / MOST_GROUPS), 1)
     parts = (groups[first : first + size] for first in range(0, len(groups), size))
     return [
@@ -129,6 +130,7 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
     headers = [
         *(_("Session"), _("Time"), _("Verdict"), _("Nearest class"), _("Windows")),
         *(_("Share {verdict}").format(verdict=verdict) for verdict in verdicts),
+        *(_("Seconds {verdict}").format(verdict=verdict) for verdict in verdicts),
         *(_("Singular windows"), _("Novelty")),
         *(_("Tag {name}").format(name=tag) for tag in tags),
         *(_("Trained on"), _("Simulated"), _("Why"), _("Model"), _("Path")),
@@ -137,7 +139,9 @@ def export_runs(model: Path, runs: Sequence[Run], out: Path, progress: Progress 
     rows = (
         [
             *(run.name, run.time and f"{run.time:%Y-%m-%d %H:%M:%S}", run.verdict, run.best),
-            *(sum(run.windows.values()), *map(run.share, verdicts), run.singular, run.novelty),
+            *(sum(run.windows.values()), *map(run.share, verdicts)),
+            *(run.seconds.get(verdict, 0) for verdict in verdicts),
+            *(run.singular, run.novelty),
             *map(run.tags.get, tags),
             said[was_learnt(Path(run.session))],
             *(said[run.simulated], run.reason),

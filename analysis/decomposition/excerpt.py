@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from acquisition.formats import open_recording
+from analysis.channels import Place
 from analysis.decomposition.results import Decomposition, Mode, Score
-from analysis.engines.bearing.channels import Place, named, stretch_of
+from analysis.engines.bearing.channels import named, stretch_of
 from analysis.methods.spectrum import frame_amplitudes
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress

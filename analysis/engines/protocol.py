@@ -11,6 +11,8 @@ from acquisition.sessions.recording import Recording
 from analysis.exhibits import Exhibits
 from analysis.results import ExpectedChannel, WindowVerdict
 from analysis.rule_results import RuleTable
+from analysis.run_verdict import Judgement
+from configs.class_order import ClassOrder
 from resources.progress import Progress
 
 Signal = Any  # What an engine keeps of one recording. Only that engine looks inside.
@@ -20,14 +22,6 @@ Signal = Any  # What an engine keeps of one recording. Only that engine looks in
 class Example:
     signal: Signal
     labels: list[Label]  # A tagged session has one, from its start to its end.
-
-
-@dataclass(frozen=True)
-class Judgement:
-    verdict: str
-    best: str
-    reason: str
-    windows: list[WindowVerdict]
 
 
 @dataclass(frozen=True)
@@ -86,7 +80,7 @@ class FreshModel(Model, Protocol):
 class Engine(Reader, Protocol):
     channels: list[ExpectedChannel]  # Those that it reads, of those that it was offered.
     scores_windows: bool = False  # Count windows, even where a tag gives each session one class.
-    says_unknown: bool = False
+    says_unknown: bool = True
     most_groups: int = 5  # In which many sessions are held out. Each group costs a fit.
 
     def __init__(
@@ -95,9 +89,9 @@ class Engine(Reader, Protocol):
         """`sessions` tells rates and lengths, by which the engine may choose how to read."""
 
     def fit(
-        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+        self, examples: list[Example], order: ClassOrder, tagged: bool, progress: Progress
     ) -> FreshModel:
-        """`classes` run from mild to severe. `tagged` says that each session has one class."""
+        """`order` has the examples' classes. `tagged` says that each session has one class."""
 
     @staticmethod
     def specimen_tag(runs: Sequence[dict[str, str]]) -> str | None:

@@ -12,15 +12,21 @@ from resources.messages import _
 
 # These define the label or state it outright. Rules on them would say nothing about the machine.
 _NOT_INPUTS = re.compile(r"(travel|ground) speed|feed rate|^(label|class|anomaly|change ?point)$")
+# These say where and when the machine is, and nothing of how it does.
+_WHEREABOUTS = re.compile(
+    r"(.* )?(latitude|longitude|lat|lon|altitude|course|heading|satellites|hdop|utc|纬度|经度|海拔)"
+    r"|((gps|gnss|fix) )?quality"
+)
 
 
 def default_channels(names: list[str], sessions: Iterable[Metadata] = ()) -> list[str]:
-    """All but those that give the label away, or that labels in `sessions` were taken from."""
+    """All but the position, and those that give the label away or that labels were taken from."""
     origins = {label.origin for metadata in sessions for label in metadata.labels}
     inputs = [
         name
         for name in names
-        if not _NOT_INPUTS.search(name.lower().replace("_", " "))
+        if not _NOT_INPUTS.search(key := name.lower().replace("_", " "))
+        and not _WHEREABOUTS.fullmatch(key)
         and COLUMN_ORIGIN + name not in origins
     ]
     return inputs or list(names)
@@ -36,6 +42,16 @@ class EngineSettings(Settings):
         default=[],
         title=_("Channels"),
         description=_("The inputs. Empty means all but those that give the label away."),
+    )
+    levels: list[str] = Field(
+        default=[],
+        title=_("Order of classes"),
+        description=_("The most severe first. Empty means as the rig or scheme lists them."),
+    )
+    healthy: str = Field(
+        "",
+        title=_("Healthy class"),
+        description=_("Empty means the one that the rig or scheme names, or one called normal."),
     )
     seed: int = Field(
         0,

@@ -71,6 +71,8 @@ class Diagnoser:
             checksum=hashlib.sha256(file.read_bytes()).hexdigest(),
             engine=card.engine,
             classes=card.classes,
+            order=card.order,
+            tagged=card.target is not None,
         )
         self.file, self._stamps = file, stamps
         _rehearse(self._model, metadata)

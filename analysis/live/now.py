@@ -9,10 +9,10 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.streams import Block, Stream
 from acquisition.sessions.traces import Trace
 from analysis import model_store
-from analysis.engines.protocol import Judgement
 from analysis.live.diagnoser import live
 from analysis.live.tail import Tail
 from analysis.review.versions import path_in_use
+from analysis.run_verdict import Judgement
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
 

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from acquisition.formats.names import made_unique
+from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Channel
-from analysis.cases import expand
-from analysis.channels import listed
-from analysis.classes import is_class, mild_to_severe
+from analysis.cases import expand, labels_of, order_of, respelt
+from analysis.channels import listed, places_of
 from analysis.quality.cells import to_series
 from analysis.quality.statistics import STATISTICS, Sums, column_name
 from analysis.quality.table import Series, Table
@@ -56,17 +56,27 @@ def table_of_runs(library: Path, progress: Progress = SILENT) -> Table:
 def describe_run(recording: Recording, progress: Progress) -> Run:
     metadata = recording.metadata
     words = {RUN_COLUMN: metadata.name, **metadata.tags}
-    if labels := mild_to_severe(one.label for one in metadata.labels if is_class(one.label)):
-        words[LABEL_COLUMN] = labels[-1]
-    streams = enumerate(metadata.streams)
-    places = [(number, row) for number, stream in streams for row in range(len(stream.channels))]
-    figures = Sums.of(recording, places, math.inf, progress).overall()
+    if worst := _worst_label(metadata):
+        words[LABEL_COLUMN] = worst
+    figures = Sums.of(recording, places_of(metadata), math.inf, progress).overall()
     numbers = {
         Channel(name=column_name(channel.name, statistic), unit=channel.unit): value
         for channel, values in zip(metadata.channels, figures.tolist(), strict=True)
         for statistic, value in zip(STATISTICS, values, strict=True)
     }
     return words, numbers
+
+
+def _worst_label(metadata: Metadata) -> str | None:
+    """Where no order says which is the worst, the fault that lasts longest."""
+    order = order_of([metadata], None)
+    seconds = dict.fromkeys(order.classes, 0.0)
+    for label in respelt(labels_of(metadata, None), order.classes):
+        seconds[label.label] += label.end_s - label.start_s
+    ranks = {name: rank for rank, name in enumerate(order.ranked)}
+    return max(
+        seconds, key=lambda n: (n != order.healthy, ranks.get(n, 0), seconds[n]), default=None
+    )
 
 
 def series_of_runs(runs: list[Run], notes: list[str]) -> list[Series]:

@@ -1,11 +1,13 @@
 """Each channel's statistics, window by window or over a whole run, in one pass."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from acquisition.sessions.recording import Recording
+from analysis.channels import Place
 from resources.messages import _
 from resources.progress import Progress
 
@@ -33,19 +35,20 @@ class Sums:
     def of(
         cls,
         recording: Recording,
-        places: list[tuple[int, int]],
+        places: Sequence[Place | None],
         window_s: float,
         progress: Progress,
     ) -> Sums:
-        """`places` gives each channel's stream and row."""
+        """A channel with no place has no samples."""
         metadata = recording.metadata
         shape = int(metadata.duration_s / window_s + 1e-6) + 1, len(places)
         counts, sums, squares = np.zeros((3, *shape))
         lows, highs = np.full((2, *shape), np.nan)
         origins = np.full(len(places), np.nan)
         by_stream = defaultdict(list)
-        for channel, (stream, row) in enumerate(places):
-            by_stream[stream].append((channel, row))
+        for channel, place in enumerate(places):
+            if place:
+                by_stream[place.stream].append((channel, place))
         for block in recording.blocks():
             if block.stream not in by_stream:
                 continue
@@ -53,8 +56,8 @@ class Sums:
             progress(min(max(times_s[0], 0) / max(metadata.duration_s, 1e-9), 1), _("Reading"))
             windows = (times_s / window_s + 1e-7).astype(int).clip(0, shape[0] - 1)
             starts = np.flatnonzero(np.diff(windows, prepend=-1))
-            for channel, row in by_stream[block.stream]:
-                at, values = (windows[starts], channel), block.values[row].astype(np.float64)
+            for channel, place in by_stream[block.stream]:
+                at, values = (windows[starts], channel), place.values(block).astype(np.float64)
                 known = np.isfinite(values)
                 values[~known] = np.nan
                 if np.isnan(origins[channel]):

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from acquisition.sessions.recording import Recording
 from analysis import model_store
-from analysis.engines.protocol import Judgement, State
+from analysis.engines.protocol import State
 from analysis.quality.columns import Column
 from analysis.quality.flags import Flags, flag_rows
 from analysis.quality.items import Item
@@ -21,6 +21,7 @@ from analysis.quality.settings import MiningSettings
 from analysis.quality.table import Table
 from analysis.results import NO_DATA, ModelCard, WindowVerdict
 from analysis.rule_results import RuleTable
+from analysis.run_verdict import Judgement
 from configs.settings import Settings
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
@@ -104,9 +105,8 @@ def _judgement(flags: Flags, row: int, duration_s: float) -> Judgement:
     elif flags.is_incomplete[row]:
         verdict, reason = NO_DATA, _("A value that the rules need is missing.")
     said: dict[str, Any] = {"verdict": verdict, "best": verdict, "reason": reason}
-    return Judgement(
-        **said, windows=[WindowVerdict(start_s=0, end_s=duration_s, rule=number, **said)]
-    )
+    window = WindowVerdict(start_s=0, end_s=duration_s, rule=number, **said)
+    return Judgement(**said, windows=[window], seconds={verdict: duration_s})
 
 
 def store_rules(rules: MinedRules, path: Path, progress: Progress = SILENT) -> None:

@@ -7,10 +7,11 @@ from typing import Any
 
 from acquisition.sessions.metadata import Label
 from acquisition.sessions.origins import run_numbers
-from analysis.cases import Case
-from analysis.classes import joined, mild_to_severe
+from analysis.cases import Case, order_among
+from analysis.classes import joined
 from analysis.engines.protocol import Engine, Example, FreshModel
 from analysis.results import Addition
+from configs.class_order import ClassOrder
 from configs.settings import validate
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
@@ -43,7 +44,7 @@ class ExtendedEngine:
         return getattr(self._engine, name)
 
     def fit(
-        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+        self, examples: list[Example], order: ClassOrder, tagged: bool, progress: Progress
     ) -> FreshModel:
         given = set(map(id, examples))
         runs = run_numbers([case.origins for case in [*self._cases, *self.extras]])
@@ -53,8 +54,7 @@ class ExtendedEngine:
         examples += [
             c.example for n, c in zip(extra, self.extras, strict=True) if n not in held_out
         ]
-        classes = mild_to_severe(label.label for example in examples for label in example.labels)
-        return self._engine.fit(examples, classes, tagged, progress)
+        return self._engine.fit(examples, order_among(order, examples), tagged, progress)
 
     def _read(self, path: Path, additions: list[Addition], progress: Progress) -> Case:
         from acquisition.formats import open_recording

@@ -29,7 +29,7 @@ def unlearnt(card: ModelCard, sessions: Iterable[Path]) -> list[Path]:
 
 def _fits(card: ModelCard, data: Metadata) -> bool:
     try:
-        locate(card.channels, data, same_unit=True)
+        locate(card.channels, data)
     except UserError:
         return False
     return data.simulated == card.simulated

@@ -9,7 +9,7 @@ from acquisition.sessions.checksum import joint_sha256
 from acquisition.sessions.library import read_entry
 from acquisition.sessions.session import is_session
 from analysis.cases import expand
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from gui import wording
 from gui.reports.campaign_runs import Run, judge_runs, read_runs
 from gui.reports.coverage import campaign_entries, conditions, covered, plan_progress
@@ -115,7 +115,7 @@ def _verdicts(runs: list[Run], model: NamedModel) -> Iterator[Block]:
     yield from model.cautions([run.path for run in runs])
     yield from facts(model.facts())
     yield from listing(
-        list(dict.fromkeys([*model.card.classes, *mild_to_severe([*given, *windows])])),
+        list(dict.fromkeys([*model.card.classes, *for_listing([*given, *windows])])),
         [_("Verdict"), _("Runs"), _("Share of runs"), _("Windows")],
         lambda name: [
             shown(name),

@@ -7,7 +7,7 @@ from acquisition.campaigns.coverage import LABELS, Coverage, coverage
 from acquisition.campaigns.plan import Plan, planned_runs
 from acquisition.campaigns.run_list import tick_off
 from acquisition.sessions.library import Entry
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from configs.trial_schemes import comparable
 from gui.reports.document import Block, Table, Text, listing, section
 from resources.messages import _
@@ -108,7 +108,7 @@ def covered(entries: list[Entry], target: str | None) -> Iterator[Block]:
 def _counted(counts: Counter[str]) -> str:
     if len(counts) > _MOST_VALUES:
         return _("{count:,} different values").format(count=len(counts))
-    return ", ".join(f"{value} ({counts[value]:,})" for value in mild_to_severe(counts))
+    return ", ".join(f"{value} ({counts[value]:,})" for value in for_listing(counts))
 
 
 def _filled(grid: Coverage) -> float:

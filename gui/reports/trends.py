@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from analysis.channels import name_key
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from gui.plots.plot import Plot
 from gui.plots.scatter_plot import class_shapes
 from gui.reports.campaign_runs import Run
@@ -45,7 +45,7 @@ def channel_trends(runs: list[Run], preferred: list[str]) -> Iterator[Block]:
     wanted = set(map(name_key, preferred))
     keys = [key for key, count in counts.most_common() if count > 1]
     keys.sort(key=lambda key: name_key(key[0]) not in wanted)
-    verdicts = mild_to_severe({run.verdict for run in runs if run.verdict})
+    verdicts = for_listing({run.verdict for run in runs if run.verdict})
     caption = _("One mark for each run. Runs are listed by number at the end.")
     for first in range(0, min(len(keys), _MOST_CHANNELS), _PER_FIGURE):
         plots = [_TrendPlot(runs, key, verdicts) for key in keys[first : first + _PER_FIGURE]]

@@ -7,6 +7,7 @@ from acquisition.sessions.labels import on_a_sample
 from acquisition.sessions.metadata import Metadata
 from analysis.channels import locate
 from analysis.results import ExpectedChannel
+from configs.units import Conversion
 from gui.plots.band import Band
 from gui.plots.label_band import LabelBand
 from gui.plots.lane import Lane
@@ -143,9 +144,10 @@ class ReviewChart(RecordingChart):
         if len(other.channels) == 1 and not is_lone and other.channels[0].name != wanted.name:
             return None
         try:
-            return locate([wanted], other, same_unit=True)[0]
+            place = locate([wanted], other)[0]
         except UserError:
             return None
+        return (place.stream, place.row) if place.to_wanted == Conversion() else None
 
     def _drag_selection(self, start_s: float, end_s: float) -> None:
         self.put_cursors(start_s, end_s)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from acquisition.sessions.labels import EXCLUDE, trimmed, with_label
 from acquisition.sessions.metadata import Label
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from gui import widgets
 from gui.library import Library
 from gui.review.chart import LABELS, ReviewChart
@@ -102,7 +102,7 @@ class LabelEditor(QWidget):
         if rig != self._classes_for:
             others = (entry.metadata for entry in self._library.entries)
             alike = (m for m in others if m and m.labels and [c.name for c in m.channels] == rig[1])
-            used = mild_to_severe(label.label for other in alike for label in other.labels)
+            used = for_listing(label.label for other in alike for label in other.labels)
             self._classes_for, self.classes = rig, [*rig[0], *used]
         names = [*self.classes, *(label.label for label in (*data.labels, *data.proposals))]
         self.classes = [name for name in dict.fromkeys(names) if name.lower() != EXCLUDE]

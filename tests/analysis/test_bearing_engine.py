@@ -1,6 +1,7 @@
 """The bearing engine, on a made-up rig and on real records."""
 
 import json
+import math
 import tracemalloc
 from pathlib import Path
 
@@ -105,14 +106,16 @@ def test_scale_rate_and_kind_of_motion_are_converted(judged, shaker):
     samples = shaker.vibration("inner", 4, seed=9)
     terms = np.fft.rfft(samples)
     velocity = np.fft.irfft(terms / 1j / np.maximum(np.arange(len(terms)), 20))
+    velocity *= 9807 * len(samples) / shaker.RATE_HZ / math.tau
     for found in [
-        judged(9.81e-4 * samples, unit="m/s²"),
+        judged(9.81 * samples, unit="m/s²"),
         judged(resample(samples, len(samples) * 10 // 3), rate_hz=20_000),
         judged(resample(samples, len(samples) * 2 // 3), rate_hz=4000),
         judged(velocity, unit="mm/s"),
     ]:
         assert [window.verdict for window in found.windows] == ["inner"] * 6
         assert np.median([window.novelty for window in found.windows]) < 1.2
+    assert judged(0.2 * samples).verdict == "inner"
     with pytest.raises(UserError, match="sampled at 1000 Hz, but the model needs 1440"):
         judged(samples, rate_hz=1000)
 
@@ -152,7 +155,7 @@ def test_a_state_with_a_part_missing_is_refused(trained, lost):
 def test_the_command_shows_the_score_with_and_without_the_guard(trained, lasting_shaker, capsys):
     settings = [f"{name}={value}" for name, value in QUICK.items()]
     evaluate_command("bearing", lasting_shaker.library, "fault", "day", settings)
-    without, guarded = capsys.readouterr().out.split("with the guard")
+    without, guarded = capsys.readouterr().out.split("As the operator is told")
     assert 'Hold out "bearing_id"' in without
     assert "unknown" not in without
     assert "unknown" in guarded.split("Precision")[0]

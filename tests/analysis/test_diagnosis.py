@@ -75,7 +75,7 @@ def test_a_plain_file_is_diagnosed_at_the_rate_given(model, bench, tmp_path):
 
 def test_a_one_channel_model_takes_any_one_channel_session(bench, trials, out):
     train(RULES, trials, out, settings={"channels": "drum torque"})
-    session = bench.store(bench.signal()[:1], channels=[("ai0", "V")])
+    session = bench.store(bench.signal()[:1], channels=[("ai0", "")])
     assert_finds_the_levels(verdicts(out, session))
 
 
@@ -84,7 +84,7 @@ def test_one_bad_session_does_not_stop_a_library(model, bench):
     bench.store(bench.signal(), "b")
     bad, good = diagnose(model, [bench.library])
     assert (bad.verdict, good.verdict) == ("no-data", "severe")
-    assert "missing: drum torque, drum speed" in bad.reason
+    assert "missing: drum" in bad.reason
 
 
 def test_spikes_and_short_gaps_are_cleaned_but_long_gaps_have_no_data(model, bench):

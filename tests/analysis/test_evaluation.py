@@ -7,7 +7,7 @@ from acquisition.sessions.library import edit_session
 from acquisition.sessions.metadata import Label
 from acquisition.sessions.session import Session
 from analysis.actions import diagnose, evaluate, train
-from analysis.classes import mild_to_severe
+from analysis.classes import for_listing
 from analysis.engines.temporal_rules.engine import RuleEngine
 from analysis.engines.temporal_rules.model import RuleModel
 from resources.messages import UserError
@@ -52,7 +52,12 @@ def test_each_session_is_read_once_and_never_judged_by_a_model_that_saw_it(
 
     monkeypatch.setattr(RuleEngine, "fit", spy_fit)
     monkeypatch.setattr(RuleModel, "judge", spy_judge)
-    monkeypatch.setattr(Session, "blocks", lambda self: reads.append(self.path) or blocks(self))
+
+    def spy_blocks(self, *stretch):
+        reads.extend([self.path] * (not stretch))  # A glance for copies of the label names one.
+        return blocks(self, *stretch)
+
+    monkeypatch.setattr(Session, "blocks", spy_blocks)
     result = evaluate(RULES, [*sessions, bench.library], hold_out=hold_out)
     assert reads == sessions
     assert len(result.folds) == (2 if hold_out else 5)
@@ -103,8 +108,8 @@ def test_sessions_that_cannot_teach_are_named_and_left_out(bench, out):
 
 
 def test_wrong_channels_and_units_are_named(model, bench):
-    session = bench.store(bench.signal(), channels=[("drum torque", "lbf·ft"), ("fan", "rpm")])
-    with pytest.raises(UserError, match=r"missing: drum speed.*lbf·ft.*N·m.*has: .*fan \(rpm\)"):
+    session = bench.store(bench.signal(), channels=[("drum torque", "°C"), ("fan", "rpm")])
+    with pytest.raises(UserError, match=r"missing: drum speed.*°C.*N·m.*has: .*fan \(rpm\)"):
         diagnose(model, [session])
 
 
@@ -182,11 +187,11 @@ def test_one_class_or_no_session_is_refused(bench, tmp_path):
         evaluate(RULES, bench.trials(2, ["normal"]))
 
 
-def test_classes_run_from_mild_to_severe():
-    assert mild_to_severe(["severe", "Normal", "medium", "slight"]) == [
+def test_classes_are_listed_by_severity_then_by_number():
+    assert for_listing(["severe", "Normal", "medium", "slight"]) == [
         "Normal",
         "slight",
         "medium",
         "severe",
     ]
-    assert mild_to_severe(["100", "20", "3", "nan"]) == ["3", "20", "100", "nan"]
+    assert for_listing(["100", "20", "3", "nan"]) == ["3", "20", "100", "nan"]

@@ -43,6 +43,7 @@ def rough_session(rig, seed):
     stuck = rng.integers(count // 2)
     values[-1, stuck : stuck + count // 4] = 7.0
     values[-1, stuck + count // 20 : stuck + count // 5] = np.nan
+    values[:, count - count // 5 : count - count // 7] = np.nan
     values = values[:, : count - rng.integers(count // 20)]
     times_s = (np.arange(values.shape[1]) + rng.uniform(0, 0.7, values.shape[1])) / rate_hz
     streams = [rig.stream(rig.CHANNELS, rate_hz, is_stamped)]

@@ -46,7 +46,7 @@ def test_any_cut_or_changed_byte_gets_a_message(model, out):
 def test_a_newer_file_asks_for_an_update(model, out, monkeypatch):
     card, fitted = load_model(model)
     with monkeypatch.context() as patch:
-        patch.setattr(model_store, "FORMAT_VERSION", 2)
+        patch.setattr(model_store, "FORMAT_VERSION", model_store.FORMAT_VERSION + 1)
         save_model(out, card, fitted)
     with pytest.raises(UserError, match="newer Rigwatch"):
         read_card(out)

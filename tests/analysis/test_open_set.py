@@ -90,7 +90,8 @@ def test_other_names_units_and_rates_give_the_same_answer(judged):
     in_bar = judged(10 * values, name="P", unit="bar").windows[0]
     assert in_bar.novelty == pytest.approx(plain.novelty, abs=0.01)
     assert judged(resample(values, 2500), rate_hz=2500).verdict == DELAYED
-    assert "is in V, but the model learnt MPa" in judged(values / 40, unit="V").reason
+    with pytest.raises(UserError, match="is in V, but the model needs MPa"):
+        judged(values / 40, unit="V")
     assert "more slowly" in judged(values[::2], rate_hz=500).reason
     with pytest.raises(UserError, match="sampled at 100 Hz"):
         judged(values[::10], rate_hz=100)

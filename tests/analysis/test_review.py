@@ -177,9 +177,9 @@ def test_an_addition_is_held_out_with_its_run_and_overrides_its_label(first, tmp
     study = Study("open-set", [cut[0], *first[1]], "state", {"window_s": 1, **QUICK}, None, SILENT)
     additions = [Addition(session=str(path), start_s=1, end_s=2, label=WORN) for path in cut]
     extended = ExtendedEngine(study.engine, study.cases, additions, SILENT)
-    examples = [case.example for case in study.cases]
-    assert extended.fit(examples[1:], [], True, SILENT).classes == [NORMAL, DELAYED]
-    learnt = extended.fit(examples, [], True, SILENT).learnt
+    examples, order = [case.example for case in study.cases], study.selection.order
+    assert extended.fit(examples[1:], order, True, SILENT).classes == [NORMAL, DELAYED]
+    learnt = extended.fit(examples, order, True, SILENT).learnt
     assert [*learnt.truths[:4], learnt.truths[-1]] == [0, 2, 0, 0, 2]
     assert examples[0].labels == [Label(label=NORMAL, start_s=0, end_s=4)]
 

@@ -62,7 +62,7 @@ def test_one_file_carries_a_model_and_a_damaged_or_newer_one_is_refused(family, 
     for spoilt, message in [
         (content[:-99], "damaged"),
         (content.replace(b"drum torque", b"drum torqux"), "damaged"),
-        (content.replace(b'"rigwatch_model":"1"', b'"rigwatch_model":"9"'), "newer"),
+        (content.replace(b'"rigwatch_model":"2"', b'"rigwatch_model":"9"'), "newer"),
     ]:
         copy.write_bytes(spoilt)
         with pytest.raises(UserError, match=message):

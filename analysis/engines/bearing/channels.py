@@ -9,7 +9,7 @@ import numpy as np
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.streams import Stream
-from analysis.channels import channels_of, listed, name_key
+from analysis.channels import Place, channels_of, listed, name_key, places_of
 from analysis.results import ExpectedChannel
 from configs.settings import suggest
 from configs.units import motion_of, rpm_per
@@ -19,17 +19,6 @@ MIN_RATE_HZ = 500.0
 _VIBRATION_NAME = re.compile(r"vib|acc|\bde\b|振动|加速度")
 _SPEED_NAME = re.compile(r"speed|rpm|tach|转速")
 _NOT_THE_SHAFT = re.compile(r"travel|ground|wind")
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where a channel lies in a recording."""
-
-    name: str
-    unit: str
-    rate_hz: float
-    stream: int
-    row: int
 
 
 @dataclass(frozen=True)
@@ -68,7 +57,7 @@ def speed_reach_s(stream: Stream) -> float:
 
 def find_wiring(metadata: Metadata, channel: str = "", speed_channel: str = "") -> Wiring:
     """The channels named, or else those whose names and units fit best."""
-    places = _places(metadata)
+    places = places_of(metadata)
     vibration = named(metadata, channel) if channel else None
     if vibration is None:
         best = vibration_channels(channels_of(metadata))[0]
@@ -118,7 +107,7 @@ def is_speed(name: str, unit: str) -> bool:
 
 
 def named(metadata: Metadata, name: str) -> Place:
-    places = _places(metadata)
+    places = places_of(metadata)
     alike = [place for place in places if name_key(place.name) == name_key(name)]
     if not alike:
         message = _('The session has no channel "{name}".').format(name=name)
@@ -136,14 +125,14 @@ def read_evenly(recording: Recording, place: Place, start_s: float, count: int) 
         for block in recording.blocks(start_s - stream.gap_limit_s, end_s, place.stream):
             low, high = max(block.first, first), min(block.first + len(block), first + count)
             if high > low:
-                part = block.values[place.row, low - block.first : high - block.first]
-                samples[low - first : high - first] = part
+                part = block.part(low - block.first, high - block.first)
+                samples[low - first : high - first] = place.values(part)
         return samples
     block = recording.read(place.stream, start_s - stream.gap_limit_s, end_s + stream.gap_limit_s)
     if len(block) > 1:
         known_s, times_s = stream.times_of(block), start_s + np.arange(count) / stream.rate_hz
         after = np.clip(np.searchsorted(known_s, times_s), 1, len(known_s) - 1)
-        samples = np.interp(times_s, known_s, block.values[place.row], np.nan, np.nan)
+        samples = np.interp(times_s, known_s, place.values(block), np.nan, np.nan)
         samples[known_s[after] - known_s[after - 1] > stream.gap_limit_s] = np.nan
     return samples
 
@@ -171,14 +160,6 @@ def _likelihood(channel: ExpectedChannel) -> tuple[bool, bool, float]:
         bool(_VIBRATION_NAME.search(name_key(channel.name))),
         channel.rate_hz,
     )
-
-
-def _places(metadata: Metadata) -> list[Place]:
-    return [
-        Place(channel.name, channel.unit, stream.rate_hz, number, row)
-        for number, stream in enumerate(metadata.streams)
-        for row, channel in enumerate(stream.channels)
-    ]
 
 
 def tagged_rpm(tags: dict[str, str]) -> float | None:

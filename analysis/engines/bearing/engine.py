@@ -10,7 +10,7 @@ from acquisition.sessions.recording import Recording
 from analysis.bearing_results import LossCurve, SearchProgress
 from analysis.channels import listed
 from analysis.engines.bearing import exhibits, specimens
-from analysis.engines.bearing.channels import is_speed, vibration_channels, wiring_for
+from analysis.engines.bearing.channels import vibration_channels, wiring_for
 from analysis.engines.bearing.evidence import orders_of
 from analysis.engines.bearing.fingerprint import Fingerprints, log_spectra
 from analysis.engines.bearing.housing import guard_training
@@ -27,9 +27,11 @@ from analysis.exhibits import Exhibits
 from analysis.guard.guard import Guard
 from analysis.guard.settings import GuardSettings
 from analysis.guard.training import TrainingFeatures
+from analysis.healthy_range import HealthyRange
 from analysis.methods.image_classifier import ImageClassifier
 from analysis.results import ExpectedChannel
 from configs.bearings import find_bearing
+from configs.class_order import ClassOrder
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -61,6 +63,7 @@ class TrainedModel(BearingModel):
             )
         return Exhibits(
             boundary_map=drawn,
+            ranges=self.description.healthy_range.channels,
             search=self.search,
             loss=self.loss,
             images=exhibits.example_images(self, self.learnt, progress.part(0, 0.1)),
@@ -79,26 +82,25 @@ class BearingEngine(Engine):
     ) -> None:
         self._settings, self.says_unknown = settings, settings.guard
         vibration, *self._unused = vibration_channels(channels)
-        speeds = [c.name for c in channels if is_speed(c.name, c.unit)]
-        speed_channel = speeds[0] if len(speeds) == 1 else ""
         rate_hz = settings.rate_hz or _common_rate_hz(vibration, sessions)
         self.channels = [vibration.model_copy(update={"rate_hz": rate_hz})]
-        self._framing = Framing.of(self.channels[0], speed_channel, settings.window_s)
+        others = [channel for channel in channels if channel != vibration]
+        self._framing = Framing.of(self.channels[0], others, settings.window_s)
 
     def read(self, recording: Recording, progress: Progress) -> Run:
         return self._framing.open(recording)
 
     def fit(
-        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+        self, examples: list[Example], order: ClassOrder, tagged: bool, progress: Progress
     ) -> TrainedModel:
-        settings = self._settings
+        settings, classes = self._settings, order.classes
         if len(classes) > _MAX_CLASSES:
             message = _("{count} classes are too many. Learn a tag with at most {most} values.")
             raise UserError(message.format(count=len(classes), most=_MAX_CLASSES))
         learnt = TrainingSet.of(examples, classes, settings.max_windows, progress.part(0, 0.05))
         signals = [window.signal for window in learnt.windows]
         spectra = np.concatenate([log_spectra(signal[None]) for signal in signals])
-        signatures, trust = self._physics(learnt, spectra, classes, progress.part(0.05, 0.15))
+        signatures, trust = self._physics(learnt, spectra, order, progress.part(0.05, 0.15))
         imaging, searched = self._imaging(learnt, progress.part(0.15, 0.25))
         images = imaging.images(signals, progress.part(0.25, 0.45))
         network, loss = self._network(images, learnt.truths, len(classes), progress.part(0.45, 1))
@@ -111,7 +113,15 @@ class BearingEngine(Engine):
         return TrainedModel(
             description=Description(
                 method=settings.method,
-                classes=classes,
+                order=order,
+                healthy_range=HealthyRange.fit(
+                    [*self.channels, *self._framing.others],
+                    np.stack([window.figures for window in learnt.windows]),
+                    [classes[truth] for truth in learnt.truths],
+                    learnt.groups,
+                    order,
+                    has_waveform=True,
+                ),
                 tagged=tagged,
                 guarded=settings.guard,
                 framing=self._framing,
@@ -136,7 +146,7 @@ class BearingEngine(Engine):
         return BearingModel.from_state(state)
 
     def _physics(
-        self, learnt: TrainingSet, spectra: np.ndarray, classes: list[str], progress: Progress
+        self, learnt: TrainingSet, spectra: np.ndarray, order: ClassOrder, progress: Progress
     ) -> tuple[Signatures, Trust]:
         windows, rate_hz = learnt.windows, self._framing.channel.rate_hz
         speed = Speed.of(windows)
@@ -148,12 +158,12 @@ class BearingEngine(Engine):
             ]
         )
         geometry = orders_of(find_bearing(self._settings.bearing))
-        signatures = Signatures.fit(impacts, learnt.truths, classes, speed, geometry)
+        signatures = Signatures.fit(impacts, learnt.truths, order, speed, geometry)
 
         def physics(kept: np.ndarray) -> Physics:
             progress(1, _("Weighing the evidence"))
             truths = np.where(kept, learnt.truths, -1)
-            return Signatures.counted(impacts, truths, classes, speed, signatures.lines).physics(
+            return Signatures.counted(impacts, truths, order, speed, signatures.lines).physics(
                 impacts
             )
 
@@ -162,7 +172,7 @@ class BearingEngine(Engine):
             learnt.truths,
             learnt.groups,
             learnt.bearings(),
-            classes,
+            order.classes,
             signatures.healthy,
             physics,
         )

@@ -28,13 +28,15 @@ class BearingFollower:
             reach_s = speed_reach_s(streams[wiring.speed.stream])
             self._ahead_s[wiring.speed.stream] = reach_s
             self.back_s = max(self.back_s, reach_s)
+        self.back_s = max(self.back_s, self.run.others.back_s)
 
     def count(self, duration_s: float) -> int:
         return self.run.count_in(duration_s)
 
     def needed_s(self, recording: Recording, number: int) -> dict[int, float]:
         end_s = (number + 1) * self.window_s
-        return {stream: end_s + ahead_s for stream, ahead_s in self._ahead_s.items()}
+        own = {stream: end_s + ahead_s for stream, ahead_s in self._ahead_s.items()}
+        return self.run.others.needed_s(end_s) | own
 
     def verdicts(self, recording: Recording, numbers: range) -> list[WindowVerdict]:
         pieces = replace(self.run, recording=recording).pieces(np.array(numbers))

@@ -34,9 +34,6 @@ class Habits(BaseModel):
             by_span_db=maximum_filter1d(most(spans_db), 3, axis=1).tolist(),
         )
 
-    def calmest(self) -> int:
-        return int(np.argmin(np.multiply(self.strongest_db, self.kurtosis)))
-
     def too_rough(self, impacts: Impacts) -> np.ndarray:
         rhythmic = impacts.strengths_db.max(axis=1, keepdims=True) - _SLACK_DB > self.strongest_db
         return rhythmic | (impacts.kurtosis[:, None] / _SLACK_KURTOSIS > self.kurtosis)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from acquisition.sessions.recording import Recording
 from analysis.engines.bearing import reasons
@@ -19,11 +19,14 @@ from analysis.engines.bearing.opinions import Opinions
 from analysis.engines.bearing.signatures import Signatures
 from analysis.engines.bearing.trust import Trust
 from analysis.engines.bearing.windows import Framing, Run, Window
-from analysis.engines.protocol import Judgement, State
+from analysis.engines.protocol import State
 from analysis.guard.guard import Guard
+from analysis.healthy_range import HealthyRange
 from analysis.methods.efficientnet import Layout
 from analysis.methods.image_classifier import ImageClassifier
 from analysis.results import NO_DATA, UNKNOWN, WindowVerdict
+from analysis.run_verdict import Judgement, judge_run, too_short
+from configs.class_order import ClassOrder
 from resources.messages import _
 from resources.progress import SILENT, Progress
 
@@ -35,7 +38,8 @@ class Description(BaseModel):
     """All of a model but its large arrays."""
 
     method: Literal["default", "paper"]
-    classes: list[str] = Field(min_length=2, max_length=1000)
+    order: ClassOrder
+    healthy_range: HealthyRange
     tagged: bool
     guarded: bool
     framing: Framing
@@ -43,6 +47,10 @@ class Description(BaseModel):
     layout: Layout
     signatures: Signatures
     trust: Trust
+
+    @property
+    def classes(self) -> list[str]:
+        return self.order.classes
 
 
 @dataclass
@@ -66,9 +74,9 @@ class BearingModel:
                 verdicts += self.verdicts(piece, len(verdicts))
                 done += len(piece)
             judgements.append(
-                reasons.of_session(
-                    run, verdicts, described.classes, described.signatures.healthy, described.tagged
-                )
+                judge_run(verdicts, described.order, described.tagged)
+                if verdicts
+                else too_short(described.framing.window_s)
             )
         return judgements
 
@@ -79,14 +87,14 @@ class BearingModel:
         """For consecutive windows, of which the first has the number `first`."""
         described = self.description
         problems = [window.objection(described.signatures.speed.measured) for window in windows]
-        window_s = described.framing.window_s
+        name, window_s = described.framing.channel.name, described.framing.window_s
         said = [
             WindowVerdict(
                 start_s=number * window_s,
                 end_s=(number + 1) * window_s,
                 verdict=NO_DATA,
                 best=NO_DATA,
-                reason=problem,
+                reason=f"{name}: {problem}",
             )
             for number, problem in enumerate(problems, first)
         ]
@@ -98,7 +106,8 @@ class BearingModel:
                 places, self._named(opinions, [said[i] for i in places]), strict=True
             ):
                 said[index] = named
-        return said
+        figures = np.stack([window.figures for window in windows])
+        return described.healthy_range.applied(said, figures, described.order, described.guarded)
 
     def _named(self, opinions: Opinions, blanks: list[WindowVerdict]) -> Iterator[WindowVerdict]:
         described, choices = self.description, self.choices(opinions)
@@ -173,6 +182,7 @@ class BearingModel:
         except TypeError as error:
             raise ValueError(str(error)) from None
         described.signatures.check(classes)
+        described.healthy_range.check(1 + len(described.framing.others))
         expected = described.classes, housing_features(blank).size
         if (guard.description.classes, guard.description.dimensions) != expected:
             raise ValueError("the guard does not fit the model")

@@ -30,7 +30,7 @@ class Opinions:
         network = np.log((1 - _NETWORK_DOUBT) * np.exp(self.network) + doubt)
         return trust.weigh(self.distances, self.findings, self.physics) + _NETWORK_WEIGHT * network
 
-    def sufficient(self, choices: np.ndarray, healthy: int, trust: Trust) -> np.ndarray:
+    def sufficient(self, choices: np.ndarray, healthy: int | None, trust: Trust) -> np.ndarray:
         """Whether each window may be given its class, by its spectrum or else by its rhythm."""
         rows = np.arange(len(choices))
         rivals = self.distances.copy()
@@ -38,7 +38,9 @@ class Opinions:
         # The further the next class, the further a window may stray from its own.
         lead = np.sqrt(rivals.min(axis=1) / self.distances[rows, choices])
         limits = np.clip(lead, 1, _MOST_NOVELTY)
-        limits[choices == healthy] = np.maximum(limits[choices == healthy], trust.healthy_novelty)
+        # Calm is evidence of health only where a speed let the fault frequencies be checked.
+        calm = (choices == healthy) & ~np.isnan(self.impacts.rpm)
+        limits[calm] = np.maximum(limits[calm], trust.healthy_novelty)
         near = self.findings.against(choices).novelty <= limits
         unlike = (self.physics.too_rough | self.physics.foreign)[rows, choices]
         return near & ~unlike | self.physics.confirmed[rows, choices]

@@ -1,17 +1,11 @@
-"""Why a window got its verdict, and what the windows make of their session."""
-
-from collections import Counter
+"""Why a window got its verdict."""
 
 import numpy as np
 
-from analysis.classes import prevailing
 from analysis.engines.bearing.opinions import Opinions
 from analysis.engines.bearing.rhythms import CLEAR_DB
 from analysis.engines.bearing.signatures import Line, Signatures
-from analysis.engines.bearing.windows import Run
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS, PARTS
-from analysis.engines.protocol import Judgement
-from analysis.results import NO_DATA, UNKNOWN, WindowVerdict
 from resources.messages import _
 
 _ALIKE = 2.5  # Times the ordinary squared distance of a spectrum from its run.
@@ -58,32 +52,6 @@ def of_doubt(nearest: str, unlike: bool) -> str:
     if unlike:
         text = _('The nearest class is "{name}", but it never showed such impacts.')
     return text.format(name=nearest)
-
-
-def of_session(
-    run: Run, windows: list[WindowVerdict], classes: list[str], healthy: int, tagged: bool
-) -> Judgement:
-    """Its commonest verdict; or, where classes change within a run, the worst one that lasts."""
-    channel = run.wiring.vibration.name
-    if not windows:
-        reason = _('"{name}" is too short: the model needs {seconds:.2f} s.')
-        reason = reason.format(name=channel, seconds=run.framing.window_s)
-        return Judgement(NO_DATA, NO_DATA, reason, windows)
-    counts = Counter(window.verdict for window in windows)
-    verdict = best = NO_DATA
-    if 2 * counts[NO_DATA] <= len(windows):
-        ranked = [classes[healthy], UNKNOWN, *classes[:healthy], *classes[healthy + 1 :]]
-        verdict = prevailing([window.verdict for window in windows], ranked, tagged)
-        best = verdict
-        if verdict == UNKNOWN:
-            best = prevailing([window.best for window in windows], ranked, tagged)
-    agreeing = [window.reason for window in windows if window.verdict == verdict]
-    # Figures differ from window to window, so reasons are told apart by their words.
-    kinds = ["".join(filter(str.isalpha, reason)) for reason in agreeing]
-    typical = agreeing[kinds.index(Counter(kinds).most_common(1)[0][0])]
-    tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
-    reason = _('Windows of "{name}": {tally}.').format(name=channel, tally=tally)
-    return Judgement(verdict, best, f"{reason} {typical}", windows)
 
 
 def _rhythm(line: Line, order: float, strength_db: float, rpm: float, assumed: bool) -> str:

@@ -13,12 +13,12 @@ from scipy.ndimage import maximum_filter1d
 from scipy.special import expit, softmax
 
 from analysis.bearing_results import Part
-from analysis.classes import mild_to_severe
 from analysis.engines.bearing.habits import Habits
 from analysis.engines.bearing.impacts import ORDER_STEP, ORDERS, Impacts, Speed
 from analysis.engines.bearing.rhythms import FAINT_DB
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS
 from analysis.methods.fault_frequencies import TOLERANCE
+from configs.class_order import ClassOrder
 
 # Real machines have more faint rhythms than noise has, so belief in one grows gradually.
 _SURE_DB = 13.0
@@ -63,45 +63,43 @@ class Signatures(BaseModel):
     chances: list[list[float]]
     impulsive_chances: list[float]
     habits: Habits
-    healthy: int  # The class named as sound, or else the one with the fewest impacts.
+    healthy: int | None
 
     @classmethod
     def fit(
         cls,
         impacts: Impacts,
         truths: np.ndarray,
-        classes: list[str],
+        order: ClassOrder,
         speed: Speed,
         geometry: dict[Part, float],
     ) -> Signatures:
         lines = []
         if geometry and speed.measured:
             lines = [Line(order=geometry[part], part=part) for part in _PART_NAMES]
-        for order in _class_orders(impacts, truths, speed):
-            if all(_unrelated(order, line.order) for line in lines):
-                lines.append(Line(order=order))
-        return cls.counted(impacts, truths, classes, speed, lines)
+        for found in _class_orders(impacts, truths, speed):
+            if all(_unrelated(found, line.order) for line in lines):
+                lines.append(Line(order=found))
+        return cls.counted(impacts, truths, order, speed, lines)
 
     @classmethod
     def counted(
         cls,
         impacts: Impacts,
         truths: np.ndarray,
-        classes: list[str],
+        order: ClassOrder,
         speed: Speed,
         lines: list[Line],
     ) -> Signatures:
         """With the chances of these lines as in these windows. A truth of −1 is left out."""
-        habits = Habits.fit(impacts, truths)
-        mildest = mild_to_severe([*classes, "light"])[0]  # Only words for "sound" come before it.
-        healthy = classes.index(mildest) if mildest in classes else habits.calmest()
+        classes = order.classes
         found = cls(
             speed=speed,
             lines=lines,
             chances=[],
             impulsive_chances=[],
-            habits=habits,
-            healthy=healthy,
+            habits=Habits.fit(impacts, truths),
+            healthy=classes.index(order.healthy) if order.healthy else None,
         )
         beliefs = found._beliefs(impacts)
         for truth, name in enumerate(classes):
@@ -140,7 +138,7 @@ class Signatures(BaseModel):
     def check(self, classes: int) -> None:
         chances, impulsive = np.array(self.chances), np.array(self.impulsive_chances)
         fits = chances.shape == (classes, len(self.lines) + 1) and impulsive.shape == (classes,)
-        fits = fits and self.habits.fits(classes) and 0 <= self.healthy < classes
+        fits = fits and self.habits.fits(classes) and self.healthy in (None, *range(classes))
         shares = np.append(chances, [impulsive, 1 - impulsive])
         if not (fits and ((shares > 0) & (shares <= 1)).all()):
             raise ValueError("the signatures do not fit the model")
@@ -151,7 +149,8 @@ class Signatures(BaseModel):
         chances = np.array(self.chances)[:, :-1]
         second = np.sort(chances, axis=0)[-2]
         owns = chances >= np.maximum(_CONFIRMING_ODDS * second, _SILENT_CHANCE)
-        owns[self.healthy] = False  # Its rhythms are the rig's, and would go on beside any fault.
+        if self.healthy is not None:  # Its rhythms are the rig's, and would go on beside any fault.
+            owns[self.healthy] = False
         strengths_db = self.strengths(impacts)[0]
         least_db = np.maximum(impacts.strengths_db.max(axis=1) - _NEARLY_DB, _CONFIRMING_DB)
         plain = strengths_db.max(axis=1) >= least_db

@@ -9,6 +9,7 @@ _MAX_MISSING_SHARE = 0.02
 _MAX_STUCK_SHARE = 0.25
 _MIN_LEVELS = 6  # Fewer different values are a converter's last bits flickering.
 _MAX_CLIPPED_SHARE = 0.01
+_TONE_SHARE, _LEAST_TONE_BINS = 0.03, 4  # Of the spectrum.
 _ROUNDING = 1e-6  # Changes below this share of the reading are a dead sensor's arithmetic.
 
 
@@ -42,6 +43,14 @@ def problem_with(samples: np.ndarray) -> str:
             "The signal is clipped: {share:.0%} of it lies at its limits. Widen the input range."
         ).format(share=piled / len(present))
     return ""
+
+
+def broadband_rms(signal: np.ndarray) -> float:
+    """Without its strongest tones, since an unplugged cable still picks up hum."""
+    taper = np.hanning(len(signal))
+    powers = np.sort(np.square(np.abs(np.fft.rfft((signal - signal.mean()) * taper))))
+    kept = powers[: -max(round(_TONE_SHARE * len(powers)), _LEAST_TONE_BINS)]
+    return float(np.sqrt(kept.sum() / len(powers) / np.square(taper).sum()))
 
 
 def standardised(samples: np.ndarray) -> np.ndarray:

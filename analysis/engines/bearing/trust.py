@@ -56,7 +56,7 @@ class Trust(BaseModel):
         groups: np.ndarray,
         bearings: np.ndarray | None,
         classes: list[str],
-        healthy: int,
+        healthy: int | None,
         physics: Callable[[np.ndarray], Physics],
     ) -> Trust:
         """`physics` scores every window by the signatures of those that its mask keeps."""
@@ -76,7 +76,7 @@ class Trust(BaseModel):
         )
         merits = np.array([c._merit(by_run) + c._merit(by_bearing) for c in choices])
         best = choices[int(np.argmax(merits >= merits.max() - _WORTHWHILE_GAIN))]
-        if bearings is not None and by_bearing:
+        if bearings is not None and by_bearing and healthy is not None:
             best.healthy_novelty = _healthy_novelty(by_bearing, healthy)
         return best
 

@@ -5,18 +5,26 @@ A window depends on no sample outside it, so a live verdict equals one given lat
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pydantic import BaseModel, Field
 from scipy import fft
 
 from acquisition.sessions.recording import Recording
-from analysis.engines.bearing.channels import MIN_RATE_HZ, Wiring, read_evenly, wiring_for
+from analysis.channels import wrong_unit
+from analysis.engines.bearing.channels import MIN_RATE_HZ, Wiring, is_speed, read_evenly, wiring_for
 from analysis.engines.bearing.evidence import known_speeds
-from analysis.engines.bearing.soundness import MIN_SAMPLES, problem_with, standardised
+from analysis.engines.bearing.soundness import (
+    MIN_SAMPLES,
+    bridged,
+    broadband_rms,
+    problem_with,
+    standardised,
+)
+from analysis.other_channels import OtherChannels
 from analysis.results import ExpectedChannel
-from configs.units import motion_of
+from configs.units import conversion, motion_of
 from resources.messages import UserError, _
 
 LEAST_RATE_SHARE = 0.24  # Of the model's rate. Slower signals have lost what it knows.
@@ -33,6 +41,8 @@ class Window:
     band_share: float  # How much of the model's frequency range the samples held.
     problem: str = ""
     standing: bool = False  # Its speed reads zero.
+    # As the healthy range takes them: for the vibration, and then for each other channel.
+    figures: np.ndarray = field(default_factory=lambda: np.full((1, 2), np.nan))
 
     def objection(self, needs_turning: bool) -> str:
         """Why the window cannot be judged; empty if it can."""
@@ -44,16 +54,21 @@ class Window:
 class Framing(BaseModel):
     channel: ExpectedChannel  # With the model's rate.
     speed_channel: str = ""
+    others: list[ExpectedChannel] = Field(default_factory=list)  # All that it was offered besides.
     length: int = Field(ge=MIN_SAMPLES, le=1 << 20)
 
     @classmethod
-    def of(cls, channel: ExpectedChannel, speed_channel: str, longest_s: float) -> Framing:
+    def of(
+        cls, channel: ExpectedChannel, others: list[ExpectedChannel], longest_s: float
+    ) -> Framing:
         steps = math.floor(longest_s * channel.rate_hz / _LENGTH_STEP + 1e-9)
         if not steps:
             message = _("A window of {seconds:g} s holds too few samples. Raise window_s.")
             raise UserError(message.format(seconds=longest_s))
         length = _LENGTH_STEP * fft.prev_fast_len(steps, real=True)
-        return cls(channel=channel, speed_channel=speed_channel, length=length)
+        speeds = [other.name for other in others if is_speed(other.name, other.unit)]
+        speed_channel = speeds[0] if len(speeds) == 1 else ""
+        return cls(channel=channel, speed_channel=speed_channel, others=others, length=length)
 
     @property
     def window_s(self) -> float:
@@ -66,7 +81,9 @@ class Framing(BaseModel):
             message = _('"{name}" is sampled at {rate:g} Hz, but the model needs {least:g} Hz.')
             place = wiring.vibration
             raise UserError(message.format(name=place.name, rate=place.rate_hz, least=least_hz))
-        return Run(self, recording, wiring)
+        if self._from_unit(wiring.vibration.unit) is None:
+            raise UserError(wrong_unit(wiring.vibration, self.channel))
+        return Run(self, recording, wiring, OtherChannels.of(self.others, recording.metadata))
 
     def window(
         self, samples: np.ndarray, unit: str = "", rpm: float | np.ndarray | None = None
@@ -75,29 +92,34 @@ class Framing(BaseModel):
         band_share = min(len(samples) / self.length, 1.0)
         if problem := problem_with(samples):
             return Window(np.empty(0, np.float32), None, band_share, problem)
-        signal, derivatives = standardised(samples), self._derivatives_from(unit)
+        signal, (scale, derivatives) = standardised(samples), self._from_unit(unit) or (1.0, 0)
+        scale *= bridged(samples).std()
         if len(signal) != self.length or derivatives:
-            signal = self._converted(signal, derivatives)
+            converted = self._converted(signal, derivatives)
+            scale *= converted.std()
+            signal = standardised(converted) if np.ptp(converted) else np.zeros_like(converted)
         if not signal.any():
             problem = _("The signal holds nothing in the model's frequency range.")
         speeds = known_speeds(rpm)
         standing = speeds is None and rpm is not None and bool(np.isfinite(rpm).all())
-        return Window(signal, speeds, band_share, problem, standing)
+        figures = np.array([[np.nan, scale * broadband_rms(signal)]])
+        return Window(signal, speeds, band_share, problem, standing, figures)
 
-    def _derivatives_from(self, unit: str) -> int:
-        """Scale never matters, so only a change between kinds of motion needs converting."""
+    def _from_unit(self, unit: str) -> tuple[float, int] | None:
+        """The factor to the model's unit, and how often to differentiate on the way."""
         given, wanted = motion_of(unit), motion_of(self.channel.unit)
-        return wanted.derivative - given.derivative if given and wanted else 0
+        if given and wanted:
+            return given.in_mm / wanted.in_mm, wanted.derivative - given.derivative
+        return (found.scale, 0) if (found := conversion(unit, self.channel.unit)) else None
 
     def _converted(self, signal: np.ndarray, derivatives: int) -> np.ndarray:
         # The cosine transform mirrors the ends, so they do not ring as a jump would.
-        terms = fft.dct(signal.astype(np.float64))[: self.length]
+        terms = fft.dct(signal.astype(np.float64), norm="forward")[: self.length]
         frequencies_hz = np.arange(len(terms)) / (2 * self.window_s)
-        terms *= np.maximum(frequencies_hz, _LOWEST_INTEGRATED_HZ) ** derivatives
-        # One derivative turns each cosine into a sine.
-        turned = derivatives % 2
-        result = fft.idst(terms[1:], n=self.length) if turned else fft.idct(terms, n=self.length)
-        return standardised(result) if np.ptp(result) else np.zeros(self.length, np.float32)
+        terms *= (math.tau * np.maximum(frequencies_hz, _LOWEST_INTEGRATED_HZ)) ** derivatives
+        if derivatives % 2:  # One derivative turns each cosine into a sine.
+            return fft.idst(terms[1:], n=self.length, norm="forward")
+        return fft.idct(terms, n=self.length, norm="forward")
 
 
 @dataclass(frozen=True)
@@ -107,6 +129,7 @@ class Run:
     framing: Framing
     recording: Recording
     wiring: Wiring
+    others: OtherChannels
 
     @property
     def count(self) -> int:
@@ -134,7 +157,12 @@ class Run:
             )
             times_s = (group[:, None] + readings) * window_s
             speeds = self.wiring.speeds(self.recording, times_s.ravel()).reshape(times_s.shape)
-            yield [
+            others = self.others.figures(self.recording, group * window_s, (group + 1) * window_s)
+            windows = [
                 self.framing.window(samples[offset : offset + length], place.unit, rpm)
                 for offset, rpm in zip(offsets, speeds, strict=True)
+            ]
+            yield [
+                replace(window, figures=np.vstack([window.figures, own]))
+                for window, own in zip(windows, others, strict=True)
             ]

@@ -19,9 +19,11 @@ from analysis.exhibits import Exhibits
 from analysis.guard.boxes import feature_boxes
 from analysis.guard.guard import Guard
 from analysis.guard.training import Origin, TrainingFeatures
+from analysis.healthy_range import HealthyRange
 from analysis.methods.slope_ratio import modes_to_keep
 from analysis.methods.svm_votes import Svm
 from analysis.results import ExpectedChannel
+from configs.class_order import ClassOrder
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -41,12 +43,12 @@ class TrainedModel(OpenSetModel):
         return Exhibits(
             boundary_map=self.guard.boundary_map(self.learnt, self.settings),
             features=feature_boxes(self.learnt),
+            ranges=self.description.healthy_range.channels,
         )
 
 
 class OpenSetEngine(Engine):
     scores_windows = True
-    says_unknown = True
 
     def __init__(
         self, settings: OpenSetSettings, channels: list[ExpectedChannel], sessions: list[Metadata]
@@ -56,6 +58,7 @@ class OpenSetEngine(Engine):
         self._measuring = Measuring(
             method=settings.method,
             framing=Framing.of(channel, sessions, settings.window_s),
+            others=self._unused,
             trials=settings.trials or USUAL_TRIALS[settings.method],
             noise=settings.noise,
             seed=settings.seed,
@@ -66,9 +69,9 @@ class OpenSetEngine(Engine):
         return self._measuring.read(recording, progress)
 
     def fit(
-        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+        self, examples: list[Example], order: ClassOrder, tagged: bool, progress: Progress
     ) -> TrainedModel:
-        settings, measuring = self._settings, self._measuring
+        settings, measuring, classes = self._settings, self._measuring, order.classes
         if len(classes) > _MAX_CLASSES:
             message = _("{count} classes are too many. Learn a tag with at most {most} values.")
             raise UserError(message.format(count=len(classes), most=_MAX_CLASSES))
@@ -109,7 +112,17 @@ class OpenSetEngine(Engine):
                     "A model for each speed or load would notice far more."
                 )
             )
-        described = Description(measuring=measuring, imfs=imfs, tagged=tagged)
+        healthy_range = HealthyRange.fit(
+            [*self.channels, *measuring.others],
+            np.concatenate([capture.figures[capture.sound] for capture in captures])[kept],
+            [classes[truth] for truth in learnt.truths],
+            learnt.runs,
+            order,
+            has_waveform=True,
+        )
+        described = Description(
+            measuring=measuring, imfs=imfs, tagged=tagged, order=order, healthy_range=healthy_range
+        )
         return TrainedModel(described, guard, svm, notes, learnt, settings)
 
     @staticmethod

@@ -11,10 +11,13 @@ from scipy import fft
 
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
-from analysis.engines.open_set.framing import Framing
+from analysis.engines.bearing.soundness import broadband_rms
+from analysis.engines.open_set.framing import Framing, is_vibration
 from analysis.engines.open_set.settings import N_IMFS
 from analysis.methods.eemd import eemd_many
 from analysis.methods.slope_ratio import zero_crossings
+from analysis.other_channels import OtherChannels
+from analysis.results import ExpectedChannel
 from resources.messages import _
 from resources.progress import Progress
 
@@ -38,6 +41,7 @@ class Capture:
     crossings: np.ndarray  # Each IMF's zero crossings.
     strongest_hz: np.ndarray
     others: np.ndarray  # The features beyond the paper's.
+    figures: np.ndarray  # For every window, as the healthy range takes them.
 
     @property
     def sound(self) -> np.ndarray:
@@ -47,6 +51,7 @@ class Capture:
 class Measuring(BaseModel):
     method: Literal["default", "paper"]
     framing: Framing
+    others: list[ExpectedChannel] = Field(default_factory=list)  # All that it was offered besides.
     trials: int = Field(ge=1, le=1000)
     noise: float = Field(ge=0, le=10)
     seed: int = Field(ge=0)
@@ -59,33 +64,35 @@ class Measuring(BaseModel):
         place = framing.place_in(metadata)
         edges_s = framing.edges_s(metadata.duration_s) if edges_s is None else edges_s
         problems: list[str] = []
+        own: list[tuple[float, float]] = []
         rows = [np.empty((0, 2 * N_IMFS + 1 + self._other_count))]
         for piece in framing.pieces(recording, place, edges_s):
             progress(len(problems) / len(edges_s), _("Decomposing"))
             problems += [window if isinstance(window, str) else "" for window in piece]
+            own += map(self._figures, piece)
             if sound := [window for window in piece if not isinstance(window, str)]:
                 rows.append(self._measured(np.stack(sound)))
         powers, crossings, strongest_hz, others = np.split(
             np.concatenate(rows), [N_IMFS, 2 * N_IMFS, 2 * N_IMFS + 1], axis=1
         )
         caveat = ""
-        if framing.scale_from(place.unit) is None:
-            caveat = _("The signal is in {unit}, but the model learnt {expected}.")
-        elif place.rate_hz < _TOP_SHARE * framing.channel.rate_hz:
+        if place.rate_hz < _TOP_SHARE * framing.channel.rate_hz:
             caveat = _("The signal was sampled more slowly than the model's {rate:g} Hz.")
+        beside = OtherChannels.of(self.others, metadata).figures(
+            recording, edges_s[:-1], edges_s[1:]
+        )
         return Capture(
             path=recording.path.absolute(),
             metadata=metadata,
             channel=place.name,
             edges_s=edges_s,
             problems=problems,
-            caveat=caveat.format(
-                unit=place.unit, expected=framing.channel.unit, rate=framing.channel.rate_hz
-            ),
+            caveat=caveat.format(rate=framing.channel.rate_hz),
             powers=powers,
             crossings=crossings,
             strongest_hz=strongest_hz[:, 0],
             others=others,
+            figures=np.hstack([np.reshape(own, (-1, 1, 2)), beside]),
         )
 
     def features(self, capture: Capture, imfs: int) -> np.ndarray:
@@ -115,6 +122,13 @@ class Measuring(BaseModel):
     @property
     def _other_count(self) -> int:
         return 0 if self.method == "paper" else _STATISTICS + 2 * self._bands
+
+    def _figures(self, window: np.ndarray | str) -> tuple[float, float]:
+        if isinstance(window, str):
+            return np.nan, np.nan
+        # A vibration's mean is its amplifier's offset.
+        level = np.nan if is_vibration(self.framing.channel) else window.mean()
+        return level, broadband_rms(window)
 
     def _measured(self, signals: np.ndarray) -> np.ndarray:
         imfs = eemd_many(signals, N_IMFS, self.trials, self.noise, seed=self.seed)[:, :-1]

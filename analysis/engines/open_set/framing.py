@@ -11,12 +11,12 @@ from scipy import fft
 
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
-from analysis.channels import locate, name_key
-from analysis.engines.bearing.channels import Place, is_speed, read_evenly
+from analysis.channels import Place, locate, name_key
+from analysis.engines.bearing.channels import is_speed, read_evenly
 from analysis.engines.bearing.soundness import MIN_SAMPLES, bridged, problem_with
 from analysis.engines.bearing.windows import LEAST_RATE_SHARE
 from analysis.results import ExpectedChannel
-from configs.units import motion_of
+from configs.units import motion_of, size_of
 from resources.messages import UserError, _
 
 LEAST_SAMPLES, MOST_SAMPLES = 32, 1 << 15
@@ -26,7 +26,6 @@ _LEAST_WINDOWS = 40  # Few captures are cut finer, so that something can be held
 _SHORTEST_SHARE = 0.5  # Of a window: a capture this long is still judged.
 _PIECE_SAMPLES = 1 << 16
 _VIBRATION_NAME = re.compile(r"vib|acc|振动|加速度")
-_PRESSURES_PA = {"Pa": 1.0, "kPa": 1e3, "MPa": 1e6, "mbar": 100.0, "bar": 1e5, "psi": 6894.757}
 
 
 class Framing(BaseModel):
@@ -40,7 +39,7 @@ class Framing(BaseModel):
         rates_hz = []
         for metadata in sessions:
             with suppress(UserError):  # Reading that session will say what is wrong with it.
-                rates_hz.append(_place(channel, metadata).rate_hz)
+                rates_hz.append(locate([channel], metadata)[0].rate_hz)
         # The lowest, so that the rate at which a class was recorded cannot give it away.
         least_hz = LEAST_RATE_SHARE * float(np.median(rates_hz or [0]))
         rate_hz = min((rate for rate in rates_hz if rate >= least_hz), default=channel.rate_hz)
@@ -63,7 +62,7 @@ class Framing(BaseModel):
         return max(_SHORTEST_SHARE * self.length, LEAST_SAMPLES) / self.channel.rate_hz
 
     def place_in(self, metadata: Metadata) -> Place:
-        place = _place(self.channel, metadata)
+        place = locate([self.channel], metadata)[0]
         if place.rate_hz < (least_hz := LEAST_RATE_SHARE * self.channel.rate_hz):
             message = _('"{name}" is sampled at {rate:g} Hz, but the model needs {least:g} Hz.')
             raise UserError(message.format(name=place.name, rate=place.rate_hz, least=least_hz))
@@ -86,23 +85,11 @@ class Framing(BaseModel):
         span_s = min(self.window_s, edges_s[-1])
         count = math.floor(span_s * place.rate_hz + 1e-6)
         length = round(span_s * self.channel.rate_hz)
-        scale, each = self.scale_from(place.unit) or 1.0, max(_PIECE_SAMPLES // count, 1)
+        each = max(_PIECE_SAMPLES // count, 1)
         for group in np.split(firsts, range(each, len(firsts), each)):
             offsets = group - group[0]
             samples = read_evenly(recording, place, group[0] / place.rate_hz, offsets[-1] + count)
-            yield [_window(scale * samples[offset : offset + count], length) for offset in offsets]
-
-    def scale_from(self, unit: str) -> float | None:
-        """What turns this unit into the model's; None if nothing is known to."""
-        wanted = self.channel.unit
-        if unit == wanted or not unit or not wanted:
-            return 1.0
-        if unit in _PRESSURES_PA and wanted in _PRESSURES_PA:
-            return _PRESSURES_PA[unit] / _PRESSURES_PA[wanted]
-        given, own = motion_of(unit), motion_of(wanted)
-        if given and own and given.derivative == own.derivative:
-            return given.in_mm / own.in_mm
-        return None
+            yield [_window(samples[offset : offset + count], length) for offset in offsets]
 
 
 def likeliest_first(channels: list[ExpectedChannel]) -> list[ExpectedChannel]:
@@ -110,18 +97,23 @@ def likeliest_first(channels: list[ExpectedChannel]) -> list[ExpectedChannel]:
 
     def likelihood(channel: ExpectedChannel) -> tuple[bool, float, bool, bool]:
         speed = is_speed(channel.name, channel.unit)
-        return not speed, channel.rate_hz, channel.unit in _PRESSURES_PA, _is_vibration(channel)
+        return (
+            not speed,
+            channel.rate_hz,
+            bool(size_of(channel.unit, "pressure")),
+            is_vibration(channel),
+        )
 
     return sorted(channels, key=likelihood, reverse=True)
 
 
-def _is_vibration(channel: ExpectedChannel) -> bool:
+def is_vibration(channel: ExpectedChannel) -> bool:
     return bool(motion_of(channel.unit) or _VIBRATION_NAME.search(name_key(channel.name)))
 
 
 def _suitable_s(channel: ExpectedChannel, sessions: list[Metadata]) -> float:
     longest_s = _VIBRATION_WINDOW_S
-    if not _is_vibration(channel):
+    if not is_vibration(channel):
         longest_s = max(longest_s, _USUAL_SAMPLES / channel.rate_hz)
     # Only a label twice a window's length is sure to hold a whole one.
     stretches_s = [
@@ -135,12 +127,6 @@ def _suitable_s(channel: ExpectedChannel, sessions: list[Metadata]) -> float:
         sum(durations_s) / _LEAST_WINDOWS,
         *(np.quantile(own, 0.25, method="lower") for own in (durations_s, stretches_s) if own),
     )
-
-
-def _place(channel: ExpectedChannel, metadata: Metadata) -> Place:
-    [(number, row)] = locate([channel], metadata)
-    stream = metadata.streams[number]
-    return Place(stream.channels[row].name, stream.channels[row].unit, stream.rate_hz, number, row)
 
 
 def _window(samples: np.ndarray, length: int) -> np.ndarray | str:

@@ -1,6 +1,5 @@
 """A fitted open-set model: its verdicts, and its form as plain data."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,15 +7,17 @@ from itertools import pairwise
 from pydantic import BaseModel, Field
 
 from acquisition.sessions.recording import Recording
-from analysis.classes import prevailing
 from analysis.engines.open_set.features import Capture, Measuring
 from analysis.engines.open_set.following import OpenSetFollower
 from analysis.engines.open_set.settings import N_IMFS
-from analysis.engines.protocol import Judgement, State
+from analysis.engines.protocol import State
 from analysis.guard.guard import Findings, Guard
 from analysis.guard.training import check_shapes
+from analysis.healthy_range import HealthyRange
 from analysis.methods.svm_votes import Svm
 from analysis.results import NO_DATA, UNKNOWN, WindowVerdict
+from analysis.run_verdict import Judgement, judge_run, too_short
+from configs.class_order import ClassOrder
 from resources.messages import _
 from resources.progress import Progress
 
@@ -27,6 +28,8 @@ class Description(BaseModel):
     measuring: Measuring
     imfs: int = Field(ge=1, le=N_IMFS)
     tagged: bool
+    order: ClassOrder
+    healthy_range: HealthyRange
 
 
 @dataclass
@@ -44,8 +47,11 @@ class OpenSetModel:
         return self.description.measuring.read(recording, progress)
 
     def judge(self, signals: Sequence[Capture], progress: Progress) -> list[Judgement]:
+        described = self.description
         return [
-            self._as_a_whole(capture, self.windows(capture))
+            judge_run(windows, described.order, described.tagged)
+            if (windows := self.windows(capture))
+            else too_short(described.measuring.framing.shortest_s)
             for capture in progress.each(signals, _("Diagnosing"))
         ]
 
@@ -63,7 +69,9 @@ class OpenSetModel:
     @classmethod
     def from_state(cls, state: State) -> OpenSetModel:
         described, guard = Description.model_validate(state.values), Guard.restore(state)
-        if guard.description.dimensions != len(described.measuring.names(described.imfs)):
+        described.healthy_range.check(1 + len(described.measuring.others))
+        expected = described.order.classes, len(described.measuring.names(described.imfs))
+        if (guard.description.classes, guard.description.dimensions) != expected:
             raise ValueError("the guard does not fit the model")
         if described.measuring.method != "paper":
             return cls(described, guard, None, [])
@@ -81,10 +89,17 @@ class OpenSetModel:
         return OpenSetFollower(self, recording.metadata)
 
     def windows(self, capture: Capture) -> list[WindowVerdict]:
+        described = self.description
+        return described.healthy_range.applied(
+            self._named(capture), capture.figures, described.order
+        )
+
+    def _named(self, capture: Capture) -> list[WindowVerdict]:
+        reasons = [problem and f"{capture.channel}: {problem}" for problem in capture.problems]
         windows = [
             WindowVerdict(start_s=start_s, end_s=end_s, verdict=NO_DATA, best=NO_DATA, reason=why)
             for (start_s, end_s), why in zip(
-                pairwise(capture.edges_s.tolist()), capture.problems, strict=True
+                pairwise(capture.edges_s.tolist()), reasons, strict=True
             )
         ]
         if not len(sound := capture.sound):
@@ -111,20 +126,3 @@ class OpenSetModel:
         # A capture shorter than a window is measured less exactly, so its limits are wider.
         share = min(capture.edges_s[1] / measuring.framing.window_s, 1.0)
         return self.guard.check(measuring.features(capture, self.description.imfs), share**-0.5)
-
-    def _as_a_whole(self, capture: Capture, windows: list[WindowVerdict]) -> Judgement:
-        if not windows:
-            reason = _('"{name}" is too short: the model needs {seconds:.3g} s.').format(
-                name=capture.channel, seconds=self.description.measuring.framing.shortest_s
-            )
-            return Judgement(NO_DATA, NO_DATA, reason, windows)
-        counts = Counter(window.verdict for window in windows)
-        verdict = best = NO_DATA
-        if 2 * counts[NO_DATA] <= len(windows):
-            ranked, tagged = [self.classes[0], UNKNOWN, *self.classes[1:]], self.description.tagged
-            verdict = prevailing([window.verdict for window in windows], ranked, tagged)
-            best = prevailing([w.best for w in windows if w.verdict == verdict], ranked, tagged)
-        reasons = Counter(window.reason for window in windows if window.verdict == verdict)
-        tally = ", ".join(f"{count} {name}" for name, count in counts.most_common())
-        reason = _('Windows of "{name}": {tally}.').format(name=capture.channel, tally=tally)
-        return Judgement(verdict, best, f"{reason} {reasons.most_common(1)[0][0]}", windows)

@@ -12,6 +12,7 @@ from analysis.engines.protocol import Engine, Example, State
 from analysis.engines.quality_rules.model import QualityModel, Scheme
 from analysis.engines.quality_rules.rows import RowReader, Summary, is_still
 from analysis.engines.quality_rules.settings import QualitySettings
+from analysis.healthy_range import HealthyRange
 from analysis.methods.apriori_levels import count_rows, pack, unpack
 from analysis.methods.cuts import choose_cuts
 from analysis.quality.columns import Column, Role
@@ -22,6 +23,7 @@ from analysis.quality.settings import MiningSettings
 from analysis.quality.stored import TableModel, rules_from
 from analysis.quality.table import Series, Table
 from analysis.results import ExpectedChannel
+from configs.class_order import ClassOrder
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -50,9 +52,10 @@ class QualityEngine(Engine):
         return self._reader.read(recording, progress)
 
     def fit(
-        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+        self, examples: list[Example], order: ClassOrder, tagged: bool, progress: Progress
     ) -> QualityModel:
-        figures, truths, tags = self._rows(examples, classes, tagged)
+        classes = order.classes
+        figures, truths, tags, healthy_range = self._rows(examples, order, tagged)
         # Where rules tie, the earlier column wins: let that be the one with the widest margins.
         series = sorted(self._reader.series(figures, tags), key=lambda s: _overlap(s, truths))
         table = Table([*series, Series(_CLASS, numbers=truths * 1.0)], np.arange(len(truths)))
@@ -82,7 +85,8 @@ class QualityEngine(Engine):
         scheme = Scheme(
             reader=self._reader,
             tagged=tagged,
-            classes=classes,
+            order=order,
+            healthy_range=healthy_range,
             verdicts=[*levels[mined.consequents[chosen, 0]].tolist(), otherwise],
             may_be_still=[
                 (still[truths == k].sum(axis=0) > _STILL_SHARE * (truths == k).sum()).tolist()
@@ -99,11 +103,11 @@ class QualityEngine(Engine):
         return QualityModel(rules, Scheme.model_validate(state.values["scheme"]))
 
     def _rows(
-        self, examples: list[Example], classes: list[str], tagged: bool
-    ) -> tuple[np.ndarray, np.ndarray, list[dict[str, str]]]:
-        """The figures, the class and the tags of each row that lacks no channel."""
-        parts, truths, tags = [], [], []
-        for example in examples:
+        self, examples: list[Example], order: ClassOrder, tagged: bool
+    ) -> tuple[np.ndarray, np.ndarray, list[dict[str, str]], HealthyRange]:
+        """The figures, class and tags of each row that lacks no channel, and their range."""
+        parts, ranged, names, runs, tags = [], [], [], [], []
+        for run, example in enumerate(examples):
             sums, labels = example.signal.sums, example.labels
             edges_s = (np.arange(len(sums.counts) + 1) * self._reader.window_s).clip(
                 0, sums.duration_s
@@ -115,16 +119,22 @@ class QualityEngine(Engine):
                 figures, covering = sums.by_window(), covering[:-1]
             usable = (covering >= 0) & ~np.isnan(figures).any(axis=(1, 2))
             parts.append(figures[usable])
-            truths += [classes.index(labels[k].label) for k in covering[usable]]
+            ranged.append(example.signal.range_figures(figures[usable]))
+            names += [labels[k].label for k in covering[usable]]
+            runs += [run] * int(usable.sum())
             tags += [example.signal.tags] * int(usable.sum())
-        if len(set(truths)) < 2:
+        if len(set(names)) < 2:
             message = _(
                 "Fewer than two classes have a window of {seconds:g} s with samples in every "
                 "channel. Shorten the window, or leave out the channels that lack samples."
             )
             raise UserError(message.format(seconds=self._reader.window_s))
+        found = HealthyRange.fit(
+            self.channels, np.concatenate(ranged), names, np.array(runs), order
+        )
+        truths = np.array([order.classes.index(name) for name in names])
         rows = np.random.default_rng(self._settings.seed).permutation(len(truths))[:_MAX_ROWS]
-        return np.concatenate(parts)[rows], np.array(truths)[rows], [tags[row] for row in rows]
+        return np.concatenate(parts)[rows], truths[rows], [tags[row] for row in rows], found
 
     def _mining_settings(self, counts: np.ndarray, present: list[int]) -> MiningSettings:
         own, paper = self._settings, self._settings.method == "paper"

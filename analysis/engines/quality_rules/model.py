@@ -1,9 +1,8 @@
 """A list of rules, of which the first that matches names the class."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,20 +10,23 @@ from pydantic import model_validator
 
 from acquisition.sessions.recording import Recording
 from analysis.channels import listed
-from analysis.engines.protocol import Judgement, State
+from analysis.engines.protocol import State
 from analysis.engines.quality_rules.rows import RowReader, Summary, is_still
+from analysis.engines.rule_lists import lack, resting_on, stalling
 from analysis.exhibits import Exhibits
+from analysis.healthy_range import LEVEL, HealthyRange
 from analysis.quality.flags import first_rules
 from analysis.quality.rules import MinedRules
+from analysis.quality.statistics import STATISTICS, column_name
 from analysis.quality.stored import state_of
 from analysis.quality.table import Series, Table
 from analysis.results import NO_DATA, WindowVerdict
 from analysis.rule_results import RuleTable, SpeltChannel
+from analysis.run_verdict import Judgement, judge_run, too_short
+from configs.class_order import ClassOrder
 from configs.settings import Settings
 from resources.messages import _
 from resources.progress import Progress
-
-_LASTING_WINDOWS = 2
 
 
 class Scheme(Settings):
@@ -32,13 +34,19 @@ class Scheme(Settings):
 
     reader: RowReader
     tagged: bool  # Then each run is one row; otherwise each window is.
-    classes: list[str]  # From mild to severe.
+    order: ClassOrder
+    healthy_range: HealthyRange
     verdicts: list[int]  # Each rule's class, and last the one that holds when none matches.
     may_be_still: list[list[bool]]  # By class and channel, as a switch or a stalled shaft is.
+
+    @property
+    def classes(self) -> list[str]:
+        return self.order.classes
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
         shape = len(self.classes), len(self.reader.channels)
+        self.healthy_range.check(shape[1])
         if np.shape(self.may_be_still) != shape or not set(self.verdicts) <= set(range(shape[0])):
             raise ValueError("the verdicts do not fit the classes")
         return self
@@ -54,13 +62,15 @@ class QualityModel:
             raise ValueError("the verdicts do not fit the rules")
 
     def read(self, recording: Recording, progress: Progress) -> Summary:
-        return self.scheme.reader.read(recording, progress)
+        return self.scheme.reader.read(
+            recording, progress, np.flatnonzero(self._rests_on[-1]).tolist()
+        )
 
     def state(self) -> State:
         return state_of(self.rules, scheme=self.scheme.model_dump(mode="json"))
 
     def exhibits(self, progress: Progress) -> Exhibits:
-        return Exhibits()
+        return Exhibits(ranges=self.scheme.healthy_range.channels)
 
     def notes(self) -> list[str]:
         scheme = self.scheme
@@ -77,14 +87,18 @@ class QualityModel:
         scope = _("Each row is a window of {seconds:g} s.").format(seconds=scheme.reader.window_s)
         order = _(
             "Rules are tested from the top, and the first that matches decides. If none does, the "
-            'verdict is "{name}". A missing or dead channel gives no-data.'
+            'verdict is "{name}", or unknown where a channel lies outside its range for that class.'
         ).format(name=scheme.classes[scheme.verdicts[-1]])
         scope = _("Each row is a run.") if scheme.tagged else scope
         return self.rules.rule_table(f"{scope} {order}")
 
     def judge(self, signals: Sequence[Summary], progress: Progress) -> list[Judgement]:
+        scheme = self.scheme
         return [
-            self._whole(self._windows(one)) for one in progress.each(signals, _("Applying rules"))
+            judge_run(windows, scheme.order, scheme.tagged)
+            if (windows := self._windows(one))
+            else too_short(scheme.reader.window_s)
+            for one in progress.each(signals, _("Applying rules"))
         ]
 
     def spell(self, signal: Summary) -> list[SpeltChannel]:
@@ -96,10 +110,24 @@ class QualityModel:
             if own.numbers is not None
         ]
 
+    @cached_property
+    def _rests_on(self) -> np.ndarray:
+        columns = [
+            {self.rules.items[n].column for n in row if n >= 0} for row in self.rules.antecedents
+        ]
+        uses = [
+            any(column_name(channel.name, statistic) in own for statistic in STATISTICS)
+            for own in columns
+            for channel in self.scheme.reader.channels
+        ]
+        shape = len(columns), len(self.scheme.reader.channels)
+        return resting_on(np.array(uses, bool).reshape(shape), np.array(self.scheme.verdicts))
+
     def _rows(self, signal: Summary) -> tuple[np.ndarray, float, list[Series]]:
         """The figures of each row, the seconds that a row covers, and the columns."""
         scheme, sums = self.scheme, signal.sums
         figures = sums.overall()[None] if scheme.tagged else sums.by_window()
+        figures[:, signal.is_broken & scheme.tagged] = np.nan
         length_s = sums.duration_s if scheme.tagged else scheme.reader.window_s
         return figures, length_s, scheme.reader.series(figures, [signal.tags] * len(figures))
 
@@ -107,8 +135,14 @@ class QualityModel:
         scheme, (figures, length_s, series) = self.scheme, self._rows(signal)
         fired = first_rules(self.rules, Table(series, np.arange(len(figures))))
         classes = np.array(scheme.verdicts)[fired]
-        missing = np.isnan(figures[..., 0])
-        dead = is_still(figures) & ~np.array(scheme.may_be_still)[classes]
+        still = is_still(figures) & ~np.array(scheme.may_be_still)[classes]
+        ranged = signal.range_figures(figures)
+        frozen = still & (ranged[..., LEVEL] != 0)
+        # A shaft that stands while others move has stalled.
+        moves = ~(is_still(figures) | np.isnan(ranged[..., LEVEL])).all(axis=1)
+        stalled = stalling(scheme.classes, scheme.order)[classes] & moves
+        missing = np.isnan(ranged[..., LEVEL]) & self._rests_on[fired]
+        dead = (frozen | still & ~stalled[:, None]) & self._rests_on[fired]
         untagged = [tag for tag in scheme.reader.tags if not signal.tags.get(tag, "").strip()]
         windows = []
         for row, rule in enumerate(fired.tolist()):
@@ -117,11 +151,8 @@ class QualityModel:
                 said["reason"] = _("These tags are missing: {names}.").format(
                     names=listed(untagged)
                 )
-            elif missing[row].any():
-                said["reason"] = self._naming(_("Samples are missing from: {names}."), missing[row])
-            elif dead[row].any():
-                text = _("These channels have stopped changing: {names}.")
-                said["reason"] = self._naming(text, dead[row])
+            elif missing[row].any() or dead[row].any():
+                said["reason"] = lack(scheme.reader.channels, missing[row], dead[row])
             else:
                 said = {"verdict": scheme.classes[classes[row]], "reason": _("No rule matched.")}
                 if rule >= 0:
@@ -130,27 +161,6 @@ class QualityModel:
             windows.append(
                 WindowVerdict(start_s=start_s, end_s=end_s, best=said["verdict"], **said)
             )
-        return windows
-
-    def _naming(self, text: str, chosen: np.ndarray) -> str:
-        channels = self.scheme.reader.channels
-        return text.format(names=listed([channels[row].name for row in np.flatnonzero(chosen)]))
-
-    def _whole(self, windows: list[WindowVerdict]) -> Judgement:
-        """The worst class that lasts, or else the commonest."""
-        if not windows:
-            reason = _("The session is shorter than one window of {seconds:g} s.")
-            return Judgement(
-                NO_DATA, NO_DATA, reason.format(seconds=self.scheme.reader.window_s), []
-            )
-        verdicts, classes = [window.verdict for window in windows], self.scheme.classes
-        lasting = {name for name, run in groupby(verdicts) if len(list(run)) >= _LASTING_WINDOWS}
-        commonest = max([NO_DATA, *classes[::-1]], key=verdicts.count)
-        verdict = next((name for name in classes[:0:-1] if name in lasting), commonest)
-        reasons = Counter(window.reason for window in windows if window.verdict == verdict)
-        reason = reasons.most_common(1)[0][0]
-        if len(windows) > 1:
-            reason = _("In {count} of {total} windows: {reason}").format(
-                count=reasons.total(), total=len(windows), reason=reason
-            )
-        return Judgement(verdict, verdict, reason, windows)
+        return scheme.healthy_range.applied(
+            windows, ranged, scheme.order, unmatched=fired < 0, frozen=frozen
+        )

@@ -1,5 +1,6 @@
 """Sessions as rows of a table: each channel's statistics, and the chosen tags."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from pydantic import Field
 from acquisition.sessions.recording import Recording
 from acquisition.sessions.streams import Channel
 from analysis.channels import locate
+from analysis.other_channels import SPREAD_SAMPLES, has_like_spread
 from analysis.quality.cells import to_series
 from analysis.quality.statistics import STATISTICS, Sums, column_name
 from analysis.quality.table import Series
@@ -16,11 +18,20 @@ from analysis.results import ExpectedChannel
 from configs.settings import Settings
 from resources.progress import Progress
 
+_WHOLE_SHARE = 0.7
+
 
 @dataclass(frozen=True)
 class Summary:
     sums: Sums
     tags: dict[str, str]
+    has_spread: np.ndarray  # By channel: whether it can be compared with training's.
+    is_broken: np.ndarray  # By channel: whether too much is missing to sum up the whole run.
+
+    def range_figures(self, figures: np.ndarray) -> np.ndarray:
+        """From (rows, channels, statistics), as the healthy range takes them."""
+        levels, spreads = (figures[..., STATISTICS.index(name)] for name in ("mean", "std"))
+        return np.stack([levels, np.where(self.has_spread, spreads, np.nan)], axis=-1)
 
 
 class RowReader(Settings):
@@ -28,9 +39,23 @@ class RowReader(Settings):
     window_s: float = Field(ge=0.01)
     tags: list[str]
 
-    def read(self, recording: Recording, progress: Progress) -> Summary:
-        places = locate(self.channels, recording.metadata)
-        return Summary(Sums.of(recording, places, self.window_s, progress), recording.metadata.tags)
+    def read(
+        self, recording: Recording, progress: Progress, needed: Collection[int] | None = None
+    ) -> Summary:
+        """A channel that is not `needed` may be absent."""
+        found = locate(self.channels, recording.metadata, needed)
+        places = [found.get(row) for row in range(len(self.channels))]
+        sums = Sums.of(recording, places, self.window_s, progress)
+        rates_hz = np.array([place.rate_hz if place else 0 for place in places])
+        alike = [
+            bool(p and has_like_spread(p, c)) for p, c in zip(places, self.channels, strict=True)
+        ]
+        return Summary(
+            sums,
+            recording.metadata.tags,
+            has_spread=(rates_hz * self.window_s >= SPREAD_SAMPLES) & alike,
+            is_broken=sums.counts.sum(axis=0) + 1 < _WHOLE_SHARE * rates_hz * sums.duration_s,
+        )
 
     def series(self, figures: np.ndarray, tags: list[dict[str, str]]) -> list[Series]:
         """`figures` is (rows, channels, statistics), and `tags` has each row's."""

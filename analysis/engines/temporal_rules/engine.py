@@ -1,10 +1,14 @@
 """The steps of the method, from labelled sessions to a list of rules."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
+from analysis.classes import for_listing
 from analysis.engines.protocol import Engine, Example, State
+from analysis.engines.rule_lists import stalling
 from analysis.engines.temporal_rules.covering import Covering
 from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Pattern, matches
@@ -17,9 +21,11 @@ from analysis.engines.temporal_rules.steps import SPIKE_SAMPLES, Cleaning, Steps
 from analysis.engines.temporal_rules.training_set import TrainingSet
 from analysis.engines.temporal_rules.variants import Variants, jittered, spliced
 from analysis.engines.temporal_rules.vocabulary import Readings, letter_breakpoints
+from analysis.healthy_range import HealthyRange
 from analysis.methods.rule_measures import rule_measures
 from analysis.results import ExpectedChannel
-from configs.settings import suggest
+from configs.class_order import ClassOrder
+from configs.trial_schemes import comparable
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -43,20 +49,14 @@ class RuleEngine(Engine):
             fill_samples=settings.fill_samples,
             bounded_fill=not self._paper,
         )
-        names = {label.label for metadata in sessions for label in metadata.labels}
-        names |= {value.strip() for metadata in sessions for value in metadata.tags.values()}
-        for name in settings.levels:
-            if name not in names:
-                message = _('"levels" names "{name}", which is no class.').format(name=name)
-                raise UserError(message + " " + suggest(name, sorted(names)[:20]))
 
     def read(self, recording: Recording, progress: Progress) -> Steps:
         return self._cleaning.read(recording, progress)
 
     def fit(
-        self, examples: list[Example], classes: list[str], tagged: bool, progress: Progress
+        self, examples: list[Example], order: ClassOrder, tagged: bool, progress: Progress
     ) -> RuleModel:
-        settings, step_s = self._settings, self._cleaning.step_s
+        settings, step_s, classes = self._settings, self._cleaning.step_s, order.classes
         if len(classes) - 1 > settings.max_rules:
             message = _(
                 "{count} classes are too many for {most} rules. Learn a tag with fewer values, or "
@@ -64,14 +64,14 @@ class RuleEngine(Engine):
             )
             raise UserError(message.format(count=len(classes), most=settings.max_rules))
         progress(0, _("Preparing windows"))
-        levels = [name for name in settings.levels if name in classes] + classes[::-1]
-        levels = list(dict.fromkeys(levels))
+        levels = _order_of_testing(order, examples, settings.levels)
         framing = choose_framing(settings, step_s, [e.signal for e in examples], tagged)
         windows = TrainingSet.of(examples, levels, framing, step_s, settings.settle_s)
         liveness = Liveness.fit(
             windows.still, windows.sessions, windows.truths, len(levels), self._cleaning
         )
-        alive = np.all(~liveness.dead(windows.still, windows.truths), axis=1)
+        zeroed = liveness.zeroed(windows.still, windows.truths, stalling(levels, order))
+        alive = np.all(~(zeroed | liveness.frozen(windows.still)), axis=1)
         chosen = windows.sample(np.asarray(alive), self._most_windows(framing), settings.seed)
         frames, truths = windows.frames(examples, framing, chosen), windows.truths[chosen]
         progress(0.1, _("Preparing windows"))
@@ -88,7 +88,15 @@ class RuleEngine(Engine):
         return RuleModel(
             cleaning=self._cleaning,
             framing=framing,
+            order=order,
             levels=levels,
+            healthy_range=HealthyRange.fit(
+                self.channels,
+                windows.figures[chosen],
+                [levels[truth] for truth in truths],
+                windows.sessions[chosen],
+                order,
+            ),
             rules=self._measured(rules, frames, framing, truths),
             liveness=liveness,
             breakpoints=letter_breakpoints(frames, framing, settings.letters).tolist(),
@@ -144,3 +152,18 @@ class RuleEngine(Engine):
             )
             still_open &= ~matched
         return measured
+
+
+def _order_of_testing(order: ClassOrder, examples: list[Example], chosen: list[str]) -> list[str]:
+    """The worst first, and what may be healthy last. No class gets its place by its spelling."""
+    seconds: dict[str, float] = defaultdict(float)
+    for label in (label for example in examples for label in example.labels):
+        seconds[label.label] += label.end_s - label.start_s
+    # Numbers are tested in their order, so that one threshold can part each from the rest.
+    is_graded = all(name.replace(".", "", 1).lstrip("-").isdecimal() for name in seconds)
+    commonest_first = sorted(seconds, key=lambda name: -seconds[name])
+    others = (for_listing(seconds) if is_graded else commonest_first)[::-1]
+    names = list(dict.fromkeys([*order.ranked[:0:-1], *others]))
+    names.sort(key=lambda name: (order.may_be_healthy(name), [name] == order.ranked[:1]))
+    first = [name for key in map(comparable, chosen) for name in names if comparable(name) == key]
+    return list(dict.fromkeys([*first, *names]))

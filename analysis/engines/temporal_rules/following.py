@@ -7,10 +7,8 @@ import numpy as np
 
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
-from analysis.channels import locate
 from analysis.engines.temporal_rules.frames import Frames
 from analysis.engines.temporal_rules.steps import Grid, Steps, unchanged_samples
-from analysis.methods.sax import piecewise_means
 from analysis.results import WindowVerdict
 
 if TYPE_CHECKING:
@@ -22,9 +20,7 @@ class RuleFollower:
 
     def __init__(self, model: RuleModel, metadata: Metadata) -> None:
         self._model, self._how, self._streams = model, model.cleaning, metadata.streams
-        self._rows: dict[int, dict[int, int]] = {}
-        for channel, (stream, row) in enumerate(locate(self._how.channels, metadata)):
-            self._rows.setdefault(stream, {})[channel] = row
+        self._rows = self._how.by_stream(metadata, model.needed)
         self._rates_hz = {s: self._how.grid_rate_hz(metadata.streams[s]) for s in self._rows}
         self._margin = 2 * self._how.look_ahead_samples + 2  # In cells, to either side.
         self.window_s = model.framing.window * self._how.step_s
@@ -57,31 +53,22 @@ class RuleFollower:
         fresh = self._steps(recording, self._done or max(first - self._back_steps, 0), stop)
         means = np.hstack([self._kept, fresh.means])
         self._kept, self._done = means[:, -framing.span :], stop
-        own = slice(first - stop, None)
         places = np.arange(first - stop, 0, framing.window)[:, None] + framing.window
         frames = means[:, places + np.arange(-framing.span, 0)]
-        return self._model.windows(
-            Steps(fresh.means[:, own], fresh.flat_s[:, own]),
-            self._model.fired(Frames(frames.swapaxes(0, 1))),
-            numbers.start,
-        )
+        matched = self._model.matched(Frames(frames.swapaxes(0, 1)))
+        return self._model.windows(fresh[first - stop :], matched, numbers.start)
 
     def _steps(self, recording: Recording, first: int, stop: int) -> Steps:
-        shape = len(self._how.channels), stop - first
-        steps = Steps(np.empty(shape), np.empty(shape, np.float32))
+        steps = Steps.blank(len(self._how.channels), stop - first)
         for stream, rate_hz in self._rates_hz.items():
             edges = self._how.edges(np.arange(first, stop + 1), rate_hz)
             grid = self._gather(
                 recording, stream, edges[0] - self._margin, edges[-1] + self._margin
             )
-            raw, edges, channels = (
-                grid.samples(slice(None)),
-                edges - grid.first,
-                [*self._rows[stream]],
-            )
-            steps.means[channels] = piecewise_means(self._how.cleaned(raw, rate_hz), edges)
+            raw, edges, places = grid.samples(slice(None)), edges - grid.first, self._rows[stream]
+            self._how.fill(steps, places, raw, edges, rate_hz)
             ends = (edges[1:] - 1).clip(0, grid.length - 1)
-            steps.flat_s[channels] = self._unchanged(stream, raw, grid.first, ends) / rate_hz
+            steps.flat_s[[*places]] = self._unchanged(stream, raw, grid.first, ends) / rate_hz
         return steps
 
     def _unchanged(self, stream: int, raw: np.ndarray, first: int, ends: np.ndarray) -> np.ndarray:
@@ -97,8 +84,8 @@ class RuleFollower:
     def _gather(self, recording: Recording, stream: int, first: int, stop: int) -> Grid:
         rate_hz = self._rates_hz[stream]
         until_s = min(stop / rate_hz, recording.metadata.duration_s)
-        rows = [*self._rows[stream].values()]
-        grid = Grid(self._streams[stream], rows, self._how, until_s, max(first, 0))
+        places = [*self._rows[stream].values()]
+        grid = Grid(self._streams[stream], places, self._how, until_s, max(first, 0))
         for block in recording.blocks((first - 1) / rate_hz, (stop + 1) / rate_hz, stream):
             grid.add(block)
         return grid

@@ -36,6 +36,12 @@ class Framing(Settings):
         whole = values[:, : count * self.window]
         return whole.reshape(len(values), count, self.window).swapaxes(0, 1)
 
+    def figures(self, steps: Steps) -> np.ndarray:
+        """(windows, channels, 2): the level and the spread."""
+        levels = self.by_window(steps.means).mean(axis=2)
+        spreads = np.sqrt(np.square(self.by_window(steps.spreads)).mean(axis=2))
+        return np.stack([levels, spreads], axis=2)
+
     def frames(self, steps: Steps, windows: np.ndarray) -> np.ndarray:
         """(windows, channels, span), with NaN for the time before the session began."""
         places = (windows[:, None] + 1) * self.window + np.arange(-self.span, 0)

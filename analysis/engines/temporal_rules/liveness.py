@@ -78,17 +78,19 @@ class Liveness(Settings):
         rows = [self.frozen_limits_s, *self.zero_limits_s]
         return max([_MIN_FLAT_S, *(limit_s for row in rows for limit_s in row if limit_s)])
 
-    def dead(self, still: Stillness, levels: np.ndarray) -> np.ndarray:
-        """(windows, channels): which readings cannot bear the verdicts `levels`.
+    def frozen(self, still: Stillness) -> np.ndarray:
+        return still.frozen_s > _or_endless(self.frozen_limits_s)
 
-        Zero is believed where training showed it for that class, and wherever the most severe
-        rules have fired while other channels still move.
+    def zeroed(self, still: Stillness, levels: np.ndarray, may_stall: np.ndarray) -> np.ndarray:
+        """(windows, channels): which readings of zero cannot bear the verdicts `levels`.
+
+        Zero is believed where training showed it for that class, and for a class that `may_stall`
+        while other channels still move.
         """
-        frozen = still.frozen_s > _or_endless(self.frozen_limits_s)
         zero_limits_s = np.array([_or_endless(limits) for limits in self.zero_limits_s])
-        zero = still.zero_s > zero_limits_s[levels]
-        moving = (np.maximum(still.zero_s, still.frozen_s) < _MIN_FLAT_S).any(axis=1)
-        return frozen | (zero & ~((levels == 0) & moving)[:, None])
+        moving = (np.maximum(still.zero_s, still.frozen_s) < _MIN_FLAT_S) & ~still.missing
+        stalled = may_stall[levels] & moving.any(axis=1)
+        return (still.zero_s > zero_limits_s[levels]) & ~stalled[:, None]
 
 
 def _or_endless(limits_s: list[float | None]) -> np.ndarray:

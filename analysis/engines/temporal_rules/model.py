@@ -1,6 +1,5 @@
 """A fitted list of rules, and the severe-first classifier that applies it."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Self
@@ -10,8 +9,8 @@ from pydantic import Field, model_validator
 
 from acquisition.sessions.recording import Recording
 from analysis.channels import listed
-from analysis.classes import lasting
-from analysis.engines.protocol import Judgement, State
+from analysis.engines.protocol import State
+from analysis.engines.rule_lists import lack, resting_on, stalling
 from analysis.engines.temporal_rules.following import RuleFollower
 from analysis.engines.temporal_rules.frames import Frames, Framing
 from analysis.engines.temporal_rules.items import Item, matches
@@ -19,8 +18,11 @@ from analysis.engines.temporal_rules.liveness import Liveness, Stillness
 from analysis.engines.temporal_rules.steps import Cleaning, Steps
 from analysis.engines.temporal_rules.wording import Wording, measures
 from analysis.exhibits import Exhibits
+from analysis.healthy_range import HealthyRange
 from analysis.results import NO_DATA, WindowVerdict
 from analysis.rule_results import Rule, RuleTable, SpeltChannel
+from analysis.run_verdict import Judgement, judge_run, too_short
+from configs.class_order import ClassOrder
 from configs.settings import Settings
 from resources.messages import _
 from resources.progress import Progress
@@ -39,6 +41,8 @@ class LevelRule(Settings):
 class RuleModel(Settings):
     cleaning: Cleaning
     framing: Framing
+    order: ClassOrder
+    healthy_range: HealthyRange
     levels: list[str] = Field(min_length=2)  # In the order of testing. The last needs no rule.
     rules: list[LevelRule] = Field(max_length=1000)
     liveness: Liveness
@@ -53,7 +57,8 @@ class RuleModel(Settings):
             any(rule.level >= len(self.levels) for rule in self.rules)
             or any(max(r.channels) >= channels for r in readings)
             or any(not r.first <= r.last < self.framing.span for r in readings)
-            or len(self.breakpoints) != channels
+            or {len(self.breakpoints), len(self.healthy_range.channels)} != {channels}
+            or sorted(self.levels) != sorted(self.order.classes)
             or len(zero_limits) != len(self.levels)
             or any(len(row) != channels for row in [self.liveness.frozen_limits_s, *zero_limits])
         ):
@@ -61,7 +66,7 @@ class RuleModel(Settings):
         return self
 
     def read(self, recording: Recording, progress: Progress) -> Steps:
-        return self.cleaning.read(recording, progress)
+        return self.cleaning.read(recording, progress, self.needed)
 
     def spell(self, signal: Steps) -> list[SpeltChannel]:
         by_channel = zip(self.cleaning.channels, signal.means, self.breakpoints, strict=True)
@@ -74,7 +79,7 @@ class RuleModel(Settings):
         return State(self.model_dump(mode="json"))
 
     def exhibits(self, progress: Progress) -> Exhibits:
-        return Exhibits()
+        return Exhibits(ranges=self.healthy_range.channels)
 
     def notes(self) -> list[str]:
         ruled = {rule.level for rule in self.rules}
@@ -110,7 +115,7 @@ class RuleModel(Settings):
             scope = _("Rules look at the last {seconds:g} s.")
         order = _(
             "They are tested from the top, and the first that matches decides. If none does, the "
-            'verdict is "{name}". A missing or dead channel gives no-data.'
+            'verdict is "{name}", or unknown where a channel lies outside its range for that class.'
         )
         seconds = self.framing.span * self.cleaning.step_s
         note = scope.format(seconds=seconds) + " " + order.format(name=self.levels[-1])
@@ -118,23 +123,47 @@ class RuleModel(Settings):
 
     def judge(self, signals: Sequence[Steps], progress: Progress) -> list[Judgement]:
         counts = [self.framing.count(steps) for steps in signals]
-        fired: list[int] = []
+        matched, done = [np.empty((len(self.rules), 0), bool)], 0
         for frames in self._batches(signals):
-            progress(len(fired) / sum(counts), _("Applying rules"))
-            fired += self.fired(frames).tolist()
-        by_signal = np.split(np.array(fired, int), np.cumsum(counts)[:-1])
+            progress(done / sum(counts), _("Applying rules"))
+            matched.append(self.matched(frames))
+            done += frames.count
+        by_signal = np.split(np.hstack(matched), np.cumsum(counts)[:-1], axis=1)
         return [
-            self._whole(self.windows(steps, numbers))
-            for steps, numbers in zip(signals, by_signal, strict=True)
+            judge_run(self.windows(steps, own), self.order, self.tagged)
+            if own.shape[1]
+            else too_short(self.framing.window * self.cleaning.step_s)
+            for steps, own in zip(signals, by_signal, strict=True)
         ]
 
     def follow(self, recording: Recording) -> RuleFollower:
         return RuleFollower(self, recording.metadata)
 
-    def fired(self, frames: Frames) -> np.ndarray:
-        """The index of each frame's first matching rule, or one past the last."""
-        found = matches([rule.pattern for rule in self.rules], frames, self.framing)
-        return np.vstack([found, np.ones(frames.count, bool)]).argmax(axis=0)
+    def matched(self, frames: Frames) -> np.ndarray:
+        """(rules, frames)"""
+        return matches([rule.pattern for rule in self.rules], frames, self.framing)
+
+    @property
+    def needed(self) -> list[int]:
+        """The channels without which it cannot be applied."""
+        return np.flatnonzero(self._rests_on[-1]).tolist()
+
+    @cached_property
+    def _uses(self) -> np.ndarray:
+        """(rules, channels)"""
+        uses = np.zeros((len(self.rules), len(self.cleaning.channels)), bool)
+        for number, rule in enumerate(self.rules):
+            uses[number, [c for e in rule.pattern for i in e for c in i.reading.channels]] = True
+        return uses
+
+    @cached_property
+    def _levels_fired(self) -> np.ndarray:
+        """For each rule, and last for none."""
+        return np.array([*(rule.level for rule in self.rules), len(self.levels) - 1])
+
+    @cached_property
+    def _rests_on(self) -> np.ndarray:
+        return resting_on(self._uses, self._levels_fired)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -157,18 +186,22 @@ class RuleModel(Settings):
         if pending:
             yield Frames(np.concatenate(pending))
 
-    def windows(self, steps: Steps, fired: np.ndarray, first: int = 0) -> list[WindowVerdict]:
+    def windows(self, steps: Steps, matched: np.ndarray, first: int = 0) -> list[WindowVerdict]:
         """For consecutive windows, of which the first has the number `first`."""
-        levels = np.array([*(rule.level for rule in self.rules), len(self.levels) - 1])[fired]
         still = Stillness.of(steps, self.framing)
-        dead = self.liveness.dead(still, levels)
-        unusable = (still.missing | dead).any(axis=1)
+        frozen = self.liveness.frozen(still)
+        usable = matched & ~(self._uses @ (still.missing | frozen).T)
+        fired = np.vstack([usable, np.ones(usable.shape[1], bool)]).argmax(axis=0)
+        levels, rests_on = self._levels_fired[fired], self._rests_on[fired]
+        dead = frozen | self.liveness.zeroed(still, levels, stalling(self.levels, self.order))
+        missing, dead = still.missing & rests_on, dead & rests_on
+        unusable = (missing | dead).any(axis=1)
         window_s = self.framing.window * self.cleaning.step_s
         windows = []
         for index, number in enumerate(fired.tolist()):
             verdict, rule, reason = self.levels[levels[index]], None, _("No rule matched.")
             if unusable[index]:
-                verdict, reason = NO_DATA, self._lack(still.missing[index], dead[index])
+                verdict, reason = NO_DATA, lack(self.cleaning.channels, missing[index], dead[index])
             elif number < len(self.rules):
                 rule, reason = number + 1, self._texts[number]
             windows.append(
@@ -181,35 +214,7 @@ class RuleModel(Settings):
                     reason=reason,
                 )
             )
-        return windows
-
-    def _lack(self, missing: np.ndarray, dead: np.ndarray) -> str:
-        reason, rows = _("Samples are missing from: {names}."), missing
-        if not missing.any():
-            reason, rows = _("These channels have stopped changing: {names}."), dead
-        names = [self.cleaning.channels[row].name for row in np.flatnonzero(rows)]
-        return reason.format(names=listed(names))
-
-    def _whole(self, windows: list[WindowVerdict]) -> Judgement:
-        """A tag is decided by the majority, and labels by the worst level that lasts."""
-        if not windows:
-            reason = _("The session is shorter than one window of {seconds:g} s.")
-            seconds = self.framing.window * self.cleaning.step_s
-            return Judgement(NO_DATA, NO_DATA, reason.format(seconds=seconds), [])
-        verdicts = [window.verdict for window in windows]
-        counts = Counter(verdicts)
-        held = lasting(verdicts)
-        faults = [name for name in self.levels[:-1] if name in held]
-        if faults and not self.tagged:
-            verdict = faults[0]
-        elif 2 * counts[NO_DATA] >= len(windows):
-            verdict = NO_DATA
-        else:
-            verdict = max(self.levels, key=lambda name: counts[name])
-        reasons = Counter(window.reason for window in windows if window.verdict == verdict)
-        [(reason, _count)] = reasons.most_common(1)
-        if len(windows) > 1:
-            reason = _("In {count} of {total} windows: {reason}").format(
-                count=counts[verdict], total=len(windows), reason=reason
-            )
-        return Judgement(verdict, verdict, reason, windows)
+        figures, unmatched = self.framing.figures(steps), fired == len(self.rules)
+        return self.healthy_range.applied(
+            windows, figures, self.order, unmatched=unmatched, frozen=frozen
+        )

@@ -49,11 +49,6 @@ class RuleSettings(EngineSettings):
         title=_("Sessions are cycles"),
         description=_("Whether each tagged session is one cycle, so that rules may name times."),
     )
-    levels: list[str] = Field(
-        default=[],
-        title=_("Order of classes"),
-        description=_("The most severe first. The last holds when no rule matches."),
-    )
     settle_s: float = Field(
         2.0,
         ge=0,

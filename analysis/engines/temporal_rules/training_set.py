@@ -15,6 +15,7 @@ from resources.messages import UserError, _
 class TrainingSet:
     truths: np.ndarray  # Each window's class, as its place in the order of testing.
     still: Stillness
+    figures: np.ndarray  # As the healthy range takes them.
     settled: np.ndarray  # Whether the machine had had time to follow the label.
     sessions: np.ndarray
     windows: np.ndarray  # Each window's number within its session.
@@ -33,7 +34,7 @@ class TrainingSet:
         settle_s: float,
     ) -> TrainingSet:
         """The windows that lie wholly within a label and have samples on every channel."""
-        parts, stills, window_s = [], [], framing.window * step_s
+        parts, stills, figures, window_s = [], [], [], framing.window * step_s
         for session, example in enumerate(examples):
             still = Stillness.of(example.signal, framing)
             starts_s = np.arange(framing.count(example.signal)) * window_s
@@ -58,6 +59,7 @@ class TrainingSet:
                 ]
             )
             stills.append(still[windows])
+            figures.append(framing.figures(example.signal)[windows])
         truths, *columns = map(np.concatenate, zip(*parts, strict=True))
         if len(np.unique(truths)) < 2:
             message = _(
@@ -66,7 +68,7 @@ class TrainingSet:
                 "channels."
             )
             raise UserError(message.format(seconds=window_s))
-        return cls(truths, Stillness.join(stills), *columns)
+        return cls(truths, Stillness.join(stills), np.concatenate(figures), *columns)
 
     def sample(self, alive: np.ndarray, most: int, seed: int) -> np.ndarray:
         """At most about `most` live, settled windows. Small classes are the last to be thinned."""
