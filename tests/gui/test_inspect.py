@@ -9,16 +9,18 @@ from acquisition.recording.headless import record
 from acquisition.recording.messages import StartRun
 from acquisition.sessions.library import store_session
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.session import load_metadata
+from acquisition.sessions.session import Session, load_metadata
 from acquisition.sessions.streams import Block, Channel, Stream
 from analysis.decomposition import by_eemd, by_vmd
 from analysis.decomposition.excerpt import MAX_SAMPLES
 from configs.preferences import Preferences
+from gui.diagnose.preview import adopt_model
 from gui.inspect.decomposition import DecompositionTool
 from gui.inspect.evidence import EvidenceTool
 from gui.job_bar import JobBar
 from gui.live.displays.area import DisplayArea
 from gui.live.history import History
+from gui.reports import verdicts
 from gui.theme import theme
 from resources.messages import UserError
 
@@ -181,7 +183,7 @@ def test_live_fault_lines_follow_the_speed_and_never_outlive_their_signal(qtbot)
     assert run(11, 1772).suspect == "outer"
     area.turn_to_run({"rpm": "900", "bearing": "9, 7.94, 39.04"})
     assert run(13, 900).suspect == "outer"
-    assert display.view.sources.text().count("the run's tag") == 2
+    assert display.view.sources.text().count("the tag") == 2
 
     display.chosen |= {"rpm": "1772", "bearing": "6203"}  # As earlier versions remembered them.
     display.speed.setValue(1500)
@@ -279,3 +281,16 @@ def test_a_rigs_bearing_serves_live_review_and_training(window, until):
     window.show_workspace("diagnose")
     shell.library.refresh()
     until(lambda: window.diagnose.trainer.form.values().get("bearing") == "6203")
+
+
+def test_the_report_gives_the_finding_that_the_window_gives(tmp_path, opened, until, monkeypatch):
+    run = stored_run(tmp_path, "run", 900, {"rpm": "900", "bearing": "6205"})
+    card = SimpleNamespace(settings={"bearing": "6203"}, channels=[Channel(name="vibration")])
+    tool = opened(EvidenceTool)
+    adopt_model(tool, card)
+    tool.show_stretch(run, 0, 2)
+    until(lambda: tool.result)
+    monkeypatch.setattr(verdicts, "figure", lambda view, *_size: view.evidence)
+    [reported] = verdicts._envelope(Session(run), card, SimpleNamespace(start_s=0, end_s=2))
+    assert reported == tool.result
+    assert (reported.bearing, reported.suspect) == ("6205", "outer")

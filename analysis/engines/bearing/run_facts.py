@@ -49,7 +49,7 @@ def from_channel(name: str) -> str:
 
 
 def _tag(name: str) -> str:
-    return _("the run's tag “{name}”").format(name=name)
+    return _("the tag “{name}”").format(name=name)
 
 
 def _is_known(text: str) -> bool:
