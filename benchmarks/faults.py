@@ -1,6 +1,6 @@
 """A seeded campaign of faults: what is lost, wrong or left running when things break.
 
-python benchmarks/faults.py [kills damage disk devices clock copies fuzz limits soak]
+python benchmarks/faults.py [kills damage disk devices clock held copies fuzz limits soak]
 
 With no part named, all run but the soak, which writes 12 GB in its 30 minutes. It needs Linux.
 `disk` needs the right to mount a tmpfs and `clock` needs libfaketime; without, they say so.
@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from pkgutil import resolve_name
 
-PARTS = ["kills", "damage", "disk", "devices", "clock", "copies", "fuzz", "limits", "soak"]
+PARTS = ["kills", "damage", "disk", "devices", "clock", "held", "copies", "fuzz", "limits", "soak"]
 
 
 def main() -> None:

@@ -24,14 +24,14 @@ def read_description(folder: Path) -> Metadata:
     text = b""
     try:
         metadata = parse_metadata(text := (folder / FILE_NAME).read_bytes(), folder)
-    except PermissionError:  # Held by another program, which is no damage.
-        if copy := last_good_copy(folder):
-            return copy
-        raise
     except Damaged as error:
         damaged = error
     except FileNotFoundError, NotADirectoryError:
         damaged = Damaged(_("{file} is missing.").format(file=folder / FILE_NAME))
+    except OSError:  # Most often another program holds it, which is no damage.
+        if copy := last_good_copy(folder):
+            return copy
+        raise
     else:
         # The recorder's last saves may have reached only a copy.
         return metadata if metadata.closed else max([metadata, *_copies(folder)], key=_progress)

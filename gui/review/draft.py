@@ -30,7 +30,8 @@ class Draft(QObject):
 
     def open(self, session: Session) -> None:
         self.session, self.metadata = session, session.metadata
-        if session.recovered:  # Its labels were fitted to what is left, but edits meet them whole.
+        # Its labels were fitted to what is left, but edits meet them whole.
+        if session.recovered and not session.damage:
             self._read()
         else:
             self.changed.emit()

@@ -10,7 +10,7 @@ import pytest
 from acquisition.recording import messages as said
 from acquisition.recording.recorder import Recorder
 from acquisition.sessions.session import Session, load_metadata
-from tests.held import held
+from benchmarks.faults_parts.holding import held
 from tests.recording.rigs import scripted_rig, wait_for
 
 

@@ -20,8 +20,8 @@ from acquisition.sessions.repair import WouldLose, repair_session
 from acquisition.sessions.session import Session, load_metadata
 from acquisition.sessions.streams import Block, Channel, Stream
 from acquisition.sessions.trash import move_to_trash, restore
+from benchmarks.faults_parts.holding import held
 from cli.app import app
-from tests.held import held
 
 RAMP = np.arange(200.0)
 LABELS = [Label(label="slight", start_s=0, end_s=1), Label(label="severe", start_s=1, end_s=2)]

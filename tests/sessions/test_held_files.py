@@ -20,8 +20,8 @@ from acquisition.sessions.streams import Block, Channel, Stream
 from acquisition.sessions.trash import empty_trash, move_to_trash, trash_folder
 from acquisition.sessions.verdicts import ModelIdentity, VerdictWriter, read_verdicts, skipped
 from acquisition.sessions.writer import SessionWriter
+from benchmarks.faults_parts.holding import held
 from resources.messages import UserError
-from tests.held import held
 
 RAMP = np.arange(200.0)
 WRITER = """

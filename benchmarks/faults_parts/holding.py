@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
+_SHARE_READ, _SHARE_BOTH, _AS_A_BACKUP = 1, 3, 0x02000000
 _held: list[tuple[Path, bool]] = []
 
 
@@ -22,11 +23,10 @@ def held(*files: Path, readable: bool = True) -> Iterator[None]:
             if sys.platform == "win32":
                 import _winapi
 
-                shared = 1 if readable else 0  # FILE_SHARE_READ, or nothing.
-                handle = _winapi.CreateFile(
-                    str(file), _winapi.GENERIC_READ, shared, 0, _winapi.OPEN_EXISTING, 0, 0
-                )
-                stack.callback(_winapi.CloseHandle, handle)
+                # The folder too: unlike Windows, Wine renames one in which a file is open.
+                for path, shared in ((file, _SHARE_READ * readable), (file.parent, _SHARE_BOTH)):
+                    how = _winapi.GENERIC_READ, shared, 0, _winapi.OPEN_EXISTING, _AS_A_BACKUP, 0
+                    stack.callback(_winapi.CloseHandle, _winapi.CreateFile(str(path), *how))
             else:
                 _listen()
                 _held.append(entry := (file.absolute(), readable))
