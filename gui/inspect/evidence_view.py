@@ -34,7 +34,7 @@ _SHOWINGS = {
     "shared": _("Fits two parts"),
 }
 _TABLE_FROM_PX = 400  # In less height than this, the plot needs all the room.
-_BESIDE_FROM_PX, _WORDS_PX = 800, 380
+_BESIDE_FROM_PX, _WORDS_PX = 800, 410
 _LINE_PX = 22
 
 
