@@ -1,6 +1,5 @@
 """The `rigwatch` command."""
 
-import io
 import os
 import sys
 from pathlib import Path
@@ -17,8 +16,9 @@ from cli import (
     report_commands,
     rule_commands,
 )
-from cli.console import warn
+from cli.console import set_output_encoding, warn
 from cli.options import with_flag
+from cli.paths import PathsCommand, from_home
 from resources.log import logging_as
 from resources.messages import _, explain
 from resources.progress import Cancelled
@@ -35,7 +35,7 @@ for _module in (
     report_commands,
 ):
     for _name, _command, _help in _module.COMMANDS:
-        app.command(_name, help=_help)(_command)
+        app.command(_name, cls=PathsCommand, help=_help)(_command)
 
 
 @app.callback(
@@ -58,16 +58,14 @@ def window(
     if context.invoked_subcommand is None:
         from gui.launch import launch
 
-        raise Exit(launch(rig, library))
+        raise Exit(launch(rig, library and from_home(library)))
 
 
 @logging_as("main")
 def run() -> None:
-    # A Windows console or pipe may lack "·" or Chinese. That is no reason to fail.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    set_output_encoding()
     try:
-        app(prog_name="rigwatch")
+        app(prog_name="rigwatch", windows_expand_args=False)
     except Cancelled:
         warn(_("Cancelled."))
         sys.exit(130)

@@ -1,9 +1,13 @@
 """Printing: results on standard output, progress and problems on standard error."""
 
+import codecs
+import io
 import json
+import os
 import signal
 import sys
 import threading
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -12,6 +16,26 @@ from resources.ending import ending_in_order
 from resources.progress import Progress, noting_compiles
 
 Commands = list[tuple[str, Callable[..., None], str]]  # Each with its name and its help.
+_PLAIN_SIGNS = str.maketrans("μ·×−–", "u.x--") | str.maketrans({"°": "deg", "Ω": "ohm"})
+
+
+def set_output_encoding() -> None:
+    """Write pipes and files as UTF-8, unless the user has chosen. Windows would use its code
+    page, and none of those holds both m/s² and a Chinese folder's name."""
+    codecs.register_error("look-alike", _look_alike)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="look-alike")
+
+
+def _look_alike(error: UnicodeError) -> tuple[str, int]:
+    """Plain signs for those of units that an encoding lacks, and an escape for anything else."""
+    assert isinstance(error, UnicodeEncodeError)
+    sign = error.object[error.start]
+    plain = unicodedata.normalize("NFKC", sign).translate(_PLAIN_SIGNS)
+    shown = plain if plain.isascii() else sign.encode("ascii", "backslashreplace").decode()
+    return shown, error.start + 1
 
 
 def print_json(result: Any) -> None:

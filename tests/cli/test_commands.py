@@ -12,7 +12,7 @@ from tests.recording.rigs import rigwatch
 
 def run(*arguments, **options):
     return subprocess.run(
-        rigwatch(*arguments), capture_output=True, text=True, check=False, **options
+        rigwatch(*arguments), capture_output=True, encoding="utf-8", check=False, **options
     )
 
 

@@ -151,7 +151,7 @@ def test_a_worn_plunger_shows_as_unknown(rail_model, tmp_path):
     assert {window.verdict for window in stored.windows} == {"unknown"}
     assert all(window.position for window in stored.windows)
     assert "rail says unknown" in report_of(run)
-    described = subprocess.run(rigwatch("info", run), capture_output=True, text=True).stdout
+    described = subprocess.run(rigwatch("info", run), capture_output=True, encoding="utf-8").stdout
     assert "Live verdicts of rail, version 1" in described and "unknown" in described
 
 

@@ -22,7 +22,7 @@ def rigwatch(*arguments):
 
 def start(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(rigwatch(*arguments), text=True, **pipes, **options)
+    return subprocess.Popen(rigwatch(*arguments), encoding="utf-8", **pipes, **options)
 
 
 def wait_for(condition, patience_s=90):
