@@ -128,11 +128,6 @@ def ensure_pdf_reader() -> None:
 
 
 def ensure_system_packages() -> None:
-    if sys.platform == "win32":
-        try:
-            ctypes.CDLL("msvcp140.dll")
-        except OSError:
-            say("Diagnosing needs Microsoft's Visual C++ Redistributable. See docs/install.md.")
     if sys.platform != "linux":
         return
     missing = missing_system_packages()

@@ -150,3 +150,14 @@ def test_a_command_does_not_wait_for_the_kernels(monkeypatch, venv):
     monkeypatch.setattr(bootstrap, "PREPARE", [sys.executable, "-c", endless])
     assert bootstrap.run(["--version"]) == 0
     assert not bootstrap.is_prepared()
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this runtime")
+def test_torch_does_not_depend_on_the_computers_own_cpp_runtime():
+    code = """import resources, torch, _winapi, ctypes
+for name in "msvcp140.dll", "msvcp140_atomic_wait.dll":
+    print(_winapi.GetModuleFileName(ctypes.CDLL(name)._handle))"""
+    command = [sys.executable, "-X", "utf8", "-c", code]
+    loaded = subprocess.check_output(command, cwd=bootstrap.ROOT, encoding="utf-8").splitlines()
+    assert len(loaded) == 2
+    assert not [file for file in loaded if Path(file).is_relative_to(os.environ["WINDIR"])]
