@@ -16,6 +16,7 @@ from gui.live.workspace import LiveWorkspace
 from gui.navigation import Navigation, apply_look
 from gui.overlay import Overlay
 from gui.shell import Shell
+from gui.shutdown import ShutdownGuard
 from gui.status_bar import StatusBar
 from gui.theme import RESOURCES
 from gui.top_bar import TopBar
@@ -54,6 +55,7 @@ class MainWindow(QMainWindow):
         self.live = LiveWorkspace(shell, self.keys)
         self.alarm_bar = AlarmBar(shell)
         RunNotices(shell)
+        self.shutdown = ShutdownGuard(self, shell)
 
         self._pages = QStackedWidget()
         self._pages.setMinimumHeight(1)  # A banner must not push the status bar off the screen.
@@ -160,8 +162,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         shell = self.shell
         if shell.bench.is_recording and event.spontaneous():
-            leave = widgets.button(_("Stop the run and quit"), self.close)
-            shell.banners.post("quit", _("A run is being recorded."), "warning", leave)
+            self.shutdown.offer_to_quit()
             event.ignore()
             return
         shell.preferences.geometry = bytes(self.saveGeometry().toHex().data()).decode()
