@@ -1,18 +1,26 @@
+import json
 import shutil
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
 
 from acquisition.formats.options import ImportOptions
-from acquisition.sessions.metadata import Label
+from acquisition.sessions.library import edit_session
+from acquisition.sessions.metadata import Correction, Label
+from acquisition.sessions.session import Session
 from analysis.actions import diagnose, train
+from analysis.assessment import cases_to_test
 from analysis.model_store import read_card
 from analysis.results import Addition, Diagnosis, WindowVerdict
 from analysis.review import queue
 from analysis.review.additions import ExtendedEngine
+from analysis.review.captures import to_show
 from analysis.review.store import read_review
 from analysis.review.versions import make_version, path_in_use, roll_back
+from analysis.shelf import learnt_by
 from analysis.study import Study
+from gui.diagnose.fitting import unlearnt
 from resources.messages import UserError
 from resources.progress import SILENT, Cancelled, Progress
 from tests.analysis.rail import DELAYED, NORMAL, QUICK, WORN, captures, pressure, store
@@ -170,6 +178,74 @@ def test_a_capture_in_a_plain_file_can_be_learnt_while_it_or_its_copy_lasts(mode
     queue.relabel(model, [2], WORN)
     with pytest.raises(UserError, match=r"worn\.csv is missing"):
         make_version(model)
+
+
+def log(file, state, seed):
+    np.savetxt(file, pressure(state, seed, 2.0), header="P", comments="")
+    return file
+
+
+def as_format_1(model):
+    file = model.with_name("rail.review") / "review.json"
+    review = json.loads(file.read_bytes())
+    for item in review["items"]:
+        del item["checksum"]
+    file.write_text(json.dumps(review | {"format_version": 1}), "utf-8")
+    shutil.rmtree(file.with_name("captures"), ignore_errors=True)
+
+
+def test_a_capture_that_the_logger_overwrites_is_shown_and_learnt_as_approved(model, tmp_path):
+    file, options = log(tmp_path / "capture.csv", WORN, 1), ImportOptions(rate_hz=1000)
+    diagnose(model, [file], options)
+    queue.name_state(model, [5], WORN)
+    diagnose(model, [log(file, WORN, 2)], options)
+    log(file, NORMAL, 3)
+    review = read_review(model)
+    assert [(i.number, i.status) for i in review.items[4:]] == [(5, "approved"), (6, "waiting")]
+    for seed, item in enumerate(review.items[4:], 1):
+        shown = Session(to_show(model, review, item)).read(0).values[0]
+        assert_array_equal(shown, pressure(WORN, seed, 2.0))
+    make_version(model)
+    approved = log(tmp_path / "approved.csv", WORN, 1)
+    diagnoses = diagnose(path_in_use(model), [approved, file], options)
+    assert [diagnosis.verdict for diagnosis in diagnoses] == [WORN, NORMAL]
+    assert list(map(learnt_by(read_card(path_in_use(model))), [approved, file])) == [True, False]
+
+
+def test_an_old_queue_is_learnt_until_its_file_is_written_again(model, tmp_path):
+    diagnose(model, [file := log(tmp_path / "capture.csv", WORN, 1)], ImportOptions(rate_hz=1000))
+    queue.name_state(model, [1, 5], WORN)
+    as_format_1(model)
+    assert len(make_version(model).learnt) == 2
+    queue.relabel(model, [2], WORN)
+    log(file, NORMAL, 3)
+    with pytest.raises(UserError, match=r"capture\.csv has been changed"):
+        make_version(model)
+
+
+def test_a_session_that_was_corrected_since_is_neither_approved_nor_learnt(model, tmp_path):
+    diagnose(model, [session := store(tmp_path, pressure(WORN, 7))])
+    queue.name_state(model, [5], WORN)
+    edit_session(session, name="renamed", tags={"day": "2"})
+    queue.relabel(model, [5], WORN)
+    edit_session(session, corrections=[Correction(channel="rail pressure", scale=2, unit="MPa")])
+    for action in (make_version, lambda model: queue.relabel(model, [5], WORN)):
+        with pytest.raises(UserError, match="changed or corrected"):
+            action(model)
+
+
+def test_a_new_version_is_not_tested_on_the_captures_that_it_learnt(model, worn):
+    queue.name_state(model, [1, 2], WORN)
+    make_version(model)
+    card = read_card(path_in_use(model))
+    assert unlearnt(card, worn) == worn[2:]
+    assert [case.path for case in cases_to_test(card, worn)[0]] == worn[2:]
+
+
+def test_a_run_that_was_set_aside_is_not_queued(model):
+    [diagnosis] = said("uu")
+    assert not queue.enqueue(model, [diagnosis.model_copy(update={"tags": {"keep": "no"}})])
+    assert queue.enqueue(model, [diagnosis])
 
 
 def test_an_addition_is_held_out_with_its_run_and_overrides_its_label(first, tmp_path):
