@@ -6,7 +6,7 @@ from pathlib import Path
 
 from acquisition.campaigns.plan import load_plan, plan_files
 from acquisition.sessions.checksum import joint_sha256
-from acquisition.sessions.library import read_entry
+from acquisition.sessions.library import Entry, read_entry
 from acquisition.sessions.session import is_session
 from analysis.cases import expand
 from analysis.classes import for_listing
@@ -48,9 +48,13 @@ def campaign_report(paths: list[Path], model: NamedModel | None, progress: Progr
         except UserError as error:
             plans.append(Text(str(error), "warning"))
     entries = campaign_entries(plan, entries) if plan else entries
+    aside = [entry for entry in entries if _is_set_aside(entry)]
+    entries = [entry for entry in entries if not _is_set_aside(entry)]
     runs, left_out = read_runs(entries, progress.part(0.05, 0.35 if model else 0.85))
     if not runs:
         problem = _("There is no finished run to report on.")
+        if aside:
+            problem += " " + _("Runs that were set aside do not count.")
         raise UserError(" ".join([problem, *(": ".join(pair) for pair in left_out[:1])]))
     if model is not None:
         judge_runs(model.path, runs, progress.part(0.35, 0.85))
@@ -68,6 +72,7 @@ def campaign_report(paths: list[Path], model: NamedModel | None, progress: Progr
         Headline(_headline(runs, len(left_out))),
         *section(_("Campaign"), _about(runs, checksum, simulated)),
         *section(_("Left out"), unread),
+        *section(_("Set aside"), _set_aside(aside)),
         *section(_("Verdicts"), _verdicts(runs, model) if model else ()),
         *section(_("Verdicts given during the runs"), live_summary([run.live for run in runs])),
         *section(_("Gaps, alarms and other remarks"), _troubles(runs)),
@@ -75,9 +80,29 @@ def campaign_report(paths: list[Path], model: NamedModel | None, progress: Progr
         *section(_("Trends"), channel_trends(runs, preferred)),
         *section(_("Runs"), _every_run(runs, tags, 0 < simulated < len(runs))),
     ]
-    title = paths[0].resolve().name if len(paths) == 1 else wording.sessions(len(found))
+    title = paths[0].resolve().name if len(paths) == 1 else wording.sessions(len(runs))
     title = plan.name if plan else title
     return Document(_("Campaign report"), title, simulated > 0, blocks, checksum)
+
+
+def _is_set_aside(entry: Entry) -> bool:
+    return entry.metadata is not None and entry.metadata.is_set_aside
+
+
+def _set_aside(entries: list[Entry]) -> list[Block]:
+    table = listing(
+        [entry.metadata for entry in entries if entry.metadata],
+        [_("Session"), _("Started"), _("Length")],
+        lambda data: [
+            data.name,
+            moment(data.started_at) if data.started_at else "",
+            wording.duration(data.duration_s),
+        ],
+        "<<>",
+        _MOST_NOTED_RUNS,
+    )
+    note = _("The operator set these runs aside, to be repeated. They are counted nowhere here.")
+    return table and [Text(note, "muted"), *table]
 
 
 def _headline(runs: list[Run], left_out: int) -> dict[str, str]:
@@ -144,7 +169,6 @@ def _remarks(run: Run) -> list[str]:
         gaps.format(gaps=wording.gaps(len(data.gaps)), time=wording.duration(longest_s)): data.gaps,
         _("clipped samples"): any(data.clipped.values()),
         _("calibration corrected"): data.corrections,
-        _("set aside"): data.is_set_aside,
     }
     alarms = Counter(f"{SEVERITIES[alarm.severity]}: {alarm.text}" for alarm in data.alarms)
     return [text for text, holds in remarks.items() if holds] + [

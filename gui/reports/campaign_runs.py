@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -13,11 +13,15 @@ from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import Session
 from acquisition.sessions.survey import ChannelSummary, survey
 from analysis.batch.judging import diagnose_each
+from analysis.channels import name_key
+from configs.units import Conversion, conversion, motion_of
 from gui.reports.live import Tally, tally
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
 
 _ZONE = datetime.now().astimezone().tzinfo
+
+type _Key = tuple[str, str]  # A channel's name and unit.
 
 
 @dataclass
@@ -27,7 +31,7 @@ class Run:
     metadata: Metadata
     sha256: str
     is_damaged: bool
-    channels: dict[tuple[str, str], ChannelSummary]  # By name and unit.
+    channels: dict[_Key, ChannelSummary]
     live: Tally
     verdict: str = ""
     reason: str = ""
@@ -55,7 +59,7 @@ def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list
         runs.append(
             Run(len(runs) + 1, entry.path, data, checksum, session.recovered, channels, live)
         )
-    _pool_lone_channels(runs)
+    _pool_channels(runs)
     return runs, left_out
 
 
@@ -66,12 +70,44 @@ def judge_runs(model: Path, runs: list[Run], progress: Progress) -> None:
         run.windows.update(window.verdict for window in diagnosis.windows)
 
 
-def _pool_lone_channels(runs: list[Run]) -> None:
-    """Files of one channel often name it after themselves, yet hold the same quantity."""
-    keys = {key for run in runs for key in run.channels}
-    if len(keys) == len(runs) > 1 and all(len(run.channels) == 1 for run in runs):
-        for run in runs:
-            run.channels = {(_("Each run's one channel"), c.unit): c for c in run.channels.values()}
+def _pool_channels(runs: list[Run]) -> None:
+    """Give the channels of one trend one name and unit, which are those of most runs."""
+    counts = Counter(key for run in runs for key in run.channels)
+    # Files of one channel often name it after themselves, yet hold the same quantity.
+    named = {name_key(key[0]) for run in runs if len(run.channels) > 1 for key in run.channels}
+    pools: dict[str, list[list[_Key]]] = defaultdict(list)
+    for key in sorted(counts, key=lambda key: (not key[1], -counts[key])):
+        own = pools[name_key(key[0]) if name_key(key[0]) in named else ""]
+        if pool := next((pool for pool in own if _belongs(key, pool)), None):
+            pool.append(key)
+        else:
+            own.append([key])
+    titles = {}
+    for pool in (pool for own in pools.values() for pool in own):
+        has_one_name = len({name_key(name) for name, _unit in pool}) == 1
+        name = pool[0][0] if has_one_name else _("Each run's one channel")
+        titles |= dict.fromkeys(pool, (name, pool[0][1]))
+    for run in runs:
+        if len({titles[key] for key in run.channels}) == len(run.channels):
+            run.channels = {titles[k]: _in_unit(c, titles[k][1]) for k, c in run.channels.items()}
+
+
+def _belongs(key: _Key, pool: list[_Key]) -> bool:
+    name, unit = key
+    if not unit and pool[0][1]:  # Only its name can tell what it measures.
+        return any(name_key(name) == name_key(other) for other, _unit in pool)
+    # "g" converts to both kg and m/s², and is taken for the latter.
+    is_alike = bool(motion_of(unit)) == bool(motion_of(pool[0][1]))
+    return is_alike and conversion(unit, pool[0][1]) is not None
+
+
+def _in_unit(channel: ChannelSummary, unit: str) -> ChannelSummary:
+    scale, offset = conversion(channel.unit, unit) or Conversion()
+    low, mean, high = (
+        None if value is None else value * scale + offset
+        for value in (channel.min, channel.mean, channel.max)
+    )
+    return replace(channel, unit=unit, min=low, mean=mean, max=high)
 
 
 def _place(entry: Entry) -> tuple[float, str]:

@@ -9,7 +9,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QTransform
 
-from analysis.channels import name_key
+from analysis.channels import listed, name_key
 from analysis.classes import for_listing
 from gui.plots.plot import Plot
 from gui.plots.scatter_plot import class_shapes
@@ -55,6 +55,13 @@ def channel_trends(runs: list[Run], preferred: list[str]) -> Iterator[Block]:
     if len(keys) > _MOST_CHANNELS:
         text = _("These are {shown} of {count} channels.")
         yield Text(text.format(shown=_MOST_CHANNELS, count=len(keys)), "muted")
+    if len(runs) > 1 and (lone := [_title(key) for key, count in counts.items() if count == 1]):
+        text = _("No trend, since only one run has them: {names}.")
+        yield Text(text.format(names=listed(lone)), "muted")
+
+
+def _title(key: tuple[str, str]) -> str:
+    return f"{key[0]} ({key[1]})" if key[1] else key[0]
 
 
 class _TrendPlot(Plot):
@@ -69,7 +76,7 @@ class _TrendPlot(Plot):
         swings = np.nanmedian(high - low) > _SWINGS_ABOVE * np.nanmedian(np.abs(mean))
         self._runs, self._values = [run for run, _c in found], high - low if swings else mean
         self._shapes = class_shapes(verdicts)
-        self.title = f"{key[0]} ({key[1]})" if key[1] else key[0]
+        self.title = _title(key)
         self.note, self.x_title = _("peak to peak") if swings else _("mean"), _("Run")
         margin = max(0.5, len(runs) / 100)
         self.across.set_whole(1 - margin, len(runs) + margin)

@@ -19,15 +19,18 @@ from PySide6.QtWidgets import QPushButton
 from acquisition.campaigns.plan import make_plan, plan_file, planned_runs, save_plan
 from acquisition.sessions.corrections import with_correction
 from acquisition.sessions.description import save_metadata
-from acquisition.sessions.library import edit_session
+from acquisition.sessions.library import edit_session, list_sessions
 from acquisition.sessions.metadata import AlarmEvent, Marker
 from acquisition.sessions.session import Session, load_metadata, sample_files
 from acquisition.sessions.streams import Block
 from acquisition.sessions.verdicts import ModelIdentity, Verdict, VerdictWriter
 from analysis.actions import diagnose, train
+from analysis.assessment import cases_to_test
+from analysis.batch.runs import diagnose_runs, grouped
 from analysis.model_store import read_card
 from configs.trial_schemes import load_scheme
 from gui.reports import ask_report
+from gui.reports.campaign_runs import read_runs
 from gui.reports.document import Table
 from gui.reports.paper import lacking_glyphs
 from gui.reports.pdf import HEIGHT, paginate
@@ -250,10 +253,60 @@ def test_a_campaign_goes_on_past_bad_sessions_and_names_them(bench, model, page)
 def test_coverage_crosses_two_tags_and_lone_channels_make_one_trend(bench, page):
     for k, (fault, load) in enumerate([("a", "0"), ("a", "0"), ("a", "1"), ("b", "1")]):
         tags = {"fault": fault, "echo": fault * 2, "load": load}
-        bench.store(bench.signal()[:1], f"file {k}", tags=tags, channels=[(f"X{k}", "g")])
+        bench.store(bench.signal(seed=k)[:1], f"file {k}", tags=tags, channels=[(f"X{k}", "g")])
     report = page(bench.library)
     assert (report.row("a"), report.row("b")) == (["2", "1"], ["–", "1"])
     assert len(report.pictures()) == 1
+
+
+def test_a_run_that_was_set_aside_is_listed_apart_and_counted_nowhere(bench, model, page):
+    runs = bench.steady_runs(1)
+    before = page(bench.library, model=model)
+    aside = bench.store(
+        bench.signal(["severe"], 7), "botched", ["severe"], {"state": "x", "keep": "no"}
+    )
+    after = page(bench.library, model=model)
+    assert [row for row in after.rows if row not in before.rows] == [
+        ["Session", "Started", "Length"],
+        ["botched", "", "10 s"],
+    ]
+    assert after.row("severe")[:2] == ["1", "33.3%"]
+    assert after.pictures() == before.pictures()
+    [group] = grouped(diagnose_runs(model, [runs[0], aside]), "keep")
+    assert group.shares() == {"normal": 1}
+    kept = bench.store(bench.signal(seed=8), "kept", bench.LEVELS)
+    assert [case.path for case in cases_to_test(read_card(model), [kept, aside])[0]] == [kept]
+    with pytest.raises(UserError, match="set aside do not count"):
+        page(aside, aside)
+
+
+def trends_of(bench, channels):
+    for k, (*channel, value) in enumerate(channels):
+        bench.store(np.full((1, 50), float(value)), f"run {k}", channels=[channel])
+    trends = {}
+    for run in read_runs(list_sessions(bench.library), SILENT)[0]:
+        for key, channel in run.channels.items():
+            trends.setdefault(key, []).append(round(channel.mean, 6))
+    return trends
+
+
+def test_one_channel_under_six_names_is_one_trend_of_all_runs(bench, page):
+    channels = [*[("P", "MPa", 2)] * 6, *[("rail", "bar", 20)] * 3, *[("p1", "MPa", 2)] * 2]
+    channels += [("ai0", "kPa", 2000), ("压力", "MPa", 2), ("x", "MPa", 2)]
+    assert trends_of(bench, channels) == {("Each run's one channel", "MPa"): [2] * 14}
+    assert len(page(bench.library).pictures()) == 1
+
+
+def test_a_trend_never_mixes_quantities_and_names_what_it_cannot_draw(bench, page):
+    channels = [("a", "g", 1), ("b", "g", 1), ("c", "m/s²", 9.80665), ("load", "kg", 5)]
+    channels += [("oil", "°C", 100), ("Oil", "°C", 100), ("oil", "°F", 212), ("oil", "", 100)]
+    assert trends_of(bench, [*channels, ("raw", "", 7)]) == {
+        ("Each run's one channel", "g"): [1, 1, 1],
+        ("load", "kg"): [5],
+        ("oil", "°C"): [100] * 4,
+        ("raw", ""): [7],
+    }
+    assert "only one run has them: load (kg), raw." in page(bench.library).text
 
 
 def test_runs_with_no_start_are_in_the_order_of_their_names(bench, page):
