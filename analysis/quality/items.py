@@ -13,6 +13,7 @@ from analysis.quality.columns import Column, Limits
 from analysis.quality.table import Series, Table
 from analysis.rule_results import Term
 from configs.settings import Settings, suggest
+from configs.units import Conversion, conversion
 from resources.messages import UserError, _
 
 MAX_VALUES = 200  # Of one column. Rarer ones make no items.
@@ -66,16 +67,41 @@ class Item(Settings):
         return (series.numbers >= low) & (series.numbers < high)
 
 
-def series_for(table: Table, name: str, difference: tuple[str, str] | None) -> Series:
+def series_for(
+    table: Table, name: str, difference: tuple[str, str] | None, unit: str = ""
+) -> Series:
+    """In `unit`, if one is given."""
     if difference is None:
-        return table.get(name)
-    one, other = map(table.get, difference)
+        return _in_unit(table.get(name), unit)
+    one, other = (_in_unit(table.get(source), unit) for source in difference)
     if one.numbers is None or other.numbers is None:
         raise UserError(_('"{name}" needs two columns of numbers.').format(name=name))
-    # Rounded, so that 308.6 − 300.0 is 8.6 and lies on the right side of a cut at 8.6.
-    size = np.maximum(np.abs(one.numbers), np.abs(other.numbers)).clip(1e-200)
-    scale = 10.0 ** (12 - np.ceil(np.log10(size)))
-    return Series(name, one.unit, np.round((one.numbers - other.numbers) * scale) / scale)
+    size = np.maximum(np.abs(one.numbers), np.abs(other.numbers))
+    return Series(name, one.unit, _rounded(one.numbers - other.numbers, size))
+
+
+def _in_unit(series: Series, unit: str) -> Series:
+    found = _conversion(series, unit)
+    if series.numbers is None or found == Conversion():
+        return series
+    # A spread has no zero point: a standard deviation of 2 K is one of 2 °C.
+    scaled, offset = series.numbers * found.scale, found.offset * (not series.name.endswith(" std"))
+    return Series(series.name, unit, _rounded(scaled + offset, np.abs(scaled) + abs(offset)))
+
+
+def _conversion(series: Series, unit: str) -> Conversion:
+    if found := conversion(series.unit, unit):
+        return found
+    if name_key(series.unit) == name_key(unit):
+        return Conversion()
+    message = _('"{name}" is in {unit}, but the rules need {expected}.')
+    raise UserError(message.format(name=series.name, unit=series.unit, expected=unit))
+
+
+def _rounded(numbers: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """So that 308.6 − 300.0 is 8.6, and lies on the right side of a cut at 8.6."""
+    scale = 10.0 ** (12 - np.ceil(np.log10(size.clip(1e-200))))
+    return np.round(numbers * scale) / scale
 
 
 def bits_of(items: Sequence[Item], table: Table) -> np.ndarray:
@@ -83,7 +109,7 @@ def bits_of(items: Sequence[Item], table: Table) -> np.ndarray:
     bits, series = np.empty((len(items), (len(table) + 63) // 64), np.uint64), None
     for number, item in enumerate(items):
         if series is None or item.column != items[number - 1].column:
-            series = series_for(table, item.column, item.difference)
+            series = series_for(table, item.column, item.difference, item.unit)
         bits[number] = pack(item.holds(series))
     return bits
 
@@ -94,9 +120,7 @@ def check_columns(items: list[Item], table: Table) -> None:
         message = _("The rules need these columns, which are missing: {names}.")
         raise UserError(message.format(names=listed(missing)))
     for name, unit in units.items():
-        if unit and (own := table.get(name).unit) and name_key(own) != name_key(unit):
-            message = _('"{name}" is in {unit}, but the rules need {expected}.')
-            raise UserError(message.format(name=name, unit=own, expected=unit))
+        _conversion(table.get(name), unit)
 
 
 def states(column: Column, series: Series) -> list[Item]:
