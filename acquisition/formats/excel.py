@@ -10,14 +10,14 @@ from typing import Any, BinaryIO, cast
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from acquisition.formats.assembly import assemble, left_out
+from acquisition.formats.assembly import left_out
 from acquisition.formats.description import KEY, restore
 from acquisition.formats.libraries import reading
 from acquisition.formats.names import ABOUT_SHEET
 from acquisition.formats.opened import OpenedFile
 from acquisition.formats.options import ImportOptions, NeedsOption
 from acquisition.formats.samples import Spool
-from acquisition.formats.tables.reader import table_signals
+from acquisition.formats.tables.reader import assemble_tables, read_contents
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -29,7 +29,7 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
     if path.stat().st_size > MAX_WORKBOOK_BYTES:
         text = _("{file} is larger than {limit:g} MB. Save its sheets as CSV files.")
         raise UserError(text.format(file=path.name, limit=MAX_WORKBOOK_BYTES / 1e6))
-    groups, problems, notes, spool = [], [], list[str](), Spool()
+    tables, problems, notes, spool = [], [], list[str](), Spool()
     options, description = options.model_copy(update={"encoding": "utf-8"}), ""
     with (
         reading(path, _("a workbook")),
@@ -52,22 +52,22 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
                 write_as_text(sheet, raw, path, step.part(0, 0.8))
                 del sheet
                 try:
-                    found = table_signals(raw, shown, options, spool, step.part(0.8, 1), own)
+                    found = read_contents(raw, shown, options, spool, step.part(0.8, 1), own)
                 except UserError as error:
                     problems.append(error)
                     continue
-            groups += [replace(group, group=name) for group in found]
+            tables.append(replace(found, groups=[replace(g, group=name) for g in found.groups]))
             notes += own
     # A sheet of remarks or totals has no rate, and is no reason to refuse those that have one.
     for problem in sorted(problems, key=lambda one: not isinstance(one, NeedsOption)):
-        if not groups or getattr(problem, "option", "rate_hz") != "rate_hz":
+        if not tables or getattr(problem, "option", "rate_hz") not in ("rate_hz", "time_column"):
             raise problem
     notes += [_("A sheet was left out. {problem}").format(problem=one) for one in problems]
     if description:  # It brings the labels back, so their column is no loss.
         notes = [
             note for note in notes if [note] != left_out({_("they hold no numbers"): ["label"]})
         ]
-    recording = assemble(path, groups, options.channels, notes)
+    recording = assemble_tables(path, tables, options, notes)
     restore(recording.metadata, description)
     return recording
 

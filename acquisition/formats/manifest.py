@@ -1,14 +1,20 @@
 """Manifests: tables that list the files to import, each with its options and tags."""
 
-import io
+import csv
 import math
+import re
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
+import pyarrow as pa
+
 from acquisition.formats import FORMATS
-from acquisition.formats.options import ImportOptions, Item
-from acquisition.formats.tables.cells import SEPARATORS, place_in, split_rows
+from acquisition.formats.options import ImportOptions, Item, NeedsOption
+from acquisition.formats.tables.cells import place_in, split_rows
+from acquisition.formats.tables.layout import find_named_layout
 from acquisition.formats.tables.numbers import read_numbers
+from acquisition.formats.tables.stamps import date_order_of, read_stamps
 from configs.settings import validate
 from configs.text import read_text
 from resources.messages import UserError, _
@@ -16,8 +22,11 @@ from resources.messages import UserError, _
 MAX_MANIFEST_BYTES = 50_000_000
 _NUMBERS = ("rate_hz", "start_s", "end_s")
 _OWN_COLUMNS = {name.replace("_", ""): name for name in ("file", "channels", *_NUMBERS)}
+# Any other column is a tag, even "date" or "units". So these stand apart by their prefix.
+_PREFIX = "import."
+_SETTINGS = ("names", "units", "started_at", "time_column", "time_unit")
 _HEAD_BYTES = 4096
-_MAX_TITLE_LINES = 100
+_HEAD_LINES = 110
 _MAX_LISTED_PROBLEMS = 10
 
 
@@ -31,6 +40,10 @@ def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
                 file=manifest.name, name=repeated[0]
             )
         )
+    known = [_PREFIX + name for name in _SETTINGS]
+    if unknown := [name for name in header if name.startswith(_PREFIX) and name not in known]:
+        text = _('{file} has a column "{name}", but those that begin so are: {names}.')
+        raise UserError(text.format(file=manifest.name, name=unknown[0], names=", ".join(known)))
     rows = [
         (line, cells + [""] * (len(header) - len(cells))) for line, cells in rows if cells != names
     ]
@@ -39,11 +52,17 @@ def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
     typed = [[cells[header.index(name)] for _line, cells in rows] for name in numeric]
     numbers = read_numbers(typed, options.decimal, separator, places.__getitem__)
 
+    started = "import.started_at"
+    dates = [cells[header.index(started)] for _line, cells in rows] if started in header else []
+    order = date_order_of(dates) or options.date_order
+
     items, problems = [], []
     for row, (_line, cells) in enumerate(rows):
         given = {name: float(column[row]) for name, column in zip(numeric, numbers, strict=True)}
         try:
-            items.append(_item(header, cells, given, manifest.parent, options, places[row]))
+            items.append(_item(header, cells, given, manifest.parent, options, order, places[row]))
+        except NeedsOption:
+            raise
         except UserError as error:
             problems.append(str(error))
     if (more := len(problems) - _MAX_LISTED_PROBLEMS) > 0:
@@ -66,7 +85,10 @@ def is_manifest(path: Path) -> bool:
             listed = {"".join(cells[place : place + 1]) for _line, cells in rows}
             # A logger may note its own file's name in every row.
             names_itself = len(listed) == 1 and Path(min(listed)).name == path.name
-            return not names_itself and any(Path(n).suffix.lower() in FORMATS for n in listed)
+            return not names_itself and any(
+                Path(name).suffix.lower() in FORMATS or _is_file(path.parent / name.strip())
+                for name in listed
+            )
     return False
 
 
@@ -76,22 +98,23 @@ def _read_rows(manifest: Path, encoding: str | None) -> tuple[str, list[tuple[in
         raise UserError(_("{path} does not exist, or is not a file.").format(path=manifest))
     if manifest.stat().st_size > MAX_MANIFEST_BYTES:
         raise UserError(_("{file} is too large to be a manifest.").format(file=manifest.name))
-    lines = io.StringIO(read_text(manifest, encoding).replace("\0", ""), newline=None).readlines()
-    for above, line in enumerate(lines[:_MAX_TITLE_LINES]):
-        for separator in sorted("," + SEPARATORS, key=line.count, reverse=True):
-            if "file" in map(_column_name, line.split(separator)):
-                rows = split_rows("".join(lines[above:]), separator, above + 1, manifest)
-                trimmed = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
-                return separator, [(number, cells) for number, cells in trimmed if any(cells)]
-    raise UserError(
-        _('{file} has no column "file". A manifest lists its files under that name.').format(
-            file=manifest.name
-        )
-    )
+    lines = re.split(r"\r\n?|\n", read_text(manifest, encoding).replace("\0", ""))
+    layout = None
+    with suppress(csv.Error):
+        layout = find_named_layout(lines[:_HEAD_LINES], lambda name: _column_name(name) == "file")
+    if not layout or not layout.header:
+        text = _('{file} has no column "file". A manifest lists its files under that name.')
+        raise UserError(text.format(file=manifest.name))
+    above, names = layout.header.rows[0]
+    rows = split_rows("\n".join(lines[above + 1 :]), layout.separator, above + 2, manifest)
+    trimmed = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+    return layout.separator, [(above + 1, names), *(row for row in trimmed if any(row[1]))]
 
 
 def _column_name(typed: str) -> str:
     """A tag's name as it was typed, or one of the manifest's own, even from "Rate (Hz)"."""
+    if typed.lower().startswith(_PREFIX):
+        return re.sub(r"[ -]", "_", typed.lower())
     return _OWN_COLUMNS.get("".join(filter(str.isalnum, typed.lower())), typed)
 
 
@@ -101,6 +124,7 @@ def _item(
     numbers: dict[str, float],
     folder: Path,
     options: ImportOptions,
+    date_order: str | None,
     where: str,
 ) -> Item:
     if any(cells[len(header) :]) or any(c and not n for n, c in zip(header, cells, strict=False)):
@@ -122,11 +146,43 @@ def _item(
                 problem = _('{where}: {name} must be a plain number, not "{cell}".')
                 raise UserError(problem.format(where=where, name=name, cell=cell))
             given[name] = number
-    if channels := row.pop("channels", "").replace("；", ";"):
-        given["channels"] = [name.strip() for name in channels.split(";") if name.strip()]
+    if channels := list(filter(None, _listed(row.pop("channels", "")))):
+        given["channels"] = channels
+    for name in _SETTINGS:
+        if not (cell := row.pop(_PREFIX + name, "")):
+            continue
+        if name == "started_at":
+            given[name] = _moment(cell, date_order, where)
+        elif name in ("names", "units"):
+            given[name] = getattr(options, name) | _by_channel(cell, channels or options.channels)
+        else:
+            given[name] = cell
     if given:
         options = validate(ImportOptions, options.model_dump() | given, where)
     return Item(path, options, row)
+
+
+def _listed(cell: str) -> list[str]:
+    return [part.strip() for part in re.split("[;；]", cell)]
+
+
+def _by_channel(cell: str, channels: list[str]) -> dict[str, str]:
+    """From "ai0=torque; 2=speed", or from "torque; speed" in the order of the channels."""
+    found = {}
+    for place, part in enumerate(_listed(cell)):
+        channel, equals, text = part.rpartition("=")
+        if text := text.strip():
+            in_order = channels[place] if place < len(channels) else str(place + 1)
+            found[channel.strip() if equals else in_order] = text
+    return found
+
+
+def _moment(cell: str, date_order: str | None, where: str) -> datetime:
+    times = read_stamps([pa.array([cell])], date_order, lambda _row: where)
+    if not times.origin or not math.isfinite(times.first_s) or not times.started_at:
+        text = _('{where}: "{cell}" is not a date. Write it like 2024-03-15 14:30:00.')
+        raise UserError(text.format(where=where, cell=cell))
+    return times.started_at
 
 
 def _is_file(path: Path) -> bool:

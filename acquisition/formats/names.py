@@ -19,10 +19,11 @@ _SPELLINGS = {
 SECONDS_IN = {name: seconds for seconds, names in _SPELLINGS.items() for name in names.split()}
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*(?:\[([^\[\]]*)\]|[(（]((?:[^()（）]|\([^()]*\))*)[)）])", re.S)
+_ELEMENT = re.compile(r".*\S\[\d+\]")  # Of an array, as in "Y[0]".
 _TIME = re.compile(
     r"(?:(?:elapsed|rel|relative|abs|absolute|sample|test|log|run"
     r"|unix|epoch|utc|local|system|gps) ?)?"
-    r"(?:time ?stamps?|times?|t|ts|date(?: ?time)?|elapsed|epoch|unix|utc|tout|x axis|x value"
+    r"(?:time ?stamps?|times?|t|ts|date(?: ?&? ?time)?|elapsed|epoch|unix|utc|tout|x axis|x value"
     r"|zeit(?:stempel)?|uhrzeit|datum|temps|tiempo|tempo|tijd|czas|время"
     r"|(?:采样|采集|相对|记录|测试|日期)?(?:时间戳?|时刻)|日期)"
     r"(?: (?:elapsed|utc|unix|epoch|vector))?(?: in)? ?(?P<unit>\S*)"
@@ -37,6 +38,7 @@ _RESERVED = re.compile(r"(?:time|label)(?:[ ._]?\d+)?|T|nan|inf", re.I)
 
 # What exported files call the parts that are not channels.
 TEXT_UNIT = "text"
+LABEL_NAME = re.compile(r"label(?: \d+)?")
 ABOUT_SHEET = "about the session"
 LABEL_GROUP = "Rigwatch labels"
 MAT_SESSION = "session"
@@ -47,7 +49,7 @@ MAT_CHANNELS = "channel_info"
 def split_unit(heading: str) -> Channel:
     """From "name (unit)" or "name [unit]"."""
     heading = " ".join(heading.split())
-    if match := _WITH_UNIT.fullmatch(heading):
+    if (match := _WITH_UNIT.fullmatch(heading)) and not _ELEMENT.fullmatch(heading):
         return Channel(name=match[1], unit=(match[2] or match[3] or "").strip())
     return Channel(name=heading)
 
@@ -56,7 +58,7 @@ def split_unit(heading: str) -> Channel:
 def time_unit(channel: Channel) -> str | None:
     """The unit of a column that is named as time: "" if it states none. Otherwise None."""
     name, unit = re.sub(r"[\s_/-]+", " ", channel.name.lower()).strip(), channel.unit.lower()
-    if name in _BARE_TIME_UNITS and not unit:
+    if name in _BARE_TIME_UNITS and unit in ("", name):
         return name
     match = _TIME.fullmatch(name)
     # Run together, "t" and a unit spell other things: "TS", "Th", "Tmin".

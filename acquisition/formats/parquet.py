@@ -11,18 +11,12 @@ from acquisition.formats import check_channel_count
 from acquisition.formats.assembly import assemble, left_out
 from acquisition.formats.description import KEY, restore
 from acquisition.formats.libraries import reading
-from acquisition.formats.names import as_channel, side_by_side, split_unit, time_unit, unnumbered
+from acquisition.formats.names import as_channel, side_by_side, split_unit, unnumbered
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions
 from acquisition.formats.samples import Spool, Tape, stacked
-from acquisition.formats.timing import (
-    Times,
-    clock_from_rate,
-    counted_times,
-    dated_times,
-    signals_at,
-    wanders,
-)
+from acquisition.formats.time_choice import Columns, choose_time, chosen_place
+from acquisition.formats.timing import Times, clock_from_rate, dated_times, signals_at
 from acquisition.sessions.streams import Channel
 from resources.messages import _
 from resources.progress import Progress
@@ -55,25 +49,30 @@ def read_parquet(path: Path, options: ImportOptions, progress: Progress) -> Open
             for place, pieces in moments.items():
                 pieces.append(batch[place])
 
-    def find_time(places: range) -> tuple[int, Times] | None:
-        for place in places:
-            if place in moments:
-                return place, _times_of(pa.chunked_array(moments[place]))
-            named = unnumbered(columns[place]) if place in heads else columns[place]
-            if place in tapes and (unit := time_unit(named)) is not None:
-                values = tapes[place].samples().read()[0].astype(float, copy=False)
-                if not wanders(columns[place].name, values):
-                    return place, counted_times(values, columns[place].name, unit)
-        return None
+    def find_time(places: range) -> tuple[Times | None, list[int]]:
+        dated = [place for place in places if place in moments]
+        if chosen in dated:
+            dated = [chosen]
+        stamped = _times_of(pa.chunked_array(moments[dated[0]])) if dated else None
+        table = Columns(
+            path,
+            [unnumbered(c) if place in heads else c for place, c in enumerate(columns)],
+            [place for place in places if place in tapes],
+            lambda place: tapes[place].samples().read()[0].astype(float, copy=False),
+            stamped,
+        )
+        times, used = choose_time(table, options, notes)
+        return times, used + dated[:1] * bool(times)
 
-    streams = side_by_side(columns) if done else []
+    chosen = chosen_place(columns, options, path)
+    streams = [range(len(columns))] if options.time_column else side_by_side(columns)
     heads = [own.start for own in streams] if len(streams) > 1 else []
     groups: list[Signals] = []
     unused: list[Channel] = []
-    for places in streams:
-        time, times = find_time(places) or (None, None)
-        kept = [place for place in places if place in tapes and place != time]
-        unused += [columns[place] for place in places if place not in tapes and place != time]
+    for places in streams if done else ():
+        times, used = find_time(places)
+        kept = [place for place in places if place in tapes and place not in used]
+        unused += [columns[place] for place in places if place not in tapes and place not in used]
         if not kept:
             continue
         own = [as_channel(columns[p]) for p in kept], stacked([tapes[p].samples() for p in kept])

@@ -1,7 +1,7 @@
 """When samples were taken: by the file's times, the rate that it states, or the rate given."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
@@ -20,6 +20,13 @@ _EPOCH_RANGE_S = (6e8, 4.2e9)  # The years 1989 to 2103.
 _LABVIEW_FROM_S = 3e9  # As Unix time that is 2065; counted from 1904, as LabVIEW does, 1999.
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_RANGE_DAYS = (30_000, 75_000)
+# The steps at which people log, in seconds.
+_ROUND_STEPS_S = np.r_[
+    [0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1, 2, 3, 4, 5, 10, 15, 20, 30],
+    60 * np.array([1, 2, 5, 10, 15, 20, 30, 60]),
+]
+_BREAK_STEPS = 5  # Enough to be listed as a gap.
+_COUNTER_SIZES = (2**16, 2**32)
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,11 @@ class Times:
     def started_at(self) -> datetime | None:
         return self.origin + timedelta(seconds=self.first_s) if self.origin else None
 
+    def where(self, rows: np.ndarray) -> Times:
+        return (
+            self if rows.dtype == bool and rows.all() else replace(self, values=self.values[rows])
+        )
+
 
 def wanders(name: str, values: np.ndarray) -> bool:
     """Whether something called just `t` or `ts` is not time, but a temperature or the like."""
@@ -46,20 +58,75 @@ def wanders(name: str, values: np.ndarray) -> bool:
 
 def counted_times(values: np.ndarray, name: str, unit: str) -> Times:
     """Times that are plain numbers: since the start, since an epoch, or a spreadsheet's days."""
-    unit_s, first = SECONDS_IN.get(unit), float(values[0])
+    unit_s, first = SECONDS_IN.get(unit), float(values[np.isfinite(values).argmax()])
     for candidate_s in [unit_s] if unit_s else [1.0, 1e-3, 1e-6, 1e-9]:
         if _EPOCH_RANGE_S[0] < first * candidate_s < _EPOCH_RANGE_S[1] and unit_s != 86400:
             year = 1904 if first * candidate_s > _LABVIEW_FROM_S else 1970
             return Times(values, candidate_s, datetime(year, 1, 1, tzinfo=UTC), wall_clock=True)
-    if unit_s is None and _SPREADSHEET_RANGE_DAYS[0] < first < _SPREADSHEET_RANGE_DAYS[1]:
-        # As seconds, steps this small would be a fast recording that began hours after zero.
-        is_dense = 0 < values[-1] - first < 9e-4 * (len(values) - 1)
-        if is_dense or name.lower().startswith(("dat", "日期")):
-            seconds = values * SECONDS_IN["day"]
-            if np.abs(seconds - seconds.round()).max() < 0.05:
+    day_s = SECONDS_IN["day"]
+    if unit_s in (None, day_s) and _SPREADSHEET_RANGE_DAYS[0] < first < _SPREADSHEET_RANGE_DAYS[1]:
+        seconds = values * day_s
+        if unit_s or name.lower().startswith(("dat", "日期")) or _has_round_steps(seconds):
+            if np.nanmax(np.abs(seconds - seconds.round())) < 0.05:
                 return Times(seconds.round(), 1.0, SPREADSHEET_EPOCH, wall_clock=True)
-            return Times(values, SECONDS_IN["day"], SPREADSHEET_EPOCH, wall_clock=True)
+            return Times(values, day_s, SPREADSHEET_EPOCH, wall_clock=True)
     return Times(values, unit_s)
+
+
+def may_be_days(values: np.ndarray) -> bool:
+    """Whether uneven times may be a spreadsheet's days, as well as seconds since midnight."""
+    values = values[np.isfinite(values)]
+    if not _SPREADSHEET_RANGE_DAYS[0] < values[0] < _SPREADSHEET_RANGE_DAYS[1]:
+        return False
+    is_dense = 0 < np.ptp(values) < 9e-4 * (len(values) - 1)
+    return bool(is_dense and fit_clock(np.sort(values)).times_s is not None)
+
+
+def _has_round_steps(seconds: np.ndarray) -> bool:
+    """As seconds since midnight, such a column would have a rate like 86,400 or 1,440 Hz."""
+    steps_s = np.abs(np.diff(seconds[np.isfinite(seconds)]))
+    if not steps_s.any():
+        return False
+    usual_s = np.array([[np.median(steps_s[steps_s > 0])], [steps_s.mean()]])
+    return bool((np.abs(usual_s / _ROUND_STEPS_S - 1) < 0.005).any())
+
+
+def oldest_first(times: Times, samples: Samples, notes: list[str]) -> tuple[Times, Samples]:
+    values, count = times.values, samples.count
+    if not values[0] > values[-1] or (values[1:] > values[:-1]).any():
+        return times, samples
+
+    def fetch(start: int, stop: int, rows: Sequence[int]) -> np.ndarray:
+        return samples.fetch(count - stop, count - start, rows)[:, ::-1].copy()
+
+    notes.append(_("The file lists the newest row first. The rows were sorted by time."))
+    return replace(times, values=values[::-1]), replace(samples, fetch=fetch)
+
+
+def carried_on(times: Times, headers: Sequence[int], guess: bool) -> tuple[Times, list[int]]:
+    """Times from a counter that overflows or starts again; and the first row after each restart.
+
+    A restart shows by a header in one of the rows `headers` or, if `guess`, by how far time falls.
+    """
+    values = times.values
+    if times.wall_clock or not len(falls := np.flatnonzero(values[1:] < values[:-1]) + 1):
+        return times, []
+    steps = np.diff(values)
+    if np.diff([0, *falls, len(values)]).min() < 2 or not (steps > 0).any():
+        return times, []
+    step = float(np.median(steps[steps > 0]))
+    shifts, restarts, below_header = np.zeros(len(values)), [], set(headers)
+    for row in falls.tolist():
+        fall = values[row - 1] - values[row]
+        if sizes := [size for size in _COUNTER_SIZES if 0 < size - fall < 3 * step]:
+            shifts[row] = sizes[0]
+            continue
+        is_early = values[row] <= values[0] + 3 * step or values[row] < values[row - 1] / 10
+        if not (row in below_header or (guess and is_early and fall >= 2 * step + steps[row])):
+            return times, []
+        shifts[row] = fall + _BREAK_STEPS * step
+        restarts.append(row)
+    return replace(times, values=values + shifts.cumsum()), restarts
 
 
 def clock_from_times(
@@ -158,6 +225,7 @@ def signals_at(
             notes.append(
                 _("Samples with no usable time were left out: {count}.").format(count=count)
             )
+    times, samples = oldest_first(times, samples.where(is_timed), notes)
     if len(times.values) == 1:  # One sample has a time, but no rate.
         clock = Clock(given_hz or 1.0, times_s=np.zeros(1))
     else:
@@ -165,7 +233,7 @@ def signals_at(
         clock = clock_from_times(
             times, given_hz, lambda row: place.format(where=where, number=row + 1), notes
         )
-    return [Signals(channels, samples.where(is_timed), clock, times.first_s, times.origin)]
+    return [Signals(channels, samples, clock, times.first_s, times.origin)]
 
 
 def _not_used(own_hz: float, given_hz: float) -> str:

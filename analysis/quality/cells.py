@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from acquisition.formats.tables.cells import MISSING, is_missing, is_number
 from acquisition.formats.tables.numbers import decimal_marks, mask, matches, to_numbers
+from acquisition.sessions.no_value import without_codes
 from acquisition.sessions.streams import Channel
 from analysis.quality.table import Series
 from resources.messages import _
@@ -57,9 +58,7 @@ def to_series(
                     where=where(row), cell=cells[row], name=column.name, count=is_word.sum()
                 )
             )
-        if np.isinf(numbers).any():
-            numbers = np.where(np.isinf(numbers), np.nan, numbers)
-        series.append(Series(column.name, column.unit, numbers))
+        series.append(Series(column.name, column.unit, without_codes(numbers)))
         pa.default_memory_pool().release_unused()
     return series
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO, NamedTuple, TextIO, cast
@@ -15,13 +15,12 @@ import pyarrow.compute as pc
 
 from acquisition.formats.names import made_unique
 from acquisition.formats.options import NO_OPTIONS, ImportOptions
-from acquisition.formats.tables.cells import place_in
-from acquisition.formats.tables.layout import Layout
+from acquisition.formats.tables.cells import is_number, place_in
+from acquisition.formats.tables.layout import Layout, find_named_layout
 from acquisition.formats.tables.numbers import mask
 from acquisition.formats.tables.rows import Rows, read_chunks, split_chunk
 from acquisition.sessions.streams import Channel
 from analysis.quality.cells import Pieces, to_series
-from analysis.quality.layout import find_layout
 from analysis.quality.runs import table_of_runs
 from analysis.quality.table import Series, Table
 from configs.settings import suggest
@@ -31,6 +30,7 @@ from resources.progress import SILENT, Progress
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_FILE_BYTES = 1_000_000_000
+MAX_COLUMNS = 2000
 _HEAD_BYTES = 1 << 18
 _HEAD_LINES = 300
 _TOTALS = (
@@ -88,8 +88,10 @@ def _read(
     progress: Progress,
 ) -> Table:
     head = list(islice(file, _HEAD_LINES))
-    layout = find_layout([line.strip("\ufeff\n") for line in head], path)
-    numeric = tuple(place for place, example in enumerate(layout.examples) if example)
+    layout = _layout([line.strip("\ufeff\n") for line in head], path)
+    # Only a column of plain numbers may be read as such at once: 007 is a name.
+    coded = {p for row in layout.probed for p, cell in enumerate(row) if re.match(r"0\d", cell)}
+    numeric = tuple(p for p, example in enumerate(layout.examples) if example and p not in coded)
     pieces: list[Pieces] = [[] for _column in layout.columns]
     lines, done = [np.empty(0, int)], 0
     for chunk in read_chunks("".join(head[layout.skipped_lines :]), file, layout, notes):
@@ -121,13 +123,31 @@ def _read(
     return Table(series, places, str(path.absolute()), notes=list(dict.fromkeys(notes)))
 
 
+def _layout(lines: list[str], path: Path) -> Layout:
+    layout = find_named_layout(lines)
+    if not layout or not layout.header or not layout.probed:
+        message = _(
+            "{file} holds no table. It needs a row of names, then a row for each test, in two or "
+            "more columns that commas, semicolons or tabs keep apart."
+        )
+        raise UserError(message.format(file=path.name))
+    if len(layout.columns) > MAX_COLUMNS:
+        message = _("{file} has more than {count:,} columns. Keep those that matter.")
+        raise UserError(message.format(file=path.name, count=MAX_COLUMNS))
+    names = list(compress(layout.header.names, layout.examples))
+    if names and all(map(is_number, names)):
+        message = _("{file} has no row of names. Put one above the first row of values.")
+        raise UserError(message.format(file=path.name))
+    return layout
+
+
 def _tests(rows: Rows, layout: Layout, path: Path, notes: list[str]) -> np.ndarray:
     """Which rows are tests, and not empty, a remark, a total or the names again."""
     filled = np.sum([c.is_valid().to_numpy(zero_copy_only=False) for c in rows.columns], axis=0)
     keep = filled > 0
     if len(bare := np.flatnonzero(keep)) and all(c.type == pa.string() for c in rows.columns):
         joined = pc.binary_join_element_wise(*(c.fill_null("") for c in rows.columns), "")
-        names = re.escape("".join(layout.header_rows[0]))
+        names = re.escape("".join(layout.header.names if layout.header else ()))
         keep[bare] = ~mask(joined.take(bare), rf"\s*|[-=_*]{{4,}}|{names}")
     first = next((c for c in rows.columns if c.null_count < len(c)), rows.columns[0])
     if first.type == pa.string():

@@ -5,8 +5,9 @@ import pytest
 from xlsxwriter import Workbook
 
 from acquisition.formats.options import ImportOptions
+from analysis.methods.apriori_levels import unpack
 from analysis.quality.columns import Column
-from analysis.quality.items import states
+from analysis.quality.items import Item, bits_of, check_columns, states
 from analysis.quality.proposal import propose_columns
 from analysis.quality.reading import open_table
 from analysis.quality.settings import MiningSettings
@@ -125,3 +126,32 @@ def test_a_library_has_a_row_for_each_run(bench):
     for name in ("mean", "std", "min", "max"):
         expected = getattr(np, f"nan{name}")(values[0])
         assert first[f"drum torque {name} [N·m]"] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_word_in_the_first_row_is_no_unit(real_data):
+    table = open_table(real_data / "misread/mine_first_row_word.csv")
+    assert (len(table), table.get("pressure").unit) == (30, "bar")
+    assert cells(table)[0] == ("south", None, "failed")
+
+
+@pytest.mark.parametrize(
+    ("row", "unit", "count"),
+    [("A,leak,fail", "", 4), (",overload,", "", 4), (",HRC,", "HRC", 3), ("text,mm,text", "mm", 3)],
+)
+def test_units_or_a_test_below_the_names(tmp_path, row, unit, count):
+    table = read(tmp_path, f"Lot,x,Result\n{row}\nA,2,pass\nA,1,pass\nB,9.9E37,fail\nB,3,fail\n")
+    assert (table.get("x").unit, len(table)) == (unit, count + 1)
+    assert [row[1] for row in cells(table)[-3:]] == [1, None, 3]
+
+
+def test_rules_convert_a_table_in_other_units(tmp_path):
+    table = read(tmp_path, "p [bar],oil [°C],air [degF]\n1001,30,68\n1000.9,29.9,68\n")
+    items = [
+        Item(text="", column="p", unit="MPa", low=100.1),
+        Item(text="", column="oil", unit="K", low=303.15),
+        Item(text="", column="rise", unit="K", difference=("oil", "air"), low=10),
+    ]
+    check_columns(items, table)
+    assert [unpack(bits, 2).tolist() for bits in bits_of(items, table)] == [[True, False]] * 3
+    with pytest.raises(UserError, match="is in bar, but the rules need Nm"):
+        check_columns([Item(text="", column="p", unit="Nm", low=1)], table)

@@ -188,7 +188,7 @@ def test_what_a_file_leaves_open_is_asked_for(read, text, option, answer, values
         (CLEAN + "2,1,2,3\n", "line 6: the cells do not match"),
         (CLEAN.replace("1300", '"1300'), "line 3: a quotation mark"),
         ("t a b\n0 1 2\n1 4\n2 5 6\n3 7 8\n", "line 3: the cells do not match"),
-        ("t,a\n0 s,1\n1 s,2\n", "line 2: the time cannot be read"),
+        ("t,a\nstart,1\nend,2\n", "line 2: the time cannot be read"),
         ("1," * 5000 + "1\n", "limit is 4096"),
     ],
     ids=lambda value: str(value)[:20],
@@ -203,8 +203,7 @@ def test_paths_that_are_not_importable_say_why(read, tmp_path, monkeypatch):
         open_recording(tmp_path)
     with pytest.raises(UserError, match="does not exist"):
         open_recording(tmp_path / "gone.csv")
-    with pytest.raises(UserError, match=r"It reads \.csv"):
-        read(CLEAN, name="run.docx")
+    assert_array_equal(read(CLEAN, name="run.001").read(0).values, VALUES)
     monkeypatch.setattr(formats, "MAX_FILE_BYTES", 10)
     with pytest.raises(UserError, match="larger than"):
         read(CLEAN, name="RUN.CSV")

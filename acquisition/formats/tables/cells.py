@@ -24,8 +24,21 @@ GROUPED = {
 WITH_DECIMAL = {mark: rf"[+-]?\d*[{mark}]\d+(?:[eE][+-]?\d+)?|{GROUPED[mark]}" for mark in GROUPED}
 SPACED_THOUSANDS = "[+-]?\\d{1,3}(?:[ '’\u00a0\u202f]\\d{3})+(?:[.,]\\d*)?"
 ACCOUNTING_MINUS = r"^\(([\d.,' ]*\d)\)$|^([\d.,' ]*\d)-$"
-MISSING = r"(?i:[+-]?(?:nan|inf|infinity)|n/?a|n\.a\.|null|none|err|error|ovf|over|#\S*|[-–—?*]*)"
+MISSING = r"(?i:[+-]?(?:nan|inf|infinity)|n/?a|n\.a\.|null|none|err|error|ovf|over|#\S*|[-–—?*+]*)"
 
+SPACED_SIGN = r"^([+-]) +([\d.,])"  # Some loggers pad between the sign and the digits.
+TRUE, FALSE = "true|wahr|vrai", "false|falsch|faux"
+HEXADECIMAL = r"0[xX][0-9a-fA-F]{1,13}"
+WITH_UNIT = r"(?P<number>[+\-−]? *[\d.,]*\d(?:[eE][+-]?\d+)?) ?(?P<unit>[^\d\s.,:+\-/]\S*)"
+
+_UNIT = re.compile(
+    r"[°%‰℃Ω]\w*|[kM]Ω|[a-zµμNW]{1,4}[²³]?(?:[/·*.][a-z0-9^²³]{1,4})+|m[²³]|1/\w+|L/\w+"
+    r"|[kMmµμunhcd]?(?:V|A|W|N|Nm|N·m|Pa|Hz|g|m|s|l|L|J|K|bar|rad|Ohm|Wh)|C|F|G|dBA?|pp[mb]"
+    r"|(?i:rpm|psi|deg ?[cf]?|degrees?|volts?|amps?|amperes?|celsius|counts?|percent|kph|mph|lbf"
+    r"|v[ad]c)"
+)
+_SPELLED = re.compile(rf"(?i:{TRUE}|{FALSE})|{HEXADECIMAL}")
+_WITH_UNIT = re.compile(WITH_UNIT)
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = (
     r"\d{1,4}[-/.年] ?\d{1,2}[-/.月] ?\d{1,4}"
@@ -43,7 +56,8 @@ _MISSING = re.compile(MISSING)
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.replace("−", "-")))
+    cell = cell.replace("−", "-")
+    return bool(_NUMBER.fullmatch(re.sub(SPACED_SIGN, r"\1\2", cell) if " " in cell else cell))
 
 
 def is_stamp(cell: str) -> bool:
@@ -53,6 +67,25 @@ def is_stamp(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     return is_number(cell) or is_stamp(cell)
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text)) and not is_missing(text)
+
+
+def unit_in(cell: str) -> str:
+    """The unit in a cell such as "20.5 °C", or else ""."""
+    match = _WITH_UNIT.fullmatch(cell)
+    return match["unit"] if match and is_unit(match["unit"]) else ""
+
+
+def is_spelled(cell: str) -> bool:
+    """Whether the cell is a number in another form: TRUE, 0x1F or 20.5 °C."""
+    return bool(_SPELLED.fullmatch(cell) or unit_in(cell))
+
+
+def is_reading(cell: str) -> bool:
+    return is_value(cell) or is_spelled(cell)
 
 
 def is_missing(cell: str) -> bool:

@@ -3,79 +3,98 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import compress, islice
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import compress, groupby, islice, pairwise, zip_longest
 from pathlib import Path
 
 from acquisition.formats import check_channel_count
-from acquisition.formats.names import SECONDS_IN, split_unit, time_unit
+from acquisition.formats.names import LABEL_NAME, TEXT_UNIT
 from acquisition.formats.options import NeedsOption
-from acquisition.formats.tables.cells import SEPARATORS, is_missing, is_stamp, is_value
+from acquisition.formats.tables.cells import (
+    SEPARATORS,
+    is_missing,
+    is_number,
+    is_reading,
+    is_spelled,
+    is_value,
+)
+from acquisition.formats.tables.headings import (
+    Header,
+    Row,
+    at,
+    columns_of,
+    find_header,
+    first_header,
+    is_wide,
+    is_words,
+    spaced_names,
+)
+from acquisition.formats.tables.monitor import Monitor, find_monitor
 from acquisition.sessions.streams import Channel
 from resources.messages import UserError, _
 
 _PROBED_LINES = 7
+_TITLE_ROWS = 50
+_MAX_LINES_IN_NAME = 30
 _DIGIT = re.compile(r"\d")
-_UNIT = re.compile(
-    r"[\[(].*[\])]|.*[°%‰²³℃Ω].*|-+|[a-zµμ]{1,4}(?:[/·*][a-z0-9^]{1,4})+|1/\w+|(?:hh?|yyyy|dd)\W.*"
-    r"|[kMmµμunhcd]?(?:V|A|W|N|Nm|Pa|Hz|g|m|s|l|L|J|K|bar|rad|Ohm|Wh)|C|F|G|dBA?|pp[mb]"
-    r"|(?i:rpm|psi|deg ?[cf]?|degrees?|volts?|amps?|amperes?|celsius|counts?|percent|kph|mph|lbf)"
-)
 
 
 @dataclass(frozen=True)
 class Layout:
     separator: str  # A space stands for any run of blanks.
-    title: list[str]  # The lines above the names.
+    title: list[str]  # The lines above the names, and settings that stand beside the table.
     skipped_lines: int  # All that comes before the first row of values.
     columns: list[Channel]  # A column with no heading has the name "".
     cells_in_row: int  # The usual count, with trailing separators.
-    header_rows: list[list[str]]
     examples: list[str]  # One value from each column, or "".
+    header: Header | None = None
+    probed: list[list[str]] = field(default_factory=list)  # A few rows.
+    monitor: Monitor | None = None  # It turns each line into a row.
 
 
 def find_layout(lines: list[str], path: Path, decimal: str | None) -> Layout:
-    probe = _probe(lines)
+    """Of a table of samples. Its values show where the header ends, and it may have none."""
     check_channel_count(max(map(lines[0].count, SEPARATORS)) // 2, path)  # Before any slow step.
-    separator = _separator(lines, probe, path, decimal)
-    probed = [cells for line in probe if any(map(is_value, cells := _split(line, separator)))]
-    if not probed:
-        raise UserError(
-            _("{file} holds no rows of numbers. Choose a table of measured values.").format(
-                file=path.name
-            )
-        )
-    widths = Counter(map(len, probed))
-    cells_in_row = max(widths, key=lambda width: (widths[width], width))
-    check_channel_count(cells_in_row - 1, path)
-    probed = [cells for cells in probed if len(cells) == cells_in_row]
-    examples = [next(filter(is_value, cells[::-1]), "") for cells in zip(*probed, strict=True)]
-    valued = [place for place, example in enumerate(examples) if example]
+    lines = _unbroken(lines)
+    if not (monitor := find_monitor(probe := _probe(lines))):
+        return _layout_of_samples(lines, probe, path, decimal)
+    rows = [monitor.row(line) for line in lines]
+    layout = _layout_of_samples(rows, _probe(rows), path, decimal)
+    title = lines[: next(number for number, row in enumerate(rows) if row)]
+    columns = columns_of(monitor.headings, []) if monitor.names else layout.columns
+    return replace(layout, title=title, columns=columns, monitor=monitor)
 
-    above = _rows_above_values(lines, separator, valued)
-    header = _header(above, valued)
-    if not header:
-        skipped = above[-1][0] + 1 if above else 0
-        if above and sum(map(bool, above[-1][1])) > 1 and not _DIGIT.search(lines[skipped - 1]):
-            raise too_many_cells(path, skipped + 1)
-        columns = [Channel(name="")] * cells_in_row
-        return Layout(separator, lines[:skipped], skipped, columns, cells_in_row, [], examples)
 
-    (first, names), *others = header
-    units = next((cells for _number, cells in others if _is_units(cells)), [])
-    skipped = header[-1][0] + 1
-    if separator == " ":
-        names = _spaced_names(lines[first], examples, path)
-    elif valued[-1] >= len(names):
-        raise too_many_cells(path, skipped + 1)
-    names = [re.sub(r"^(?:#|%|//)\s*(?=.)", "", names[0]), *names[1:]]
-    columns = [split_unit(name) for name in names + [""] * (cells_in_row - len(names))]
-    for place, unit in enumerate(units[: len(columns)]):
-        if unit := re.sub(r"^[\[(](.*)[\])]$", r"\1", unit).strip("- "):
-            columns[place] = Channel(name=columns[place].name, unit=unit)
-    examples += [""] * (len(columns) - len(examples))
-    rows = [cells for _number, cells in header]
-    return Layout(separator, lines[:first], skipped, columns, cells_in_row, rows, examples)
+def find_named_layout(
+    lines: list[str], is_key: Callable[[str], bool] | None = None
+) -> Layout | None:
+    """Of a table whose cells may all be words, and which so needs a row of names.
+
+    `is_key` knows a name that this row must hold. None if there is no such table.
+    """
+    lines = _unbroken(lines)
+    found = []
+    for mark in "," + SEPARATORS.replace(",", ""):
+        rows = [(n, cells) for n, line in enumerate(lines) if any(cells := split_line(line, mark))]
+        rows = [row for row in rows if not re.match(r"sep=|# ", row[1][0]) or is_key]
+        if is_key and (keyed := [n for n, row in enumerate(rows) if any(map(is_key, row[1]))]):
+            found.append(((True, len(rows[keyed[0]][1])), mark, rows[keyed[0] :]))
+        elif not is_key and any(_filled(cells) > 1 for _line, cells in rows):
+            found.append((_evenness(rows), mark, rows[_names_place(rows) :]))
+    if not found:
+        return None
+    _merit, separator, rows = max(found, key=lambda one: one[0])
+    body = [cells for _line, cells in rows[1:]]
+    by_column = enumerate(zip_longest(*(body[1:] or body), fillvalue=""))
+    numeric = {place: cells for place, cells in by_column if _are_numbers(cells)}
+    header, named = first_header(rows, list(numeric)), len(rows[0][1])
+    width = min(Counter(map(len, body or [header.names])).most_common(1)[0][0], named + 1)
+    # One column more than names is an error, unless a trailing separator made it.
+    if any(any(cells[named:]) for cells in body):
+        width = min(width, named)
+    examples = [next(filter(is_number, numeric.get(place, ())), "") for place in range(width)]
+    return _headed(Layout(separator, [], 0, [], width, examples, header, body), lines)
 
 
 def too_many_cells(path: Path, line: int) -> UserError:
@@ -87,33 +106,125 @@ def too_many_cells(path: Path, line: int) -> UserError:
     )
 
 
-def _probe(lines: list[str]) -> list[str]:
-    """A few of the last lines, which lie below any title."""
-    with_digits = (line for line in reversed(lines) if _DIGIT.search(line) and line[0] != "#")
-    last = list(islice(with_digits, 4 * _PROBED_LINES))
-    starts = [line.lstrip('"+-−., ;\t')[:1].isdigit() for line in last]
-    if any(starts[:_PROBED_LINES]):  # A short table: leave out its title and its totals.
-        last = list(compress(last, starts))
-    return last[:: len(last) // _PROBED_LINES + 1][::-1]
-
-
-def _split(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = " ".join(line.split())
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 
+def _layout_of_samples(
+    lines: list[str], probe: list[str], path: Path, decimal: str | None
+) -> Layout:
+    separator = _separator(lines, probe, path, decimal)
+    split = (split_line(line, separator) for line in probe)
+    if not (probed := [cells for cells in split if any(map(is_reading, cells))]):
+        raise UserError(
+            _("{file} holds no rows of numbers. Choose a table of measured values.").format(
+                file=path.name
+            )
+        )
+    widths = Counter(map(len, probed))
+    width = max(widths, key=lambda width: (widths[width], width))
+    check_channel_count(width - 1, path)
+    probed = [cells for cells in probed if len(cells) == width]
+    examples = [_example(cells) for cells in zip(*probed, strict=True)]
+    above = _rows_above_values(lines, separator, examples)
+    header = find_header(above, examples)
+    skipped = above[-1][0] + 1 if above else 0
+    unnamed = [Channel(name="")] * width
+    layout = Layout(separator, lines[:skipped], skipped, unnamed, width, examples, header, probed)
+    if not header:
+        if above and _filled(above[-1][1]) > 1 and not _DIGIT.search(lines[skipped - 1]):
+            raise too_many_cells(path, skipped + 1)
+        return _with_settings_beside(layout, lines[skipped : skipped + _TITLE_ROWS])
+    if separator == " " and header.names is header.rows[0][1]:
+        header = replace(header, names=spaced_names(lines[header.rows[0][0]], examples, path))
+    elif any(examples[len(header.names) :]):
+        raise too_many_cells(path, max(header.rows)[0] + 2)
+    return _headed(replace(layout, header=header), lines)
+
+
+def _headed(layout: Layout, lines: list[str]) -> Layout:
+    """With the columns and the title that its header gives."""
+    header = layout.header
+    assert header
+    names = header.names + [""] * (layout.cells_in_row - len(header.names))
+    units, title = [*header.units[1]] if header.units else [], lines[: header.rows[0][0]]
+    examples = layout.examples + [""] * (len(names) - len(layout.examples))
+    for place, unit in enumerate(units[: len(names)]):
+        # An oscilloscope puts its settings to the right of its channels' names and units.
+        if is_number(unit) and not any(examples[place:]):
+            title.append(f"{names[place]}\t{unit}")
+            names[place] = units[place] = ""
+    columns, skipped = columns_of(names, units), max(header.rows)[0] + 1
+    for place, column in enumerate(columns):
+        if LABEL_NAME.fullmatch(column.name) and is_spelled(examples[place]):
+            examples[place] = ""  # A label such as "11 km/h" is no measurement.
+    return replace(layout, title=title, skipped_lines=skipped, columns=columns, examples=examples)
+
+
+def _with_settings_beside(layout: Layout, lines: list[str]) -> Layout:
+    """An oscilloscope lists its settings in the first rows, to the left of each trace."""
+    title, columns = list(layout.title), list(layout.columns)
+    is_blank = [not any(cells) for cells in zip(*layout.probed, strict=True)]
+    runs = [list(run) for _blank, run in groupby(range(len(columns)), is_blank.__getitem__)]
+    for aside, trace in pairwise(runs):
+        if not is_blank[aside[0]] or len(aside) < 2:
+            continue
+        rows = [at(split_line(line, layout.separator), aside) for line in lines]
+        rows = [cells for cells in rows if sum(map(bool, cells)) > 1]
+        if len(rows) > 1 and is_words([next(filter(None, cells)) for cells in rows]):
+            rows = [[cell for cell in cells if cell] for cells in rows]
+            title += map("\t".join, rows)
+            said = {name.lower(): value for name, value, *_unit in rows}
+            columns[aside[0] : trace[0]] = [Channel(name="", unit=TEXT_UNIT)] * len(aside)
+            columns[trace[-1]] = Channel(
+                name=said.get("source", ""), unit=said.get("vertical units", "")
+            )
+    return replace(layout, title=title, columns=columns)
+
+
+def _unbroken(lines: list[str]) -> list[str]:
+    """A row that has a line break within a quoted cell goes whole on its last line."""
+    lines = list(lines)
+    for first, line in enumerate(lines[:_TITLE_ROWS]):
+        if line.count('"') % 2 and lines[first] and re.search(r'(?:^|[,;\t|] ?)"[^"]*$', line):
+            for end in range(first + 2, min(first + _MAX_LINES_IN_NAME, len(lines)) + 1):
+                if not (joined := " ".join(lines[first:end])).count('"') % 2:
+                    lines[first:end] = [""] * (end - first - 1) + [joined]
+                    break
+    return lines
+
+
+def _probe(lines: list[str]) -> list[str]:
+    """A few of the last lines, which lie below any title."""
+    with_digits = (line for line in reversed(lines) if _DIGIT.search(line) and line[0] != "#")
+    last = list(islice(with_digits, 4 * _PROBED_LINES))
+    starts = [line.lstrip('"+-−.,[ ;\t')[:1].isdigit() for line in last]
+    if any(starts[:_PROBED_LINES]):  # A short table: leave out its title and its totals.
+        last = list(compress(last, starts))
+    return last[:: len(last) // _PROBED_LINES + 1][::-1]
+
+
+def _example(cells: tuple[str, ...]) -> str:
+    plain = next(filter(is_value, cells[::-1]), "")
+    if plain == cells[-1] and is_value(cells[0]):
+        return plain
+    spelled = list(filter(is_spelled, cells))
+    return spelled[-1] if 2 * len(spelled) > sum(not is_missing(c) for c in cells) else plain
+
+
 def _separator(lines: list[str], probe: list[str], path: Path, decimal: str | None) -> str:
     """The one that cuts out most whole values. General sniffers take "1,5;2,5" for commas."""
 
     def merit(separator: str) -> int:
-        cells = [cell for line in probe for cell in _split(line, separator) if _DIGIT.search(cell)]
-        whole = sum(map(is_value, cells))
+        cells = [c for line in probe for c in split_line(line, separator) if _DIGIT.search(c)]
+        whole = sum(map(is_reading, cells))
         return 2 * whole - len(cells) if whole else -len(cells) - 10**6
 
     present = [mark for mark in SEPARATORS + " " if any(mark in line.strip() for line in probe)]
-    if not present:
+    if not present or (present == [" "] and all(is_spelled(line.strip()) for line in probe)):
         return next((mark for mark in SEPARATORS if any(mark in line for line in probe)), "\t")
     best = max(present, key=merit) if len(present) > 1 else present[0]
     if best == " " and (others := [mark for mark in present[:-1] if mark in "\t;|"]):
@@ -134,21 +245,21 @@ def _separator(lines: list[str], probe: list[str], path: Path, decimal: str | No
     return best
 
 
-def _rows_above_values(
-    lines: list[str], separator: str, valued: list[int]
-) -> list[tuple[int, list[str]]]:
+def _rows_above_values(lines: list[str], separator: str, examples: list[str]) -> list[Row]:
     """The rows with words in them, up to the first few rows of values in a run."""
-    above: list[tuple[int, list[str]]] = []
+    valued = [place for place, example in enumerate(examples) if example]
+    is_sample = is_value if all(is_value(examples[place]) for place in valued) else is_reading
+    above: list[Row] = []
     run = 0
     for number, line in enumerate(lines):
-        cells = _split(line, separator)
-        filled = [cells[p] for p in valued if p < len(cells) and not is_missing(cells[p])]
-        if filled and is_value(filled[0]) and 2 * len(cells) > len(valued):
+        cells = split_line(line, separator)
+        filled = [cell for cell in at(cells, valued) if not is_missing(cell)]
+        if filled and is_sample(filled[0]) and 2 * len(cells) > len(valued):
             run += 1
-            if run == 3 or (above and 2 * sum(map(is_value, filled)) > len(valued) > 2):
+            if run == 3 or (above and 2 * sum(map(is_sample, filled)) > len(valued) > 2):
                 break
         elif filled or (len(cells) == 1 and not is_missing(cells[0])):
-            if run and above and _is_wide(above[-1][1], valued) and _is_words(above[-1][1]):
+            if run and above and is_wide(above[-1][1], valued) and is_words(above[-1][1]):
                 break
             above.append((number, cells))
             run = 0
@@ -157,58 +268,30 @@ def _rows_above_values(
     return above
 
 
-def _header(above: list[tuple[int, list[str]]], valued: list[int]) -> list[tuple[int, list[str]]]:
-    """The row of names, and the rows of units or other names that follow it."""
-    wide = [row for row in above if _is_wide(row[1], valued)]
-    # A first row of values may itself begin with a word, such as "overload".
-    while len(wide) > 1 and _is_words(wide[-2][1]) and _is_spoiled(wide[-1][1]):
-        wide.pop()
-    # A row of units may be mostly blank.
-    sparse = [row for row in above if wide and row[0] > wide[0][0] and row not in wide]
-    rows = sorted(wide + [row for row in sparse if _is_units(row[1])])[-3:]
-    for place in range(len(rows) - 1, 0, -1):
-        if _is_units(rows[place][1]):
-            return rows[place - 1 :]
-    return rows[-1:]
+def _evenness(rows: list[Row]) -> tuple[bool, int]:
+    """Whether a row of words has the usual width, and how many rows have it."""
+    [(width, count)] = Counter(len(cells) for _line, cells in rows if len(cells) > 1).most_common(1)
+    top = (cells for _line, cells in rows[:_TITLE_ROWS] if abs(len(cells) - width) < 2)
+    named = any(len(cells) > 1 and not any(map(is_number, cells)) for cells in top)
+    return named and 2 * count > len(rows) - _TITLE_ROWS, count
 
 
-def _is_wide(cells: list[str], valued: list[int]) -> bool:
-    named = sum(place < len(cells) and bool(cells[place]) for place in valued)
-    return 2 * named > len(valued) or (2 * named == len(valued) and not cells[0])
+def _names_place(rows: list[Row]) -> int:
+    """The first row that names most columns; a title, or a row that groups them, names few."""
+    filled = [_filled(cells) for _line, cells in rows]
+    used = sorted(filled)[len(filled) * 3 // 4]
+    wide = [place for place, count in enumerate(filled[:_TITLE_ROWS]) if count >= max(used - 1, 2)]
+    wide = wide or [filled.index(max(filled))]
+    words = [place for place in wide[:4] if is_words(rows[place][1])]
+    first = wide[0]
+    # A title of two cells, such as a label and a date, may stand above a narrow table.
+    return next((p for p in words if filled[p] > filled[first] == 2 and rows[first][1][0]), first)
 
 
-def _is_words(cells: list[str]) -> bool:
-    return not any(map(is_value, cells))
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
 
 
-def _is_spoiled(cells: list[str]) -> bool:
-    if any(time_unit(split_unit(cell)) is not None for cell in cells):
-        return False
-    return not _is_words(cells) or (len(set(cells)) == 1 < len(cells) and not _is_units(cells))
-
-
-def _is_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    if any(c.lower() not in SECONDS_IN and time_unit(split_unit(c)) is not None for c in filled):
-        return False
-    if any(split_unit(cell).unit for cell in filled):
-        return False
-    units = sum(bool(_UNIT.fullmatch(cell)) or cell.lower() in SECONDS_IN for cell in filled)
-    return 2 * units >= len(filled) > 0 or (cells[0].lower() in SECONDS_IN and _is_words(cells))
-
-
-def _spaced_names(line: str, examples: list[str], path: Path) -> list[str]:
-    """Names between blanks, which may themselves hold blanks."""
-    line = line.strip().lstrip("#% ")
-    words = re.findall(r'"[^"]*"|[^\s(\[]+(?: ?\([^)]*\)| ?\[[^\]]*\])?', line)
-    for names in (re.split(r"\s{2,}|\t", line), words):
-        if len(names) == len(examples) - 1 and all(map(is_stamp, examples[:2])):
-            names = [names[0], *names]  # One name over a date and its time.
-        if len(names) == len(examples):
-            return [name.strip('"') for name in names]
-    raise UserError(
-        _(
-            "{file}: the names do not match the columns, which are parted only by blanks. "
-            "Save it with commas or tabs between the columns."
-        ).format(file=path.name)
-    )
+def _are_numbers(cells: tuple[str, ...]) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(map(is_number, filled)) > len(filled)

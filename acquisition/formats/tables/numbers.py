@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from acquisition.formats.options import NeedsOption
 from acquisition.formats.tables import cells
+from configs.units import conversion
 from resources.messages import _
 
 _FLOAT = pa.float64()
@@ -78,6 +79,24 @@ def to_numbers(column: pa.Array, decimal: str) -> tuple[np.ndarray, np.ndarray |
     return numbers, is_word if is_word.any() else None
 
 
+def spelled_numbers(column: pa.Array, decimal: str, unit: str) -> np.ndarray:
+    """From cells such as TRUE, 0x1F and 20.5 °C. One whose unit is not convertible gives NaN."""
+    column = pc.utf8_trim_whitespace(column)
+    parts = pc.extract_regex(column, f"^{cells.WITH_UNIT}$")
+    own = pc.struct_field(parts, "unit").fill_null("").dictionary_encode()
+    found = [
+        (name == (unit or None) or (unit and cells.is_unit(name))) and conversion(name, unit)
+        for name in own.dictionary.to_pylist()
+    ]
+    scales, offsets = np.array([one or (np.nan, 0.0) for one in found])[own.indices.to_numpy()].T
+    numbers = to_numbers(pc.struct_field(parts, "number"), decimal)[0] * scales + offsets
+    numbers[mask(column, f"(?i:{cells.TRUE})")] = 1
+    numbers[mask(column, f"(?i:{cells.FALSE})")] = 0
+    is_hexadecimal = mask(column, cells.HEXADECIMAL)
+    numbers[is_hexadecimal] = column.filter(is_hexadecimal).cast(pa.int64())
+    return numbers
+
+
 def read_numbers(
     columns: list[list[str]], decimal: str | None, separator: str, where: Callable[[int], str]
 ) -> list[np.ndarray]:
@@ -91,6 +110,7 @@ def _respelled(column: pa.Array) -> pa.Array:
     """With ordinary digits, blanks and minus signs."""
     column = pc.utf8_trim_whitespace(pc.utf8_normalize(column, "NFKC"))
     column = pc.replace_substring(column, "−", "-")
+    column = pc.replace_substring_regex(column, cells.SPACED_SIGN, r"\1\2")
     return pc.replace_substring_regex(column, cells.ACCOUNTING_MINUS, r"-\1\2")
 
 

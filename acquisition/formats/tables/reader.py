@@ -2,13 +2,15 @@
 
 import csv
 import io
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from acquisition.formats.assembly import assemble, left_out
-from acquisition.formats.clock import Clock
+from acquisition.formats.description import shift_events
 from acquisition.formats.names import (
     TEXT_UNIT,
     as_channel,
@@ -20,20 +22,35 @@ from acquisition.formats.names import (
 )
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions, NeedsOption
-from acquisition.formats.samples import Spool, Tape
-from acquisition.formats.tables.body import Body
-from acquisition.formats.tables.cells import place_in
+from acquisition.formats.samples import Samples, Spool, Tape
+from acquisition.formats.tables.body import Body, Words
+from acquisition.formats.tables.held import with_levels_held
 from acquisition.formats.tables.layout import find_layout
-from acquisition.formats.tables.rows import read_chunks
-from acquisition.formats.tables.time_columns import find_times, long_even_time, stamp_columns
-from acquisition.formats.tables.title import stated_rate_hz, stated_start
+from acquisition.formats.tables.long_form import (
+    by_channel,
+    find_key,
+    may_be_long,
+    unit_columns,
+    word_columns,
+)
+from acquisition.formats.tables.rows import read_chunks, without_stray_zeros
+from acquisition.formats.tables.time_columns import (
+    columns_of_body,
+    find_times,
+    long_even_time,
+    stamp_columns,
+)
+from acquisition.formats.tables.title import stated_start
+from acquisition.formats.time_choice import Columns, in_unit
 from acquisition.formats.timing import (
     Times,
+    carried_on,
     clock_from_rate,
     clock_from_times,
-    counted_times,
+    oldest_first,
     signals_at,
 )
+from acquisition.sessions.metadata import Marker
 from acquisition.sessions.streams import Channel
 from configs.text import encoding_of
 from resources.messages import UserError, _
@@ -44,56 +61,161 @@ _MAX_LINE_CHARS = 1 << 20
 _MIN_HEAD_LINES = 20
 _MAX_HEAD_LINES = 2000
 _STRAY_ROWS = 3  # Below a stream's last time, such as totals.
+_MAX_MARKERS = 1000
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What one table holds. Markers count their time as its groups' `start_s` does."""
+
+    groups: list[Signals]
+    markers: list[Marker] = field(default_factory=list)
 
 
 def read_table(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     notes: list[str] = []
     with path.open("rb") as raw:
-        groups = table_signals(raw, path, options, Spool(), progress, notes)
-    return assemble(path, groups, options.channels, notes)
+        contents = read_contents(raw, path, options, Spool(), progress, notes)
+    return assemble_tables(path, [contents], options, notes)
 
 
-def table_signals(
+def assemble_tables(
+    path: Path, tables: list[Contents], options: ImportOptions, notes: list[str]
+) -> OpenedFile:
+    groups = [group for table in tables for group in table.groups]
+    recording = assemble(path, groups, options.channels, notes)
+    kept, metadata = recording.groups[0], recording.metadata
+    for table in tables:
+        own = next((group for group in table.groups if group.clock is kept.clock), None)
+        if own and table.markers:
+            metadata.markers = table.markers
+            shift_events(metadata, own.start_s - kept.start_s)
+    return recording
+
+
+def read_contents(
     raw: BinaryIO,
     path: Path,
     options: ImportOptions,
     spool: Spool,
     progress: Progress,
     notes: list[str],
-) -> list[Signals]:
+) -> Contents:
     """`path` serves only to name the table in messages."""
     body = _read_body(raw, path, options, spool, progress.part(0, 0.9), notes)
-    layout, samples = body.layout, body.values.samples()
+    table, assumed = columns_of_body(body, options), list[str]()
     channels = made_unique(
         column if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
-        for place, column in enumerate(layout.columns)
+        for place, column in enumerate(body.columns)
     )
-    streams = side_by_side(layout.columns)
-    _check_pairing(body, streams)
+    streams = [] if options.time_column else side_by_side(body.columns)
+    if streams:
+        _check_pairing(body, streams)
     if len(streams) > 1 and not body.stamps:
-        places = _channel_places(body, channels, [own.start for own in streams], options, notes)
-        groups = []
-        for own in streams:
-            time, kept = unnumbered(layout.columns[own.start]), [p for p in own if p in places]
-            counted = counted_times(body.column(own.start), time.name, time_unit(time) or "")
-            named = [as_channel(channels[place]) for place in kept]
-            groups += signals_at(
-                counted, named, samples.pick(kept), options.rate_hz, path.name, notes
-            )
-        return groups
+        return _side_by_side(body, table, channels, streams, options, notes)
 
-    if not options.rate_hz and not body.left_out_lines and (even := long_even_time(body)):
-        times: Times | None = even[0]
-        clock, places = even[1], _channel_places(body, channels, [0], options, notes)
+    samples = body.values.samples()
+    is_plain = not body.left_out_lines and not may_be_long(body)
+    if is_plain and (even := long_even_time(body, table, options, assumed)):
+        (first, clock), places = even, _channel_places(body, channels, [0], options, notes)
+        named = [as_channel(channels[place]) for place in places]
+        signals = Signals(named, samples.pick(places), clock, first.first_s, first.origin)
+        contents = Contents([signals])
     else:
-        times, rows, taken = find_times(body, options, progress.part(0.9, 1), notes)
+        times, rows, taken = find_times(body, table, options, progress.part(0.9, 1), assumed)
         _note_rows_left_out(body, rows, notes)
-        places = _channel_places(body, channels, taken, options, notes)
-        samples, clock = samples.where(rows), _clock(body, times, rows, options, notes)
-    started_at = (times and times.started_at) or stated_start(layout.title, options)
-    start_s = times.first_s if times and not started_at else 0.0
-    named = [as_channel(channels[place]) for place in places]
-    return [Signals(named, samples.pick(places), clock, start_s, started_at)]
+        numeric = sorted(body.numeric - set(taken))
+        if (key := find_key(body, numeric, rows, times.values if times else None)) is None:
+            places = _channel_places(body, channels, taken, options, notes)
+            named, samples = [as_channel(channels[p]) for p in places], samples.pick(places)
+            contents = _wide_form(body, table, named, samples, rows, times, options, notes)
+        else:
+            taken += [key, *unit_columns(body)]
+            places = _channel_places(body, channels, taken, options, notes)
+            text = _('Each row holds one reading. The column "{name}" names its channel.')
+            notes.append(text.format(name=channels[key].name))
+            contents = Contents(_long_form(body, table, key, places, rows, times, options, notes))
+    notes += assumed
+    if not contents.groups[0].origin and (start := stated_start(body.layout.title, options)):
+        origin = start - timedelta(seconds=min(group.start_s for group in contents.groups))
+        return replace(contents, groups=[replace(g, origin=origin) for g in contents.groups])
+    return contents
+
+
+def _wide_form(
+    body: Body,
+    table: Columns,
+    channels: list[Channel],
+    samples: Samples,
+    rows: np.ndarray,
+    times: Times | None,
+    options: ImportOptions,
+    notes: list[str],
+) -> Contents:
+    """A column for each channel."""
+    if times is None:
+        clock = clock_from_rate(table.stated_hz, options.rate_hz, body.path, notes)
+        return Contents([Signals(channels, samples, clock)])
+    times, samples = oldest_first(times, samples.where(rows), notes)
+    headers = np.searchsorted(np.flatnonzero(rows), body.header_rows).tolist()
+    times, restarts = carried_on(times, headers, guess=not options.rate_hz)
+    clock = clock_from_times(
+        times, options.rate_hz, lambda row: body.where(np.flatnonzero(rows)[row]), notes
+    )
+    signals = Signals(channels, samples, clock, times.first_s, times.origin)
+    if not restarts:
+        return Contents([with_levels_held(signals, notes)])
+    text = _(
+        "The time starts again at line {line}. A short gap and a marker stand for each such "
+        "break, whose true length is not known."
+    )
+    notes.append(text.format(line=body.line_of(np.flatnonzero(rows)[restarts[0]])))
+    markers = [
+        Marker(time_s=signals.start_s + signals.offset_s(row), text=_("Time starts again"))
+        for row in restarts[:_MAX_MARKERS]
+    ]
+    return Contents([signals], markers)
+
+
+def _long_form(
+    body: Body,
+    table: Columns,
+    key: int,
+    places: list[int],
+    rows: np.ndarray,
+    times: Times | None,
+    options: ImportOptions,
+    notes: list[str],
+) -> list[Signals]:
+    groups = []
+    for channels, values, own in by_channel(body, key, places, rows):
+        if times is None:
+            clock = clock_from_rate(table.stated_hz, options.rate_hz, body.path, notes)
+            groups.append(Signals(channels, Samples.of(values), clock))
+        else:
+            where, samples = f"{body.path.name}, {channels[0].name}", Samples.of(values)
+            groups += signals_at(times.where(own), channels, samples, options.rate_hz, where, notes)
+    return groups
+
+
+def _side_by_side(
+    body: Body,
+    table: Columns,
+    channels: list[Channel],
+    streams: list[range],
+    options: ImportOptions,
+    notes: list[str],
+) -> Contents:
+    """Streams that each have a column of times."""
+    places = _channel_places(body, channels, [own.start for own in streams], options, notes)
+    groups = []
+    for own in streams:
+        time, kept = unnumbered(body.columns[own.start]), [p for p in own if p in places]
+        unit = time_unit(time) or ""
+        times = in_unit(body.column(own.start), time.name, unit, table, options, notes)
+        named, samples = [as_channel(channels[p]) for p in kept], body.values.samples().pick(kept)
+        groups += signals_at(times, named, samples, options.rate_hz, body.path.name, notes)
+    return Contents(groups)
 
 
 def _check_pairing(body: Body, streams: list[range]) -> None:
@@ -130,18 +252,6 @@ def _note_rows_left_out(body: Body, rows: np.ndarray, notes: list[str]) -> None:
         notes.append(text.format(count=count, line=min(lines)))
 
 
-def _clock(
-    body: Body, times: Times | None, rows: np.ndarray, options: ImportOptions, notes: list[str]
-) -> Clock:
-    def where(row: int) -> str:
-        return place_in(body.path, body.line_of(np.flatnonzero(rows)[row]))
-
-    if times is not None:
-        return clock_from_times(times, options.rate_hz, where, notes)
-    stated_hz = stated_rate_hz(body.layout.title, options)
-    return clock_from_rate(stated_hz, options.rate_hz, body.path, notes)
-
-
 def _read_body(
     raw: BinaryIO,
     path: Path,
@@ -160,7 +270,7 @@ def _read_body(
             head = file.read(_HEAD_SIZE).removeprefix("\ufeff") + file.readline(_MAX_LINE_CHARS)
             for _line in range(_MIN_HEAD_LINES - head.count("\n")):
                 head += file.readline(_MAX_LINE_CHARS)
-            lines = head.split("\n", _MAX_HEAD_LINES)
+            lines = without_stray_zeros(head).split("\n", _MAX_HEAD_LINES)
             layout = find_layout(lines[:_MAX_HEAD_LINES], path, options.decimal)
         except csv.Error, UnicodeError:
             raise UserError(_("{file} is not a table of text.").format(file=path.name)) from None
@@ -171,7 +281,10 @@ def _read_body(
                 ),
                 "encoding",
             )
-        body = Body(path, layout, stamp_columns(layout), options.decimal, Tape(spool))
+        notes += layout.header.notes if layout.header else []
+        stamps = stamp_columns(layout, options, path)
+        words = {place: Words() for place in word_columns(layout)}
+        body = Body(path, layout, stamps, options.decimal, Tape(spool), words)
         for chunk in read_chunks("\n".join(lines[layout.skipped_lines :]), file, layout, notes):
             progress(min(raw.tell() / size, 1.0), activity)
             body.add(chunk, notes)

@@ -1,5 +1,6 @@
 """The body of a table, a few megabytes at a time, as columns of text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from acquisition.formats.tables.cells import is_value, split_rows
+from acquisition.formats.tables.cells import PLAIN_NUMBER, is_value, split_rows
 from acquisition.formats.tables.layout import Layout, too_many_cells
 from resources.messages import _
 
 CHUNK_CHARS = 1 << 22
 _THREAD_BYTES = 1 << 19
 _MAX_LINES_IN_CELL = 100
+_COMPARED_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Chunk:
     first_line: int
     line_count: int
     content: bytes
+
+    def of_lines(self, lines: list[str], start: int, stop: int) -> Chunk:
+        """A part, from the lines into which its text was split."""
+        text = "".join(line + "\n" for line in lines[start:stop])
+        return Chunk(text, self.separator, self.first_line + start, stop - start, text.encode())
 
     @property
     def has_doubtful_marks(self) -> bool:
@@ -53,6 +60,9 @@ def read_chunks(head: str, file: TextIO, layout: Layout, notes: list[str]) -> It
                 text += (more := file.readline(CHUNK_CHARS))
                 if more.count('"') % 2:
                     break
+        text = without_stray_zeros(text)
+        if layout.monitor:
+            text = "\n".join(map(layout.monitor.row, text.split("\n")))
         if not text.endswith("\n"):
             text = _without_torn_end(text, layout, notes)
         separator = layout.separator
@@ -64,6 +74,11 @@ def read_chunks(head: str, file: TextIO, layout: Layout, notes: list[str]) -> It
         if count := int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))):
             yield Chunk(text, separator, line, count, content)
         line += count
+
+
+def without_stray_zeros(text: str) -> str:
+    """Some programs write the zero that ends a string. A run of them is damage, and stays."""
+    return re.sub(r"(?m)^\x00(?!\x00)|(?<!\x00)\x00$", "", text) if "\0" in text else text
 
 
 def split_chunk(
@@ -120,12 +135,40 @@ def _without_torn_end(text: str, layout: Layout, notes: list[str]) -> str:
     cells = last.split(None if separator == " " else separator)
     is_short = any(layout.examples[len(cells) :]) and any(is_value(c.strip()) for c in cells)
     if not is_short and "\0" not in last:
-        return body + newline + last + "\n"
+        above = [row.split(None if separator == " " else separator) for row in _last_rows(body)]
+        before = [row[-1].strip() for row in above if len(row) == len(cells) > 0]
+        if not before or not _is_cut(cells[-1].strip(), before):
+            return body + newline + last + "\n"
+        notes.append(_("The file ends within a number, so its last line was left out."))
+        return body + newline
     notes.append(_("The file is cut short. What its last line lacks counts as missing."))
     whole = cells if last.endswith(" ") else cells[:-1]
     if len(whole) < 2 or separator == " " or '"' in last:
         return body + newline
     return body + newline + separator.join(whole + [""] * (layout.cells_in_row - len(whole))) + "\n"
+
+
+def _last_rows(text: str) -> list[str]:
+    return text.rsplit("\n", _COMPARED_ROWS)[-_COMPARED_ROWS:]
+
+
+def _is_cut(cell: str, before: list[str]) -> bool:
+    """Whether it is only the start of a number like those before it, and so has the wrong size."""
+    cell, *before = (text.replace(",", ".").lower() for text in (cell, *before))
+    before = [text for text in before if re.fullmatch(PLAIN_NUMBER, text)]
+    if len(before) < 2 or not cell or len(cell) >= min(map(len, before)):
+        return False
+    if all("e" in text for text in before):
+        return bool(re.fullmatch(r"[+-]?\d*\.\d*(?:e[+-]?\d?)?", cell))
+    if not re.fullmatch(PLAIN_NUMBER, cell):
+        return False
+    known, value = [float(text) for text in before], float(cell)
+    low, high = 2 * min(known) - max(known), 2 * max(known) - min(known)
+    if low <= value <= high:
+        return False
+    if any(text.startswith(cell) for text in before):
+        return True
+    return "." not in cell and any(low <= value * 10**power <= high for power in range(1, 10))
 
 
 def _uneven_rows(chunk: Chunk, layout: Layout, path: Path, notes: list[str]) -> Rows:

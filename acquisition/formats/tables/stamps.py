@@ -33,16 +33,23 @@ def read_stamps(
     date_order: str | None,
     where: Callable[[int], str],
     progress: Progress = SILENT,
+    last_part_s: float | None = 60.0,
+    rate_hz: float | None = None,
 ) -> Times:
-    """The times of one column that comes in pieces. A cell that tells none gives NaN."""
+    """The times of one column that comes in pieces. A cell that tells none gives NaN.
+
+    `last_part_s` is the worth of the 30 in "12:30". If None, the cells or `rate_hz` must show it.
+    """
     with suppress(pa.ArrowInvalid):  # Most loggers write ISO 8601, which Arrow reads far faster.
         micros = pa.chunked_array(pieces).cast(pa.timestamp("us")).cast(pa.int64()).to_numpy()
         known = micros[micros == micros]
         days = int(known[0] // 1e6 // _DAY_S) if len(known) else 0
         return Times((micros - days * _DAY_S * 10**6) / 1e6, 1.0, _EPOCH + timedelta(days), True)
 
-    dates, clocks_s, zones = zip(*(_split(piece) for piece in progress.each(pieces)), strict=True)
+    dates, clocks_s, zones, short = zip(*map(_split, progress.each(pieces)), strict=True)
     seconds = np.concatenate(clocks_s)
+    if (is_short := np.concatenate(short) & ~np.isnan(seconds)).any():
+        seconds[is_short] /= 60 / (last_part_s or _last_part_s(seconds, is_short, rate_hz, where))
     offsets_s = _each_distinct(zones, lambda texts, _rows: [_offset_s(text) for text in texts])
     day_numbers = _each_distinct(dates, lambda texts, rows: _days(texts, rows, date_order, where))
     dated = np.flatnonzero(~np.isnan(day_numbers + seconds))
@@ -59,8 +66,31 @@ def read_stamps(
     return Times(seconds, 1.0, origin, wall_clock=True)
 
 
-def _split(column: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array]:
-    """Each cell's date, its seconds since midnight, and its zone."""
+def _last_part_s(
+    seconds: np.ndarray, is_short: np.ndarray, rate_hz: float | None, where: Callable[[int], str]
+) -> float:
+    """`seconds` takes every "12:30" for hours and minutes."""
+    is_known = ~np.isnan(seconds)
+    steps_s = {
+        part_s: np.abs(np.diff(np.where(is_short, seconds * part_s / 60, seconds)[is_known]))
+        for part_s in (60.0, 1.0)
+    }
+    if not is_short[is_known].all():  # The reading that joins up with the longer cells.
+        is_joint = np.diff(is_short[is_known])
+        return min(steps_s, key=lambda part_s: steps_s[part_s][is_joint].sum())
+    if not steps_s[1.0].any():
+        return 60.0
+    if rate_hz:
+        return min(steps_s, key=lambda part_s: abs(np.log(steps_s[part_s].mean() * rate_hz)))
+    text = _(
+        "{where}: the time may be hours and minutes, or minutes and seconds. "
+        "Give the unit of its last part: min or s."
+    )
+    raise NeedsOption(text.format(where=where(int(is_short.argmax()))), "time_unit")
+
+
+def _split(column: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array, np.ndarray]:
+    """Each cell's date, its seconds since midnight, its zone, and whether it is just "12:30"."""
     column = pc.utf8_trim_whitespace(pc.utf8_normalize(column, "NFKC"))
     column = pc.replace_substring_regex(column, r"时(\d+)分([\d.]+)秒", r":\1:\2")
     column = pc.replace_substring_regex(column, _COMPACT, r"\1 \2:\3:\4.\50")
@@ -87,7 +117,10 @@ def _split(column: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array]:
     is_minutes = np.isnan(third) & has(text("fraction"), ".")  # As in "30:47.5".
     seconds[is_minutes] /= 60
     seconds[(second >= 60) | (third >= 61)] = np.nan
-    return text("date", "rest"), seconds + fraction, text("zone")
+    is_short = np.isnan(third)
+    if is_short.any():
+        is_short &= ~has(text("date", "rest", "fraction", "before", "after", "zone"), ".")
+    return text("date", "rest"), seconds + fraction, text("zone"), is_short
 
 
 def _each_distinct(
@@ -106,14 +139,19 @@ def _offset_s(zone: str) -> float:
     return 0.0 if zone.strip() else np.nan
 
 
+def date_order_of(dates: list[str]) -> str | None:
+    """The order of day and month, if any of the dates shows it."""
+    found = list(filter(None, map(_YEAR_LAST.search, dates)))
+    if any(int(match[1]) > 12 for match in found):
+        return "dmy"
+    return "mdy" if any(int(match[3]) > 12 for match in found) else None
+
+
 def _days(
     dates: list[str], rows: np.ndarray, order: str | None, where: Callable[[int], str]
 ) -> list[float]:
     numeric = [(m, row) for d, row in zip(dates, rows, strict=True) if (m := _YEAR_LAST.search(d))]
-    if any(int(match[1]) > 12 for match, _row in numeric):
-        order = "dmy"
-    elif any(int(match[3]) > 12 for match, _row in numeric):
-        order = "mdy"
+    order = date_order_of(dates) or order
     for match, row in numeric:
         # Nowhere is the month written first with points between.
         if order is None and match[2] != "." and int(match[1]) != int(match[3]):

@@ -1,32 +1,43 @@
-"""Which of a table's columns tell the time, and which only count the rows."""
+"""The times of a text table's rows, and the columns that only tell them or count the rows."""
 
 import re
-from dataclasses import replace
-from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 
-from acquisition.formats.assembly import listed
-from acquisition.formats.clock import PIECE_TIMES, Clock, fit_clock, fit_long_even_clock
+from acquisition.formats.clock import PIECE_TIMES, Clock, fit_long_even_clock
 from acquisition.formats.names import SECONDS_IN, TEXT_UNIT, time_unit
-from acquisition.formats.options import ImportOptions
+from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOption
 from acquisition.formats.tables.body import Body
-from acquisition.formats.tables.cells import is_stamp, place_in
+from acquisition.formats.tables.cells import is_stamp
 from acquisition.formats.tables.layout import Layout
 from acquisition.formats.tables.stamps import read_stamps
-from acquisition.formats.timing import SPREADSHEET_EPOCH, Times, counted_times, wanders
-from acquisition.sessions.streams import Channel
+from acquisition.formats.tables.title import stated_rate_hz
+from acquisition.formats.time_choice import (
+    Columns,
+    choose_time,
+    chosen_place,
+    in_unit,
+    is_plain_time,
+)
+from acquisition.formats.timing import Times
 from resources.messages import UserError, _
 from resources.progress import Progress
 
 _COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6}(?:\.?\d{3,6})?)?")
-_COUNTER = re.compile(r"(?i)|#|n|i|no\.?|nr\.?|id|idx|index|row|samples?|record|unnamed: 0|序号")
-_MIN_WRITES = 3
+_COUNTER = re.compile(
+    r"(?i)(?:idx|index|row|samples?|record|scan|sweep|number|no\.|序号)(?: ?(?:#|no\.?|number))?"
+)
+_FIRST_COUNTER = re.compile(r"(?i)|#|n|i|no|nr\.?|id|unnamed: 0")
+_CLOCK_FORMATS = {r"(?i)\bh+(?:ours?)?:m": 60.0, r"(?i)\bm+(?:in)?:s": 1.0}
+_MIN_ROWS = 3
 
 
-def stamp_columns(layout: Layout) -> list[int]:
+def stamp_columns(layout: Layout, options: ImportOptions, path: Path) -> list[int]:
     """A column of date-times, a column of dates and one of clock times, or clock times alone."""
-    dates, clocks, both = [], [], []
+    if options.time_column == NO_TIME_COLUMN:
+        return []
+    dates, clocks, both = list[int](), list[int](), list[int]()
     for place, (column, example) in enumerate(zip(layout.columns, layout.examples, strict=True)):
         compact = _COMPACT.fullmatch(example) and time_unit(column) is not None
         if (not compact and not is_stamp(example)) or column.unit == TEXT_UNIT:
@@ -37,155 +48,118 @@ def stamp_columns(layout: Layout) -> list[int]:
             both.append(place)
         else:
             dates.append(place)
-    return both[:1] or dates[:1] + clocks[:1]
+    chosen = chosen_place(layout.columns, options, path)
+
+    def merit(place: int) -> tuple[bool, bool]:
+        """One that stands still, such as the start of the test, does not time the rows."""
+        return place == chosen, len({cells[place] for cells in layout.probed}) > 1
+
+    paired = [max(places, key=merit) for places in (dates, clocks) if places]
+    whole = [max(both, key=merit)] if both else []
+    return max(whole, paired, key=lambda places: max(map(merit, places), default=()))
+
+
+def columns_of_body(body: Body, options: ImportOptions) -> Columns:
+    numeric = [
+        place
+        for place, column in enumerate(body.columns)
+        if place not in body.stamp_columns and column.unit != TEXT_UNIT
+    ]
+    stated_hz = stated_rate_hz(body.layout.title, options)
+    return Columns(body.path, body.columns, numeric, body.column, None, stated_hz)
 
 
 def find_times(
-    body: Body, options: ImportOptions, progress: Progress, notes: list[str]
+    body: Body, table: Columns, options: ImportOptions, progress: Progress, notes: list[str]
 ) -> tuple[Times | None, np.ndarray, list[int]]:
     """The times, the rows that have one, and the columns that tell time or count rows."""
-
-    def where(row: int) -> str:
-        return place_in(body.path, body.line_of(row))
-
-    counted, used = _counted_columns(body)
-    sources = [values for values, _name, _unit in counted[:1]]
-    stamped = None
-    if body.stamps:
-        stamped = read_stamps(body.stamps, options.date_order, where, progress)
-        sources.append(stamped.values)
-    if not sources:
-        return None, np.ones(body.values.count, bool), used
-    rows = np.isfinite(sources[0])
+    counters = [place for place in table.numeric if _is_counter(body, place, options)]
+    stamped = _stamped(body, options, table.stated_hz, progress) if body.stamps else None
+    numeric = [place for place in table.numeric if place not in counters]
+    table = Columns(body.path, body.columns, numeric, body.column, stamped, table.stated_hz)
+    times, used = choose_time(table, options, notes)
+    if used and not body.columns[used[0]].name:  # Traces side by side each repeat the times.
+        own, unnamed = body.column(used[0]), [p for p in numeric if not body.columns[p].name]
+        used += [place for place in unnamed[1:] if np.array_equal(body.column(place), own)]
+    used += body.stamp_columns + counters
+    rows = np.isfinite(times.values) if times else np.ones(body.values.count, bool)
+    if times is None and not options.time_column:
+        # Words in place of every time are an error.
+        named = [p for p in numeric if time_unit(body.columns[p]) is not None]
+        if worded := [p for p in named if p in body.first_words and p not in body.numeric]:
+            rows, used = ~rows, used + worded
+        elif not options.rate_hz and not table.stated_hz and not body.layout.header:
+            _offer_first_column(body, numeric)
     if np.count_nonzero(rows) < len(rows) / 2:
-        if options.rate_hz:
-            notes.append(_("The file's times cannot be read, so the rate given was used."))
-            return None, np.ones(body.values.count, bool), used
-        raise UserError(
-            _(
+        if not options.rate_hz:
+            text = _(
                 "{where}: the time cannot be read. "
                 "Write it as a plain number of seconds, or like 2024-03-15 14:30:00."
-            ).format(where=where(int(rows.argmin())))
-        )
-    if stamped:
-        stamped = replace(stamped, values=stamped.values[rows])
-    if not counted:
-        return stamped, rows, used
-    values, name, unit = counted[0]
-    if others := [other for _values, other, _unit in counted[1:]]:
-        notes.append(
-            _('Time was taken from "{name}". Left out as further times: {names}.').format(
-                name=name, names=listed(others)
             )
-        )
-    times = counted_times(values if rows.all() else values[rows], name, unit)
-    return _combined(times, stamped) if stamped else times, rows, used
+            raise UserError(text.format(where=body.where(int(rows.argmin()))))
+        notes.append(_("The file's times cannot be read, so the rate given was used."))
+        return None, np.ones(body.values.count, bool), used
+    return times and times.where(rows), rows, used
 
 
-def long_even_time(body: Body) -> tuple[Times, Clock] | None:
+def long_even_time(
+    body: Body, table: Columns, options: ImportOptions, notes: list[str]
+) -> tuple[Times, Clock] | None:
     """The first time and the clock of a long table with one plain, even column of times.
 
     That is the usual case, and it needs no memory for the column.
     """
-    units = [time_unit(column) for column in body.layout.columns]
-    if body.values.count <= PIECE_TIMES or body.stamps or units[0] is None:
+    first, *others = body.columns
+    if body.values.count <= PIECE_TIMES or body.stamps or options.rate_hz or options.time_column:
         return None
-    column = body.values.samples().pick([0])
+    if not is_plain_time(first) or any(time_unit(column) is not None for column in others):
+        return None
+    column, said = body.values.samples().pick([0]), list[str]()
     head = column.read(0, PIECE_TIMES)[0]
-    times = counted_times(head, body.layout.columns[0].name, units[0])
-    if times.values is not head or any(unit is not None for unit in units[1:]):
+    if not (np.diff(head) >= 0).all() or any(_is_counter_name(c.name) for c in others):
         return None
-    clock = fit_long_even_clock(
+    times = in_unit(head, first.name, time_unit(first) or "", table, options, said)
+    clock = times.values is head and fit_long_even_clock(
         lambda *ends: column.read(*ends)[0], column.count, times.unit_s or 1
     )
+    notes += said if clock else []
     return (times, clock) if clock else None
 
 
-def _counted_columns(body: Body) -> tuple[list[tuple[np.ndarray, str, str]], list[int]]:
-    """The numbers, name and unit of each time column; and all columns that are no channel."""
-    found, fallback, used = [], [], list(body.stamp_columns)
-    for place, column in enumerate(body.layout.columns):
-        unit = time_unit(column)
-        if place in used or (place and unit is None and column.name != "T"):
-            continue
-        values = body.column(place)
-        if _is_time(column, unit, values):
-            # Words in place of every time are an error, unless dates stand beside them.
-            if not np.isnan(values).all() or (place in body.first_words and not body.stamps):
-                found.append((values, column.name, unit or ""))
-        elif not place and not used and _may_be_time(column, values):
-            fallback = [(values, column.name, column.unit.lower())]
-            continue
-        elif not column.name and not used and (own := _unnamed_time(values)) is not None:
-            found.append((own, "", ""))
-        elif not (body.layout.header_rows and _is_counter(column, values)):
-            continue
-        used.append(place)
-    if fallback and not found:
-        return fallback, [0, *used]
-    return sorted(found, key=lambda one: not np.isfinite(one[0]).any()), used
+def _stamped(
+    body: Body, options: ImportOptions, stated_hz: float | None, progress: Progress
+) -> Times:
+    column = body.columns[body.stamp_columns[-1]]
+    heading = f"{column.name} {column.unit}"
+    stated = (unit_s for form, unit_s in _CLOCK_FORMATS.items() if re.search(form, heading))
+    last_s = SECONDS_IN[options.time_unit] if options.time_unit in ("s", "min") else None
+    last_s = last_s or next(stated, None)
+    rate_hz = options.rate_hz or stated_hz
+    return read_stamps(body.stamps, options.date_order, body.where, progress, last_s, rate_hz)
 
 
-def _is_time(column: Channel, unit: str | None, values: np.ndarray) -> bool:
-    known = values[~np.isnan(values)]
-    if column.name == "T" and not column.unit:  # Time or temperature: only time rises evenly.
-        return _rises_evenly(known)
-    return unit is not None and not (unit == "" and wanders(column.name, known))
+def _offer_first_column(body: Body, numeric: list[int]) -> None:
+    if numeric[1:] and len(values := body.column(numeric[0])) >= _MIN_ROWS:
+        steps = np.diff(values)
+        if np.mean(steps > 0) > 0.8:
+            text = _(
+                "{file} has no names, and its column {number} rises as time does. "
+                "Choose it as the time column, or give the sample rate."
+            )
+            raise NeedsOption(
+                text.format(file=body.path.name, number=numeric[0] + 1), "time_column"
+            )
 
 
-def _may_be_time(column: Channel, values: np.ndarray) -> bool:
-    """A first column such as "X (s)" or "Motor time" serves where none is plainly called time."""
-    unit = column.unit.lower()
-    is_named = not unit and re.search(r"(?i)(?<![a-z])time(?![a-z])|时间", column.name)
-    steps = np.diff(values[~np.isnan(values)])
-    return bool((is_named or SECONDS_IN.get(unit, 60) < 60) and len(steps) and steps.min() > 0)
+def _is_counter_name(name: str) -> bool:
+    return bool(_COUNTER.fullmatch(name))
 
 
-def _combined(counted: Times, stamped: Times) -> Times:
-    """One time from a column of numbers, and the dates or clock times beside it."""
-    if np.isnan(stamped.values).any():
-        return counted
-    if counted.origin == SPREADSHEET_EPOCH and stamped.origin is None:
-        day_s = SECONDS_IN["day"]
-        midnight_s = counted.values * (counted.unit_s or 1.0) // day_s * day_s
-        return replace(counted, values=midnight_s + stamped.values % day_s, unit_s=1.0)
-    if (
-        counted.unit_s == SECONDS_IN["ms"]
-        and counted.values.max() < 1000
-        and not (stamped.values % 1).any()
-    ):
-        return replace(stamped, values=stamped.values + counted.values / 1000)
-    if counted.origin or not (started_at := stamped.started_at):
-        return counted
-    # Seconds since the start are finer than the dates, and no change of the clocks moves them.
-    return replace(counted, origin=started_at - timedelta(seconds=counted.first_s))
-
-
-def _unnamed_time(values: np.ndarray) -> np.ndarray | None:
-    """The times in a first column with no name, if it rises evenly and is no mere count.
-
-    LabVIEW starts that column again with each block that it writes.
-    """
-    if np.isnan(values).any() or len(values) < _MIN_WRITES:
-        return None
-    if (values == values.round()).all() and not (values[0] > 1e9 and _rises_evenly(values)):
-        return None
-    block = int(np.argmax(np.diff(values) < 0)) + 1
-    if 1 < block <= len(values) / _MIN_WRITES and _rises_evenly(values[:block]):
-        if np.array_equal(values, np.resize(values[:block], len(values))):
-            return np.arange(len(values)) / fit_clock(values[:block]).rate_hz
-        return None
-    return values if _rises_evenly(values) else None
-
-
-def _is_counter(column: Channel, values: np.ndarray) -> bool:
-    return bool(
-        _COUNTER.fullmatch(column.name) and len(values) > 2 and (np.diff(values) == 1).all()
-    )
-
-
-def _rises_evenly(values: np.ndarray) -> bool:
-    steps = np.diff(values)
-    if not len(steps) or not np.isfinite(values).all() or steps.min() <= 0:
+def _is_counter(body: Body, place: int, options: ImportOptions) -> bool:
+    column = body.columns[place]
+    is_first = not place and (_FIRST_COUNTER.fullmatch(column.name) or column.unit == "Sequence")
+    if not body.layout.header or not (is_first or _is_counter_name(column.name)):
         return False
-    return fit_clock(values).times_s is None
+    if column.name in options.channels or place == chosen_place(body.columns, options, body.path):
+        return False
+    return body.values.count >= _MIN_ROWS and bool((np.diff(body.column(place)) == 1).all())

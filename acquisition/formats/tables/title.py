@@ -6,10 +6,11 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from acquisition.formats.names import RATE_NAME
+from acquisition.formats.names import RATE_NAME, SECONDS_IN
 from acquisition.formats.options import ImportOptions
 from acquisition.formats.tables.numbers import read_numbers
 from acquisition.formats.tables.stamps import read_stamps
+from acquisition.formats.timing import rate_of_step
 from resources.messages import UserError
 
 _MAX_CHARS = 200
@@ -18,6 +19,14 @@ _RATE = re.compile(
     r'(?P<number>\d(?:[\d.,]*\d)?)[\s,;"]*(?:(?P<after>k?)(?:Hz|S/s))?[\s,;"]*',
     re.I,
 )
+_STEP = re.compile(
+    r"\W*(?:(?:sampl(?:e|ing)|scan|logging)[ _]?(?:interval|period)|(?:x[ _]?)?increment"
+    r"|time[ _]?step|delta[ _]?[tx]|dt|采样(?:间隔|周期))"
+    r'\s*(?:[(\[](?P<above>\w+)[)\]])?[\s:：=,;"]+(?P<number>\d(?:[\d.,]*\d)?(?:e[+-]?\d+)?)'
+    r'[\s,;"]*(?P<after>[^\W\d]*)[\s,;"]*',
+    re.I,
+)
+_STEP_DIGITS = 7
 _START = re.compile(r"\W*[\w ]{0,20}?(?:start|开始)\D*(\d.*:\d\d.*?)[\s,;\"]*", re.I)
 
 
@@ -27,6 +36,13 @@ def stated_rate_hz(title: list[str], options: ImportOptions) -> float | None:
             number = float(read_numbers([[match["number"]]], options.decimal, ";", str)[0][0])
             if 0 < number < 1e9:
                 return number * (1000 if match["above"] or match["after"] else 1)
+    for match in filter(None, (_STEP.fullmatch(line[:_MAX_CHARS]) for line in title)):
+        with suppress(UserError):
+            step = float(read_numbers([[match["number"]]], options.decimal, ";", str)[0][0])
+            # With no unit, only a fraction is surely in seconds.
+            unit = (match["above"] or match["after"] or "s" * (step < 1)).lower()
+            if 1e-15 < (step_s := step * SECONDS_IN.get(unit, 0)) < 1e9:
+                return rate_of_step(step_s, _STEP_DIGITS)
     return None
 
 
