@@ -31,11 +31,13 @@ DEMO_BENCHES = {
 }
 _TOPIC, _DEMO = "import", "demo"
 _LISTED_PROBLEMS = 3
+_LOGGER_SUFFIXES = ".dat", ".log", ".asc", ".prn", ".tab"  # "All files" shows any other.
 
 
 def data_files() -> str:
     """The file dialog's filter for importable files."""
-    return _("Data files") + " (" + " ".join(f"*{suffix}" for suffix in FORMATS) + ")"
+    suffixes = [*FORMATS, *_LOGGER_SUFFIXES]
+    return _("Data files") + " (" + " ".join(f"*{suffix}" for suffix in suffixes) + ")"
 
 
 class Intake(QObject):
@@ -97,16 +99,17 @@ class Intake(QObject):
                 shell.banners.ask_option(_TOPIC, outcome.problem, outcome.needs, options, retry)
             elif outcome.problem:
                 shell.banners.post(_TOPIC, outcome.problem)
-            elif outcome.result and outcome.result.problems:
-                shell.banners.post(_TOPIC, _some(outcome.result.problems), "warning")
+            elif (found := outcome.result) and found.problems:
+                said = found.problems + ([] if found.items else found.notes)
+                shell.banners.post(_TOPIC, _some(said), "warning")
             if outcome.result and outcome.result.items:
-                self.dialog.add(outcome.result.items)
+                self.dialog.add(outcome.result.items, " ".join(outcome.result.notes))
 
         shell.banners.clear(_TOPIC)
         arguments = {"paths": paths, "options": options, "library": shell.library.folder}
         self._start(_("Looking for files"), "finding:find_items", arguments, ended)
 
-    def import_items(self, items: list[Item], tags: dict[str, str]) -> None:
+    def import_items(self, items: list[Item], tags: dict[str, str], pattern: str = "") -> None:
         shell = self._shell
 
         def ended(outcome: Outcome) -> None:
@@ -120,7 +123,12 @@ class Intake(QObject):
                 self._report(outcome.result, tags)
 
         shell.banners.clear(_TOPIC)
-        arguments = {"items": items, "library": shell.library.folder, "tags": tags}
+        arguments = {
+            "items": items,
+            "library": shell.library.folder,
+            "tags": tags,
+            "pattern": pattern,
+        }
         self._start(_("Importing"), "importing:import_items", arguments, ended)
 
     @cached_property
@@ -151,11 +159,14 @@ class Intake(QObject):
         )
 
     def _report(self, result: Imported, tags: dict[str, str]) -> None:
+        from acquisition.formats.file_tags import merged_tags
+
         # Files that were imported before their preview came may turn out to need an answer.
-        asking = [failure.item for failure in result.failures if failure.needs and failure.item]
-        if asking:
-            self.dialog.add([replace(item, tags=tags | item.tags) for item in asking])
+        # Failures that are too many for the banner go back to the list, which gives each reason.
         failed = [failure.message for failure in result.failures if not failure.needs]
+        back = [f.item for f in result.failures if f.needs or len(failed) > _LISTED_PROBLEMS]
+        if items := [replace(item, tags=merged_tags(tags, item.tags)) for item in back if item]:
+            self.dialog.add(items)
         done = _("Imported {sessions}.").format(sessions=wording.sessions(len(result.sessions)))
         text = "\n".join(filter(None, [done * bool(result.sessions), _some(failed + result.notes)]))
         if text:

@@ -143,7 +143,7 @@ def _told_apart(items: list[Item]) -> list[Item]:
     folders: dict[str, set[tuple[str, ...]]] = {}
     for item in items:
         folders.setdefault(item.path.stem, set()).add(item.path.parts[:-1])
-    shared = {stem: _shared_depth(own) for stem, own in folders.items()}
+    shared = {stem: shared_depth(own) for stem, own in folders.items()}
     return [
         replace(item, name=" ".join([*item.path.parts[shared[stem] : -1], stem]))
         if len(folders[stem := item.path.stem]) > 1
@@ -152,5 +152,5 @@ def _told_apart(items: list[Item]) -> list[Item]:
     ]
 
 
-def _shared_depth(folders: set[tuple[str, ...]]) -> int:
+def shared_depth(folders: set[tuple[str, ...]]) -> int:
     return len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))

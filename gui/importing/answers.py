@@ -1,9 +1,11 @@
 """What the user says about a file that the file does not say itself."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from functools import partial
 
-from acquisition.formats.options import ImportOptions
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+
+from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions
 from configs.settings import validate
 from gui import widgets
 from gui.choice_box import ChoiceBox
@@ -19,6 +21,15 @@ _ENCODINGS = {
     "cp1251": _("Cyrillic"),
     "shift_jis": _("Japanese"),
 }
+_TIME_UNITS = {
+    "ns": _("Nanoseconds"),
+    "us": _("Microseconds"),
+    "ms": _("Milliseconds"),
+    "s": _("Seconds"),
+    "min": _("Minutes"),
+    "h": _("Hours"),
+    "d": _("Days"),
+}
 
 
 class Answers(QWidget):
@@ -26,10 +37,14 @@ class Answers(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rate = QLineEdit(placeholderText=_("From the file"))
-        self.rate.setMinimumWidth(120)
-        self.rate.editingFinished.connect(self._rate_typed)
+        self.rate, self.start = (QLineEdit(placeholderText=_("From the file")) for _n in range(2))
+        self.start.setToolTip(_("For this file alone. Write it as 2025-05-06 08:00"))
+        self.fields = {"rate_hz": self.rate, "started_at": self.start}
+        for field in self.fields.values():
+            field.editingFinished.connect(partial(self._typed, field))
         choices = {
+            "time_column": [],
+            "time_unit": [(title, unit) for unit, title in _TIME_UNITS.items()],
             "encoding": [(title, name) for name, title in _ENCODINGS.items()],
             "decimal": [(_("Point: 1.5"), "."), (_("Comma: 1,5"), ",")],
             "date_order": [(_("Day first"), "dmy"), (_("Month first"), "mdy")],
@@ -38,35 +53,47 @@ class Answers(QWidget):
         for name, box in self.boxes.items():
             box.offer(choices[name])
             box.changed.connect(self.changed)
-        self.for_all = QCheckBox(_("For all files"))
+        self.for_all = QCheckBox(_("For all similar files"))
         self.for_all.setChecked(True)
         self.for_all.setToolTip(_("Untick to answer for the chosen file alone."))
-        line = widgets.row(
+        parts = [
+            widgets.captioned(_("Time column"), self.boxes["time_column"]),
+            widgets.captioned(_("Its unit"), self.boxes["time_unit"]),
             widgets.captioned(_("Sample rate (Hz)"), self.rate),
+            widgets.captioned(_("Start"), self.start),
             widgets.captioned(_("Encoding"), self.boxes["encoding"]),
             widgets.captioned(_("Decimal sign"), self.boxes["decimal"]),
             widgets.captioned(_("Date order"), self.boxes["date_order"]),
             widgets.column(widgets.STRETCH, self.for_all, 5, spacing=0),
-        )
-        self.setLayout(line)
+        ]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, part in enumerate(parts):
+            grid.addLayout(part, *divmod(place, 4))
+            grid.setColumnStretch(place % 4, 1)
         self.setFixedHeight(self.sizeHint().height())
 
     def options(self) -> ImportOptions:
         typed = {name: box.value for name, box in self.boxes.items()}
-        typed["rate_hz"] = self.rate.text().strip()
+        typed |= {name: field.text().strip() for name, field in self.fields.items()}
         return validate(ImportOptions, {k: v for k, v in typed.items() if v}, _("Import"))
 
     def show_options(self, options: ImportOptions) -> None:
         self.blockSignals(True)
         self.rate.setText(f"{options.rate_hz:.12g}" if options.rate_hz else "")
+        self.start.setText(options.started_at.isoformat(" ") if options.started_at else "")
         for name, box in self.boxes.items():
             box.choose(getattr(options, name) or "")
         self.blockSignals(False)
 
+    def offer_columns(self, names: list[str]) -> None:
+        box = self.boxes["time_column"]
+        box.offer([(_("No time column"), NO_TIME_COLUMN), *((n, n) for n in names)], box.value)
+
     def ask(self, option: str) -> None:
         (self.boxes[option].list if option in self.boxes else self.rate).setFocus()
 
-    def _rate_typed(self) -> None:
-        if self.rate.isModified():
-            self.rate.setModified(False)
+    def _typed(self, field: QLineEdit) -> None:
+        if field.isModified():
+            field.setModified(False)
             self.changed.emit()

@@ -33,9 +33,7 @@ def test_drop_preview_answer_import_and_export(window, qtbot, until, tmp_path):
     states = [row.state[0] for row in dialog.rows]
     assert states == ["ready", "needs an answer", "cannot be read", "ready"]
     assert not dialog.isModal()
-    assert [(c.name, c.unit, s.rate_hz) for c, s in dialog.view.channels.rows] == [
-        ("Druck", "bar", 2)
-    ]
+    assert [dialog.view.channels.item(0, n).text() for n in (1, 2, 3)] == ["Druck", "bar", "2"]
 
     dialog.files.selectRow(1)
     assert "Give the sample rate" in dialog.view.message.text()
@@ -44,7 +42,7 @@ def test_drop_preview_answer_import_and_export(window, qtbot, until, tmp_path):
     dialog.answers.rate.clear()
     qtbot.keyClicks(dialog.answers.rate, "50\r")
     until(lambda: all(row.preview for row in dialog.rows))
-    qtbot.keyClicks(dialog.tags, "rig=3")
+    qtbot.keyClicks(dialog.tags.typed, "rig=3")
     dialog.go.click()
     until(lambda: len(shell.library.entries) == 3)
     assert not dialog.isVisible()
