@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from acquisition.sessions.atomic import replace_file
+from acquisition.sessions.checksum import quick_mark
 from acquisition.sessions.library import read_entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.session import is_session
@@ -96,11 +97,15 @@ def _test_file(model: Path, card: ModelCard) -> Path:
 
 
 def assess(
-    model: Path, paths: list[Path], progress: Progress = SILENT, review: bool = False
+    model: Path,
+    paths: list[Path],
+    progress: Progress = SILENT,
+    review: bool = False,
+    same_runs: bool = False,
 ) -> Assessment:
     """The truth is what the model learnt, labels or a tag, or else the tag `untrained`."""
     card = model_store.read_card(model)
-    cases, notes = cases_to_test(card, paths)
+    cases, notes = cases_to_test(card, paths, same_runs)
     diagnoses = actions.diagnose(model, [case.path for case in cases], None, progress, review)
     whole = card.target is not None and not engine_class(card.engine).scores_windows
     nearest, told = Tally(whole, attrgetter("best")), Tally(whole, attrgetter("verdict"))
@@ -143,9 +148,15 @@ def assess(
     )
 
 
-def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[str]]:
-    """The sessions that state their truth, and that the model has not learnt."""
-    was_learnt = learnt_by(card)
+def cases_to_test(
+    card: ModelCard, paths: list[Path], same_runs: bool = False
+) -> tuple[list[Case], list[str]]:
+    """The sessions that state their truth, and that the model has not learnt.
+
+    `same_runs` keeps other parts of the runs that it learnt, as some published protocols do.
+    """
+    was_learnt, marks = learnt_by(card), {one.mark for one in card.checksums.values()}
+    related = []
     cases, seen, untold, aside = [], [], [], []
     for path in expand(paths):
         metadata: Metadata | None = read_entry(path).metadata if is_session(path) else None
@@ -154,9 +165,10 @@ def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[
         )
         if metadata and metadata.is_set_aside:
             aside.append(path.name)
-        elif was_learnt(path):
+        elif (is_related := was_learnt(path)) and (not same_runs or quick_mark(path) in marks):
             seen.append(path.name)
         elif metadata and labels:
+            related += [path.name] * is_related
             cases.append(
                 Case(path.absolute(), metadata, Example(None, respelt(labels, card.classes)))
             )
@@ -164,6 +176,7 @@ def cases_to_test(card: ModelCard, paths: list[Path]) -> tuple[list[Case], list[
             untold.append(path.name)
     reasons = [
         (seen, _("Left out, since the model learnt from them: {names}.")),
+        (related, _("The score may be too high, since these are parts of learnt runs: {names}.")),
         (aside, _("Left out, since they were set aside to be repeated: {names}.")),
         (untold, _("Left out, since no label or tag says what they hold: {names}.")),
     ]

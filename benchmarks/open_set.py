@@ -39,7 +39,7 @@ def by_engine(
     began = time.perf_counter()
     actions.train("open-set", training, model, target, {"method": method})
     counts = Counter(trainings=1, training_ms=round(1e3 * (time.perf_counter() - began)))
-    result = assess(model, test)
+    result = assess(model, test, same_runs=True)  # CWRU is tested on the ends of trained records.
     for row in result.rows:
         kind = "known" if row.trained else "unknown"
         counts.update({kind: row.count, f"{kind} right": row.right_guarded})

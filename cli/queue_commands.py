@@ -127,12 +127,15 @@ def assess(
     paths: Annotated[
         list[Path], Argument(metavar="PATH...", help=_("Labelled sessions, or libraries."))
     ],
+    same_runs: Annotated[
+        bool, Option("--same-runs", help=_("Also score other parts of the runs that it learnt."))
+    ] = False,
     json: options.Json = False,
 ) -> None:
     from analysis import assessment
 
     with progress_bar() as progress:
-        result = assessment.assess(model, paths, progress)
+        result = assessment.assess(model, paths, progress, same_runs=same_runs)
     _print_assessment(result, json)
 
 

@@ -82,7 +82,7 @@ def _pool_channels(runs: list[Run]) -> None:
             pool.append(key)
         else:
             own.append([key])
-    titles = {}
+    titles: dict[_Key, _Key] = {}
     for pool in (pool for own in pools.values() for pool in own):
         has_one_name = len({name_key(name) for name, _unit in pool}) == 1
         name = pool[0][0] if has_one_name else _("Each run's one channel")

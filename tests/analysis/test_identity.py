@@ -15,6 +15,7 @@ from acquisition.formats.importing import import_files
 from acquisition.formats.options import ImportOptions
 from acquisition.recording.headless import record
 from acquisition.recording.messages import StartRun
+from acquisition.sessions.description import COPY_NAME
 from acquisition.sessions.library import list_sessions, read_entry, store_session
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.origins import runs_of
@@ -22,10 +23,12 @@ from acquisition.sessions.streams import Block, Channel, Stream
 from acquisition.sources.replay import replay_rig
 from analysis.actions import evaluate, train
 from analysis.advice import shortcomings
+from analysis.assessment import assess
 from analysis.engines.bearing.training_set import TrainingSet
 from analysis.model_store import read_card
 from analysis.shelf import learnt_by
 from analysis.study import Study
+from resources.messages import UserError
 from resources.progress import SILENT
 from tests.analysis import rail
 from tests.analysis.test_copies import write_log
@@ -68,6 +71,7 @@ def as_format_1(session):
     described = json.loads((file := session / "session.json").read_bytes())
     del described["lineage"]
     file.write_text(json.dumps(described | {"format_version": 1}), "utf-8")
+    (session / COPY_NAME).unlink()
     return session
 
 
@@ -110,11 +114,25 @@ def test_overlapping_stretches_cannot_score_on_classes_with_no_signal(
     entries = list_sessions(library)
     grid = coverage(entries, "state", "day")
     assert [grid.at(row, 0).runs for row in (0, 1)] == [3, 3]
-    assert "Only one run of: b." in shortcomings(RULES, entries[:9], "state")[0]
+    assert "Only one run of: b." in " ".join(shortcomings(RULES, entries[:9], "state"))
     train(RULES, [entry.path for entry in entries[:12]], out, "state")
     shutil.rmtree(library)
     originals = [entry.path for entry in list_sessions(tmp_path / "a")]
     assert list(map(learnt_by(read_card(out)), originals)) == [True] * 4 + [False] * 2
+
+
+def test_the_rest_of_a_learnt_run_is_a_test_only_if_asked_for(tmp_path, out):
+    starts, ends = [], []
+    for k in range(4):
+        file, tags = write_log(tmp_path / f"{k}.csv", 10 + k % 2 * 10, k), {"state": "ab"[k % 2]}
+        starts.append(imported(file, tmp_path / "library", tags, end_s=20))
+        ends.append(imported(file, tmp_path / "library", tags, start_s=20))
+    train(RULES, starts, out, "state")
+    with pytest.raises(UserError, match="the model learnt from them"):
+        assess(out, ends)
+    result = assess(out, starts + ends, same_runs=True)
+    assert [diagnosis.session for diagnosis in result.diagnoses] == list(map(str, ends))
+    assert "The score may be too high" in result.notes[1]
 
 
 def test_the_novelty_detector_is_calibrated_by_whole_runs(tmp_path):
@@ -123,7 +141,7 @@ def test_the_novelty_detector_is_calibrated_by_whole_runs(tmp_path):
     chosen = {"window_s": 0.25, **rail.QUICK}
     study = Study("open-set", [*sessions, again], "state", chosen, None, SILENT)
     examples = [case.example for case in study.cases]
-    groups = study.engine.fit(examples, list(rail.STATES), True, SILENT).learnt.runs
+    groups = study.engine.fit(examples, study.selection.order, True, SILENT).learnt.runs
     assert (len(set(groups)), groups[-1]) == (6, groups[0])
 
 
