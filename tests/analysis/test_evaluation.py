@@ -3,8 +3,9 @@ import pytest
 
 from acquisition.formats.importing import import_manifest
 from acquisition.sessions import lock
-from acquisition.sessions.library import edit_session
+from acquisition.sessions.library import edit_session, read_entry
 from acquisition.sessions.metadata import Label
+from acquisition.sessions.origins import runs_of
 from acquisition.sessions.session import Session
 from analysis.actions import diagnose, evaluate, train
 from analysis.classes import for_listing
@@ -40,6 +41,7 @@ def test_each_session_is_read_once_and_never_judged_by_a_model_that_saw_it(
     bench, monkeypatch, hold_out
 ):
     sessions, fitted, judged, reads = bench.trials(10), [], [], []
+    runs_of(map(read_entry, sessions))  # Their noise is read once on each computer, and kept.
     fit, judge, blocks = RuleEngine.fit, RuleModel.judge, Session.blocks
 
     def spy_fit(self, examples, *rest):

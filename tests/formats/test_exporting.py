@@ -235,7 +235,7 @@ def test_nothing_is_lost_or_left_half_written(session, tmp_path, monkeypatch):
     for suffix in WRITERS:
         with pytest.raises(Cancelled):
             export_session(
-                session, folder / f"log{suffix}", progress=Progress(is_cancelled=lambda: 1)
+                session, folder / f"new{suffix}", progress=Progress(is_cancelled=lambda: 1)
             )
     monkeypatch.setattr(excel, "MAX_ROWS", 1000)
     with pytest.raises(UserError, match="too large for Excel"):
