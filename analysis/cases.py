@@ -137,10 +137,17 @@ class Selection:
 
     @property
     def notes(self) -> list[str]:
-        return [
-            _("Left out: {names}. {reason}").format(names=listed(names), reason=reason)
-            for reason, names in self.left_out.items()
-        ] + self.notes_on_copies
+        restored = [
+            f"{s.path.name}: {s.metadata.restored}" for s in self.sessions if s.metadata.restored
+        ]
+        return (
+            [
+                _("Left out: {names}. {reason}").format(names=listed(names), reason=reason)
+                for reason, names in self.left_out.items()
+            ]
+            + self.notes_on_copies
+            + restored
+        )
 
     @property
     def notes_on_copies(self) -> list[str]:

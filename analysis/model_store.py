@@ -26,13 +26,13 @@ def check_destination(path: Path) -> None:
     """Refuse a place where a model cannot go, before any time is spent on training."""
     if path.is_dir():
         raise UserError(_("{path} is a folder. Name a file for the model.").format(path=path))
-    check_output(path, kind="model")  # Inputs need no naming: only a model is ever replaced.
     if path.exists():
         try:
             _read_header(path)
         except UserError:
             message = _("{path} exists and is not a readable model. Choose another name.")
             raise UserError(message.format(path=path)) from None
+    check_output(path, kind="model")  # Inputs need no naming: only a model is ever replaced.
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise UserError(_("A model cannot be stored in {path}.").format(path=folder))

@@ -27,7 +27,7 @@ def read_description(folder: Path) -> Metadata:
     except Damaged as error:
         damaged = error
     except FileNotFoundError, NotADirectoryError:
-        damaged = Damaged(_("{file} is missing.").format(file=folder / FILE_NAME))
+        damaged = Damaged(_("{file} is missing.").format(file=Path(folder.name, FILE_NAME)))
     except OSError:  # Most often another program holds it, which is no damage.
         if copy := last_good_copy(folder):
             return copy

@@ -118,10 +118,9 @@ def parse_metadata(text: bytes | str, folder: Path) -> Metadata:
         if int(values["format_version"]) <= FORMAT_VERSION:
             return validated(values)
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
-        if place := _place_of(error):
-            damaged = _("{file} is damaged at {place}.")
-            raise Damaged(damaged.format(file=folder / FILE_NAME, place=place)) from None
-        raise Damaged(_("{file} is damaged.").format(file=folder / FILE_NAME)) from None
+        place = _place_of(error)
+        damaged = _('{file} is damaged at "{place}".') if place else _("{file} is damaged.")
+        raise Damaged(damaged.format(file=Path(folder.name, FILE_NAME), place=place)) from None
     raise NewerFormat(
         _("{name} was stored by a newer Rigwatch. Update Rigwatch to open it.").format(
             name=folder.name

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 from pydantic_core import from_json
@@ -15,8 +16,11 @@ _EDITED = ("tags", "labels", "corrections")
 def salvaged(text: bytes, base: Metadata) -> Metadata:
     """`base`, with each value, tag, label and correction of `text` that is valid in its place."""
     values = base.model_dump(mode="json")
-    for name, value in _readable(text).items():
-        if name not in values or name == "format_version":
+    found = _readable(text)
+    for key, value in found.items():
+        meant = get_close_matches(key.casefold(), values.keys() - found.keys(), 1)
+        name = key if key in values else next(iter(meant), None)
+        if name is None or name == "format_version":
             continue
         if _fits(values, name, value):
             values[name] = value

@@ -15,7 +15,7 @@ from analysis.classes import for_listing
 from analysis.model_store import read_card
 from analysis.results import NO_DATA, UNKNOWN, Diagnosis
 from analysis.shelf import learnt_by
-from resources.messages import UserError, _
+from resources.messages import UserError, _, sentence
 from resources.progress import SILENT, Progress
 
 MOST_GROUPS = 120
@@ -47,7 +47,12 @@ class Run:
             time = (data.started_at or data.stored_at).astimezone().replace(tzinfo=None)
         novelties = [w.novelty for w in windows if w.novelty is not None]
         return cls(
-            **{key: value for key, value in diagnosis if key not in ("windows", "checksum")},
+            **{
+                key: value
+                for key, value in diagnosis
+                if key not in ("windows", "checksum", "reason")
+            },
+            reason=f"{sentence(diagnosis.reason)} {restored}" if restored else diagnosis.reason,
             time=time,
             restored=restored,
             windows=dict(Counter(window.verdict for window in windows)),

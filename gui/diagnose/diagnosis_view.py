@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from acquisition.sessions.library import read_entry
 from acquisition.sessions.metadata import Label
 from analysis.jobs import Outcome
 from analysis.results import Diagnosis, ModelCard, WindowVerdict
@@ -109,6 +110,8 @@ class DiagnosisView(QWidget):
             return
         self.diagnosis = diagnosis = outcome.result[0]
         remarks = [sentence(diagnosis.reason)]
+        if (data := read_entry(Path(diagnosis.session)).metadata) and data.restored:
+            remarks.append(data.restored)
         if diagnosis.simulated:
             remarks.append(_("Simulated data."))
         if self._card and learnt_by(self._card, at_once=True)(Path(diagnosis.session)):

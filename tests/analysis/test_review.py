@@ -268,9 +268,10 @@ def test_training_anew_keeps_the_queue_but_asks_again(model, first):
     assert [version.number for version in read_review(model).versions] == [2, 3]
 
 
-def test_a_damaged_review_is_kept_and_does_not_stop_a_diagnosis(model, worn):
+@pytest.mark.parametrize("slip", [('"items"', '"itmes"'), ("}", "")])
+def test_a_damaged_review_is_kept_and_does_not_stop_a_diagnosis(model, worn, slip):
     file = model.with_name("rail.review") / "review.json"
-    file.write_text(damaged := file.read_text()[:200])
+    file.write_text(damaged := file.read_text().replace(*slip))
     [diagnosis] = diagnose(model, worn[4:5])
     assert diagnosis.verdict == "unknown"
     assert "Nothing was queued" in diagnosis.reason

@@ -126,6 +126,8 @@ def test_a_slip_in_the_description_never_turns_severe_into_normal(here, tmp_path
     done = call("diagnose", "m.rigmodel", str(run), "--json")
     assert json.loads(done.stdout)[0]["verdict"] == "severe"
     assert "last good copy" in done.stderr
+    trained = actions.evaluate("temporal-rules", [run, *here.glob("lib/run[1-5]")], "level")
+    assert any("last good copy" in note for note in trained.notes)
     (run / COPY_NAME).unlink()
     verdicts = actions.diagnose(here / "m.rigmodel", [run, here / "lib/run1"], review=False)
     assert [one.verdict for one in verdicts] == ["no-data", "severe"]

@@ -29,7 +29,7 @@ def test_a_lost_description_is_viewed_and_repaired_and_its_source_is_guarded(
     shell.library.update(run)
     viewer.reload()
     until(viewer.repair.isVisible)
-    assert "damaged at simulated" in viewer.warning.text()
+    assert 'damaged at "simulated"' in viewer.warning.text()
     assert np.isfinite(evening.chart.overview.traces[0].extent()).all()
     evening.type(viewer.name, "renamed")
     assert "Not changed" in shell.banners.text(TOPIC)

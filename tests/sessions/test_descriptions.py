@@ -116,7 +116,13 @@ def test_with_no_copy_it_can_only_be_viewed_until_it_is_repaired(run, kind, tmp_
 
 @pytest.mark.parametrize(
     ("kind", "labels", "corrections"),
-    [("decimal comma", 2, 0), ("label", 1, 1), ("elsewhere", 2, 1), ("zeroed", 0, 0)],
+    [
+        ("decimal comma", 2, 0),
+        ("key", 2, 1),
+        ("label", 1, 1),
+        ("elsewhere", 2, 1),
+        ("zeroed", 0, 0),
+    ],
 )
 def test_a_repair_loses_only_what_is_damaged(run, kind, labels, corrections):
     (run / COPY_NAME).unlink()
