@@ -5,20 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from acquisition.formats.clock import Clock
-from resources.messages import UserError, _
+from acquisition.formats.options import NeedsOption
+from resources.messages import _
 
 _LONGEST_S = 1e8  # Three years.
 
 
 class Burst(NamedTuple):
-    count: int
+    samples: int
     start_s: float | None  # None where it follows straight on.
     rate_hz: float
 
 
-def clock_of_bursts(bursts: tuple[Burst, ...], where: str, notes: list[str]) -> Clock:
-    """Time zero is the start of the first."""
-    counts = np.array([burst.count for burst in bursts])
+def clock_of_bursts(
+    bursts: tuple[Burst, ...], where: str, may_join: bool, notes: list[str]
+) -> Clock:
+    """Time zero is the first one's start. With `may_join`, starts that cannot be are ignored."""
+    counts = np.array([burst.samples for burst in bursts])
     rates_hz = np.array([burst.rate_hz for burst in bursts])
     lengths_s = counts / rates_hz
     starts_s = np.zeros(len(bursts))
@@ -27,9 +30,19 @@ def clock_of_bursts(bursts: tuple[Burst, ...], where: str, notes: list[str]) -> 
         starts_s[n] = follows_s if burst.start_s is None else burst.start_s
     steps_s = np.diff(starts_s)
     if not 0 <= steps_s.min() <= steps_s.max() < _LONGEST_S:
-        text = _("{where}: the start time jumps back, or by years, at sample {number}.")
+        if may_join:
+            notes.append(
+                _("The start times in the file cannot be right, so its pieces were joined.")
+            )
+            return clock_of_bursts(
+                tuple(b._replace(start_s=None) for b in bursts), where, False, notes
+            )
+        text = _(
+            "{where}: the start time jumps back, or by years, at sample {number}. "
+            "Give the sample rate to have the pieces joined."
+        )
         wrong = int(np.argmax(~((steps_s >= 0) & (steps_s < _LONGEST_S))))
-        raise UserError(text.format(where=where, number=counts[: wrong + 1].sum() + 1))
+        raise NeedsOption(text.format(where=where, number=counts[: wrong + 1].sum() + 1), "rate_hz")
     pauses_s = steps_s - lengths_s[:-1]
     # No piece can begin before the last has ended, so overlaps show how far the stamps are off.
     unsure_s = 0.5 / rates_hz.max()

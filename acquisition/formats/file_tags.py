@@ -15,6 +15,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 # Rigwatch acts on tags of these names, and a file may mean something else by them: its fault
 # frequencies may be in Hz and not in orders, and its 转速 in any unit.
 _ACTED_ON = {KEEP_TAG, "singular", "untrained", "bpfo", "bpfi", "bsf", "ftf", "转速"}
+_ACTED_ON |= {"scheme", "capture", "bearing rpm"}
 _RPM_TAGS = {"rpm", "speed rpm", "shaft rpm"}
 _SPEED_WORDS = {"speed", "rotation", "rotational", "rotating", "转速", "drehzahl"}
 _FILLING_WORDS = {"shaft", "rotor", "x", "in", "mean", "average", "avg"}

@@ -16,7 +16,7 @@ from acquisition.formats.names import MAT_CHANNELS, MAT_SESSION, SECONDS_IN, mad
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions
 from acquisition.formats.samples import Samples, stacked
-from acquisition.formats.time_vectors import advances, chosen_time, times_in
+from acquisition.formats.time_vectors import advances, chosen_time, is_even, times_in
 from acquisition.formats.timing import clock_from_rate, signals_at
 from acquisition.sessions.streams import Channel
 from resources.messages import UserError, _
@@ -44,7 +44,7 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
         variables = {name: value for name, value in variables.items() if name[0] != MAT_SESSION}
     every = _find_series(path, variables)
     rates = stated_rates(variables)
-    series = _with_clocks(every, _time_vectors(every, rates, options, path), rates)
+    series = _with_clocks(every, _time_vectors(every, rates, options, path), rates, options.rate_hz)
     if not options.channels:
         longest = max((one.values.count for one in series), default=0)
         unusable += [one.channel.name for one in series if _is_constants(one, longest)]
@@ -68,10 +68,12 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
         own = [channels[p] for p in places], stacked([series[p].values for p in places])
         if time:
             unit = options.time_unit or time.unit or ("s" if description else "")
-            times = times_in(vectors[time.name].read()[0], time.label, unit, path, notes)
             # A rate for the whole file says nothing against the times of one channel.
             is_for_both = rate and (rate.name[:-1], rate.of) == (time.name[:-1], time.of)
             rate_hz = options.rate_hz or (rate.rate_hz if rate and is_for_both else None)
+            times = times_in(vectors[time.name].read()[0], time.label, unit, rate_hz, path, notes)
+            if time.of and time.of != _words(series[places[0]]):
+                notes.append(_('"{name}" was taken to hold the times.').format(name=time.label))
             timed += signals_at(times, *own, rate_hz, f"{path.name}, {time.label}", notes)
             continue
         clock = clock_from_rate(rate.rate_hz if rate else None, options.rate_hz, path, notes)
@@ -148,7 +150,10 @@ def _time_vectors(
         values = one.values.read()[0]
         if np.isfinite(values).any() and (chosen or advances(values)):
             unit = one.channel.unit.lower()
-            found[replace(teller, unit=teller.unit or unit * (unit in SECONDS_IN))] = len(values)
+            unit = teller.unit or unit * (unit in SECONDS_IN)
+            found[replace(teller, unit=unit, is_even=bool(teller.of) and is_even(values))] = len(
+                values
+            )
     return found
 
 
@@ -160,7 +165,7 @@ def _belies(rates: list[Teller], times: Samples) -> bool:
 
 
 def _with_clocks(
-    every: list[_Series], times: dict[Teller, int], rates: list[Teller]
+    every: list[_Series], times: dict[Teller, int], rates: list[Teller], given_hz: float | None
 ) -> list[_Series]:
     """The series that are not themselves the times of others."""
     by_length: dict[int, list[Teller]] = {}
@@ -173,7 +178,8 @@ def _with_clocks(
         fitting = [t for t in by_length.get(one.values.count, []) if t.name != one.name]
         # A vector such as `run_time` may be a measurement, so it only serves for want of others.
         plain = nearest(one.name, [t for t in fitting if not t.of or t.of == _words(one)])
-        if not plain and not (rate and one.values.count == longest):
+        if not plain and not given_hz and not (rate and one.values.count == longest):
+            fitting = [teller for teller in fitting if teller.is_even]
             plain = nearest(one.name, fitting) or fitting * (len(fitting) == 1)
         return replace(one, time=plain[0] if plain else None, rate=rate)
 

@@ -1,6 +1,7 @@
 """Which variables of a MAT file tell the times or the rate of which others."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +25,7 @@ class Teller:
     of: frozenset[str]  # The rest of its name: "oil" in `time_oil` or `fs_oil`.
     rate_hz: float | None = None
     unit: str = ""
+    is_even: bool = False
 
     @cached_property
     def label(self) -> str:
@@ -31,10 +33,10 @@ class Teller:
 
 
 def named_as_time(name: Name) -> Teller | None:
-    """Such as `Data1_time_oil` or `t_slow_ms`."""
+    """Such as `Data1_time_oil` or `t_slow_ms`, but not the temperature `T_oil`."""
     words = words_of(name[-1])
     unit = words.pop() if len(words) > 1 and words[-1] in SECONDS_IN else ""
-    if _TIME_WORDS.isdisjoint(words):
+    if _TIME_WORDS.isdisjoint(words) or re.search(r"(?<![A-Z])T(?![A-Za-z])", name[-1]):
         return None
     return Teller(name, frozenset(words) - _TIME_WORDS, unit=unit)
 
@@ -76,7 +78,7 @@ def _rate(name: Name, value: float) -> Teller | None:
 
 def nearest(name: Name, tellers: list[Teller]) -> list[Teller]:
     """Those that fit a variable best: in the nearest struct, by its very name before all others."""
-    words, best, found = frozenset(words_of(name[-1])), (0, -math.inf), []
+    words, best, found = frozenset(words_of(name[-1])), (0, -math.inf), list[Teller]()
     for teller in tellers:
         scope = teller.name[:-1]
         if name[: len(scope)] == scope and teller.of <= words:

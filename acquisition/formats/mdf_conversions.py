@@ -9,7 +9,7 @@ from acquisition.formats.samples import float_type
 
 _NO_READING = re.compile(rb"\b(sna|n/a|not[ _]?available|invalid|no[ _](value|signal))\b", re.I)
 _FAILURE = re.compile(rb"\b(error|fault|fehler)\b", re.I)  # A state, unless a quantity is measured.
-_FORMULA = re.compile(rb'"([^"]+)\*\{X\}([^"]+)"')  # How version 3 scales what is in no range.
+_FORMULA = re.compile(rb'"([^"]+)\*\{X\}([^"]*)"')  # How version 3 scales what is in no range.
 
 
 def converted(raw: np.ndarray, conversion: Any, unit: str) -> tuple[np.ndarray, list[str]]:
@@ -28,7 +28,7 @@ def converted(raw: np.ndarray, conversion: Any, unit: str) -> tuple[np.ndarray, 
     default = conversion.referenced_blocks.get("default_addr") if entries else None
     is_scaled = any(map(_scales, [default, *(meaning for _low, _high, meaning in entries)]))
     if isinstance(default, bytes) and (formula := _FORMULA.search(default)):
-        values = float(formula[1]) * raw.astype(float) + float(formula[2].replace(b" ", b""))
+        values = float(formula[1]) * raw.astype(float) + float(formula[2].replace(b" ", b"") or 0)
         is_scaled, default = True, None
     words, is_listed = [], np.zeros(len(raw), bool)
     for low, high, meaning in entries:
@@ -71,7 +71,7 @@ def _entries(conversion: Any) -> list[tuple[float, float, Any]]:
 
 def _scales(meaning: Any) -> bool:
     """Whether it is a conversion that changes numbers. Those made from a DBC often do not."""
-    if meaning is None or isinstance(meaning, bytes):
-        return False
+    if not hasattr(meaning, "convert"):
+        return isinstance(meaning, bytes) and b"{X}" in meaning
     probe = np.array([1.0, 2.0])
     return not np.array_equal(meaning.convert(probe, ignore_value2text_conversions=True), probe)

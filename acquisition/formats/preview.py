@@ -76,7 +76,12 @@ def preview(item: Item, progress: Progress = SILENT) -> Preview:
 
 def _columns(path: Path, options: ImportOptions, progress: Progress) -> list[str]:
     """Read with no time column, a file shows every column that might be one."""
-    untimed = {"time_column": NO_TIME_COLUMN, "time_unit": None, "rate_hz": 1.0, "channels": []}
+    untimed: dict[str, object] = {
+        "time_column": NO_TIME_COLUMN,
+        "time_unit": None,
+        "rate_hz": 1.0,
+        "channels": [],
+    }
     with suppress(UserError, OSError):
         file = read_file(path, options.model_copy(update=untimed), progress.part(1, 1))
         return [channel.name for channel in file.metadata.channels]

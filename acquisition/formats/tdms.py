@@ -69,7 +69,9 @@ def read_tdms(path: Path, options: ImportOptions, progress: Progress) -> OpenedF
                 beside.setdefault(place, dated_times(values, UTC))
             elif place not in beside and (chosen or is_ours or advances(values)):
                 unit = options.time_unit or units[channel.path]
-                beside[place] = times_in(values.astype(float), channel.name, unit, path, notes)
+                beside[place] = times_in(
+                    values.astype(float), channel.name, unit, options.rate_hz, path, notes
+                )
                 del tapes[channel.path]
         groups = _timed(file, usable, beside, tapes, path, options, reasons, notes)
     order = [group.name for group in own_groups]
@@ -146,18 +148,14 @@ def _read_values(
     spool, activity = Spool(), _("Reading {file}").format(file=path.name)
     tapes = {c.path: Tape(spool) for c in channels if c.dtype.kind != "M"}
     times: dict[str, list[np.ndarray]] = {key: [] for key in timing}
-    places = [(channel.group_name, channel.name, channel.path) for channel in channels]
     done, total = 0, sum(map(len, channels))
-    for chunk in file.data_chunks() if channels else ():
+    for key, values in file.pieces(channels):
         progress(min(done / total, 1.0), activity)
-        for group, name, key in places:
-            if len(piece := chunk[group][name]):
-                values = piece[:]
-                done += len(values)
-                if key in times:
-                    times[key].append(values)
-                if key in tapes:
-                    tapes[key].append(values)
+        done += len(values)
+        if key in times:
+            times[key].append(values)
+        if key in tapes:
+            tapes[key].append(values)
     joined = {key: np.concatenate(pieces) for key, pieces in times.items() if pieces}
     return joined, {key: tape.samples() for key, tape in tapes.items() if tape.count}
 
@@ -173,7 +171,8 @@ def _timed(
     notes: list[str],
 ) -> list[Signals]:
     groups, untimed, members = [], [], {place: list[Any]() for place in beside}
-    clock_of = cache(partial(clock_of_bursts, notes=notes))  # Channels written together share it.
+    # Channels that were written together share one clock.
+    clock_of = cache(partial(clock_of_bursts, may_join=bool(options.rate_hz), notes=notes))
     for channel in (channel for channel in channels if channel.path in tapes):
         place, group = (channel.group_name, len(channel)), channel.group_name
         step, unit_s = _step_s(channel), SECONDS_IN.get(_x_unit(channel) or "s")

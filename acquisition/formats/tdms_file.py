@@ -4,13 +4,14 @@ It offers no public way to any of the three, so all use of its inner parts is ga
 """
 
 import logging
+from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from nptdms import TdmsFile, scaling, types
+from nptdms import TdmsFile, scaling, tdms, types
 from nptdms.log import log_manager
 
 from acquisition.formats.libraries import encoding_note
@@ -64,6 +65,15 @@ class File(TdmsFile):
 
         reader._read_segment_metadata = read_and_compare
         super()._read_file(reader, *others)
+
+    def pieces(self, channels: list[Any]) -> Iterator[tuple[str, np.ndarray]]:
+        """Each write's scaled values by path. `data_chunks` would wrap every channel each time."""
+        wanted = {channel.path: channel for channel in channels}
+        for chunk in self._reader.read_raw_data() if wanted else ():
+            tdms._convert_data_chunk(chunk, raw_timestamps=False)
+            for path, raw in chunk.channel_data.items():
+                if path in wanted and len(raw):
+                    yield path, wanted[path]._scale_data(raw)
 
     def history(self, channel: Any) -> list[Change]:
         """Properties that changed between a channel's samples, with their first values at 0.

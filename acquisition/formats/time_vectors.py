@@ -1,6 +1,5 @@
 """Whether a named vector in a file of many holds the times of the others."""
 
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from acquisition.formats.assembly import listed
 from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOption
-from acquisition.formats.timing import Times, counted_times
+from acquisition.formats.timing import Times, counted_times, may_be_days
 from resources.messages import _
 
 _DAY_S = 86400
@@ -35,30 +34,39 @@ def advances(values: np.ndarray) -> bool:
     if not len(steps := np.diff(values[np.isfinite(values)])):
         return bool(np.isfinite(values).any())
     falls = np.count_nonzero(steps < 0)
-    return np.count_nonzero(steps > 0) > 2 * falls and falls <= max(1, len(steps) / 20)
+    return bool(np.count_nonzero(steps > 0) > 2 * falls and falls <= max(1, len(steps) / 20))
 
 
-def times_in(values: np.ndarray, name: str, unit: str, path: Path, notes: list[str]) -> Times:
+def is_even(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return bool(len(steps) and np.mean(np.isclose(steps, np.median(steps), 0.05, 0)) > 0.8)
+
+
+def times_in(
+    values: np.ndarray, name: str, unit: str, given_hz: float | None, path: Path, notes: list[str]
+) -> Times:
     """`unit` is "" where neither the file nor the user states one."""
-    known = values[np.isfinite(values)]
-    if len(known) > 1 and _DATENUM_RANGE[0] < known[0] < _DATENUM_RANGE[1]:
-        if not unit and _is_round(float(known[-1] - known[0]) / (len(known) - 1)):
-            text = _('{file}: "{name}" may count seconds, or days as MATLAB does. Give its unit.')
-            raise NeedsOption(text.format(file=path.name, name=name), "time_unit")
-        if unit in ("", "d", "day", "days"):
-            notes.append(_('"{name}" was read as MATLAB dates, in days.').format(name=name))
-            day = int(known[0])
-            origin = datetime.fromordinal(day + 1 - _DATENUM_OF_FIRST_ORDINAL)
-            # So large a number of days is good to 10 µs, and the rest is noise.
-            seconds = (values.astype(float) - day) * _DAY_S
-            is_slow = known[-1] - known[0] >= 0.99e-3 * (len(known) - 1) / _DAY_S
-            return Times(seconds.round(4) if is_slow else seconds, 1.0, origin, wall_clock=True)
-    if len(known) == len(values) or not len(known):
-        times = counted_times(values, name, unit)
-    else:  # The first decides what they count from, so it must be one that is known.
-        times = counted_times(np.where(np.isfinite(values), values, known[0]), name, unit)
-        times = replace(times, values=np.where(np.isfinite(values), times.values, np.nan))
-    if times.unit_s is None:
+    if len(known := values[np.isfinite(values)]) < 2:
+        return counted_times(values, name, unit)
+    step = float(known[-1] - known[0]) / (len(known) - 1)
+    is_datenum = _DATENUM_RANGE[0] < known[0] < _DATENUM_RANGE[1] and unit in (
+        "",
+        "d",
+        "day",
+        "days",
+    )
+    times = counted_times(values, name, unit)
+    if times.unit_s is None and (_is_round(step) if is_datenum else may_be_days(values)):
+        text = _('{file}: "{name}" may count seconds or days. Give its unit.')
+        raise NeedsOption(text.format(file=path.name, name=name), "time_unit")
+    if is_datenum:
+        notes.append(_('"{name}" was read as MATLAB dates, in days.').format(name=name))
+        origin = datetime.fromordinal((day := int(known[0])) + 1 - _DATENUM_OF_FIRST_ORDINAL)
+        seconds = (values.astype(float) - day) * _DAY_S
+        # So large a number of days is good to 10 µs, and the rest is noise.
+        seconds = seconds.round(4) if step * _DAY_S > 0.99e-3 else seconds
+        return Times(seconds, 1.0, origin, wall_clock=True)
+    if times.unit_s is None and not given_hz:
         notes.append(_("The file's times have no unit. They were taken to be seconds."))
     return times
 

@@ -37,6 +37,7 @@ _SET = re.compile(
     rb"(?P<body>(?(binary)|(?:(?! {4}-1\s).*\n)*+))",
     re.M,
 )
+_PADDED_MARK = re.compile(rb"\n {4}-1 +(?=[\r\n]|\Z)")
 _FOREIGN = re.compile(rb"(?<!\S)[!-~]*+[\x80-\xff]\S*")
 _D_EXPONENT = re.compile(rb"(\.\d+)[dD](?=[-+]\d\d)")
 _EXPONENT_LETTERS = bytes.maketrans(b"dD", b"EE")
@@ -119,7 +120,7 @@ def _as_pyuff_reads_it(path: Path, encoding: str | None, notes: list[str]) -> It
         body = _BLANK_FIELDS.sub(b"  ", found["body"]).translate(_EXPONENT_LETTERS)
         return _D_EXPONENT.sub(rb"\1E", head) + body
 
-    plain = _SET.sub(mended, content)
+    plain = _SET.sub(mended, _PADDED_MARK.sub(b"\n    -1", b"\n" + content)[1:])
     plain += b"" if plain.endswith((b"\r", b"\n")) else b"\n"
     if plain == content:
         del plain, content

@@ -22,13 +22,13 @@ _ENCODINGS = {
     "shift_jis": _("Japanese"),
 }
 _TIME_UNITS = {
-    "ns": _("Nanoseconds"),
-    "us": _("Microseconds"),
-    "ms": _("Milliseconds"),
-    "s": _("Seconds"),
-    "min": _("Minutes"),
-    "h": _("Hours"),
-    "d": _("Days"),
+    "ns": _("Nanoseconds (ns)"),
+    "us": _("Microseconds (µs)"),
+    "ms": _("Milliseconds (ms)"),
+    "s": _("Seconds (s)"),
+    "min": _("Minutes (min)"),
+    "h": _("Hours (h)"),
+    "d": _("Days (d)"),
 }
 
 
@@ -60,7 +60,7 @@ class Answers(QWidget):
             widgets.captioned(_("Time column"), self.boxes["time_column"]),
             widgets.captioned(_("Its unit"), self.boxes["time_unit"]),
             widgets.captioned(_("Sample rate (Hz)"), self.rate),
-            widgets.captioned(_("Start"), self.start),
+            widgets.captioned(_("Started"), self.start),
             widgets.captioned(_("Encoding"), self.boxes["encoding"]),
             widgets.captioned(_("Decimal sign"), self.boxes["decimal"]),
             widgets.captioned(_("Date order"), self.boxes["date_order"]),

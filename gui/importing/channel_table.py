@@ -19,7 +19,7 @@ class ChannelTable(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, 5)
         self.setHorizontalHeaderLabels(
-            [_("In the file"), _("Name"), _("Unit"), _("Rate (Hz)"), _("Steps")]
+            [_("In the file"), _("Name"), _("Unit"), _("Rate (Hz)"), _("Time steps")]
         )
         widgets.style_table(self, NAME)
         self.horizontalHeader().setMinimumSectionSize(90)

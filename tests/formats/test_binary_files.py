@@ -131,6 +131,7 @@ def test_tdms_starts_that_repeat_jitter_or_go_back(tdms):
     assert [(gap.start_s, gap.end_s) for gap in survey(jittery).gaps] == [(4, 10)]
     with pytest.raises(UserError, match=r"jumps back.*sample 101"):
         tdms([wave(after_s=9)], [wave()])
+    assert tdms([wave(after_s=9)], [wave()], rate_hz=100).metadata.duration_s == 2
 
 
 def test_tdms_properties_that_change_between_writes(tdms):
@@ -223,6 +224,16 @@ def test_mdf3_as_asammdf_writes_it_under_another_suffix(tmp_path):
     assert_array_equal(found.read(0).values[0], [0, 0, np.nan])
 
 
+def test_mdf3_scales_what_is_in_no_range(tmp_path):
+    from asammdf.blocks.v2_v3_blocks import ChannelConversion
+
+    ranges = {"lower_0": 255, "upper_0": 255, "text_0": b"open", "default_lower": 0}
+    words = ChannelConversion(conversion_type=12, ref_param_nr=2, default_upper=0, **ranges)
+    words.referenced_blocks["default_addr"] = b'"0.5*{X}+1"'
+    found = open_recording(mdf(tmp_path / "a.mdf", [0, 2, 255], words, "3.30"))
+    assert_array_equal(found.read(0).values[0], [1, 2, np.nan])
+
+
 def uff(body, count, kind=2, name="housing", unit="g", encoding="ascii", even=1):
     def field(text, width):
         return text.encode(encoding).ljust(width)
@@ -241,7 +252,7 @@ def test_uff_as_fortran_programs_and_code_pages_write_it(read):
     found = read(uff(body, 2, 4, unit="m/s²", encoding="cp1252"), name="a.unv")
     assert channels(found) == [("housing", "m/s²", 1000, 2, -0.62)]
     sets = [uff("  1.00000E+00" * 6, 6, name=n, encoding="gbk") for n in ("轴承座", "机架振动")]
-    found = read(b"".join(sets), name="a.asc")
+    found = read(b"".join(sets).replace(b"\r\n", b" \r\n"), name="a.asc")
     assert [c[:2] for c in channels(found)] == [("轴承座", "g"), ("机架振动", "g")]
 
 
@@ -290,6 +301,12 @@ def test_mat_asks_where_it_cannot_tell(mat):
     assert mat(uptime, time_unit="d").metadata.started_at == datetime(2025, 5, 6)
     matrix = {"log": np.c_[RAMP * 20, RAMP]}
     assert channels(mat(matrix, time_column="1", time_unit="ms")) == [("log 2", "", 50, 100, 49.5)]
+
+
+@pytest.mark.parametrize("rising", [{"T_oil": RAMP}, {"t_oil": RAMP**2}, {"inj_time": RAMP**2}])
+def test_mat_a_measurement_that_only_rises_is_no_clock(mat, rising):
+    with pytest.raises(NeedsOption, match="sample rate"):
+        mat({"p_oil": RAMP} | rising)
 
 
 def test_mat_warnings_become_notes(mat, read):

@@ -60,3 +60,47 @@ def test_drop_preview_answer_import_and_export(window, qtbot, until, tmp_path):
     np.testing.assert_array_equal(
         open_recording(tmp_path / "part.tdms").read(0).values, [[2.5, 3.5]]
     )
+
+
+def test_an_archive_gets_tags_names_and_its_time_column(window, qtbot, until, tmp_path):
+    files = {
+        "ball/2hp.log": "500,1,7\n520,2,7\n540,1,7\n",
+        "inner/3hp.log": "100,4,7\n110,5,7\n120,4,7\n",
+        "other.csv": "time (s),column 2\n0,1\n1,2\n",
+        "readme.txt": "Trials of May.\n",
+    }
+    for name, text in files.items():
+        (path := tmp_path / "archive" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    drop(window, [tmp_path / "archive"])
+    dialog, shell = window.intake.dialog, window.shell
+    until(lambda: dialog.rows and all(row.preview for row in dialog.rows))
+    assert "readme.txt" in dialog.passed_over.whole
+    assert dialog.view.first_lines.toPlainText().startswith("500,1,7")
+    assert "column 1" in dialog.answers.boxes["time_column"].choices
+    dialog.answers.boxes["time_column"].choose("column 1")
+    dialog.answers.boxes["time_unit"].choose("ms")
+    until(lambda: all(row.preview for row in dialog.rows))
+
+    table = dialog.view.channels
+    table.item(0, 1).setText("column 3")
+    assert "two channels" in dialog.problem.text()
+    assert table.item(0, 1).text() == "column 2"
+    table.item(0, 1).setText("torque")
+    table.item(0, 2).setText("N·m")
+    qtbot.keyClicks(dialog.tags.pattern, "{fault}/{load")
+    dialog.go.click()
+    assert "brace" in dialog.problem.text()
+    qtbot.keyClicks(dialog.tags.pattern, "}hp")
+    until(lambda: dialog.tags.outcome.whole.endswith("archive/other.csv"))
+    assert dialog.files.model().index(1, 1).data() == "inner · 3"
+    dialog.go.click()
+    until(lambda: len(shell.library.entries) == 3)
+    assert {
+        data.name: (data.tags, data.streams[0].rate_hz, *dict(data.channels[0]).values())[:4]
+        for data in (entry.metadata for entry in shell.library.entries)
+    } == {
+        "2hp": ({"fault": "ball", "load": "2"}, 50, "torque", "N·m"),
+        "3hp": ({"fault": "inner", "load": "3"}, 100, "torque", "N·m"),
+        "other": ({}, 1, "column 2", ""),
+    }
