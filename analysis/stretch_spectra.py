@@ -97,7 +97,7 @@ class _Frames:
 
     @property
     def rate_hz(self) -> float:
-        """As measured, for a stream that has no clock."""
+        """As measured, for a stream that has no clock or one that drifts."""
         stream = self.recording.metadata.streams[self.place[0]]
         return self._steps / self._elapsed_s if self._steps else stream.rate_hz
 
@@ -115,7 +115,7 @@ class _Frames:
                 starts = np.arange(start, stop - length + 1, hop)
                 if stop == len(values):
                     used = start + hop * len(starts)
-                if stream.stamped and len(starts):
+                if (stream.stamped or stream.is_tracked) and len(starts):
                     self._measure(times_s[start:stop], stream.gap_limit_s)
                 for first in range(0, len(starts), size := max(_BATCH_VALUES // length, 1)):
                     batch = starts[first : first + size]

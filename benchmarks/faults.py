@@ -1,6 +1,6 @@
 """A seeded campaign of faults: what is lost, wrong or left running when things break.
 
-python benchmarks/faults.py [kills damage disk devices clock held copies fuzz limits soak]
+python benchmarks/faults.py [kills damage disk devices clock drift held copies fuzz limits soak]
 
 With no part named, all run but the soak, which writes 12 GB in its 30 minutes. It needs Linux.
 `disk` needs the right to mount a tmpfs and `clock` needs libfaketime; without, they say so.
@@ -16,7 +16,19 @@ import time
 from pathlib import Path
 from pkgutil import resolve_name
 
-PARTS = ["kills", "damage", "disk", "devices", "clock", "held", "copies", "fuzz", "limits", "soak"]
+PARTS = [
+    "kills",
+    "damage",
+    "disk",
+    "devices",
+    "clock",
+    "drift",
+    "held",
+    "copies",
+    "fuzz",
+    "limits",
+    "soak",
+]
 
 
 def main() -> None:
@@ -25,7 +37,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--cases", type=int, default=300, help="for each fuzzed reader")
-    parser.add_argument("--only", default="", help="the kills, readers or limits so named")
+    parser.add_argument("--only", default="", help="the kills, readers, drifts or limits so named")
     parser.add_argument("--minutes", type=float, default=30, help="of the soak")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

@@ -84,7 +84,7 @@ def accepted(labels: list[Label], proposals: list[Label]) -> list[Label]:
 
 def on_a_sample(metadata: Metadata, time_s: float) -> float:
     """The nearest moment within the session at which its fastest clock took a sample."""
-    clocked = [stream for stream in metadata.streams if not stream.stamped]
+    clocked = [stream for stream in metadata.streams if not (stream.stamped or stream.is_tracked)]
     fastest = max(clocked, key=lambda stream: stream.rate_hz, default=None)
     if fastest and fastest.rate_hz >= max(stream.rate_hz for stream in metadata.streams):
         index = round((time_s - fastest.start_s) * fastest.rate_hz)

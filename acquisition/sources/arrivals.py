@@ -18,7 +18,11 @@ _KEPT = 320
 _PER_E_FOLD = 12
 _LEAST = 5
 _JITTER_FROM = 32
-_STRAIGHT_S = 0.004  # How far the promptest arrivals may lie from a line, jitter apart.
+_LOG_ODDS = 10.0
+_FINEST_S = 0.0005
+# USB and the reading loop deliver on ticks of their own. Against them, a drift looks like stairs.
+_STAIR_S = 0.021
+_EARLY_S = 0.006
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,15 @@ class Fit:
     def beneath(self, rate_hz: float) -> Clock:
         """The clock of this rate that just touches the arrivals."""
         return Clock(float((self.times_s - self.indexes / rate_hz).min()), rate_hz)
+
+    def rules_out(self, rate_hz: float) -> bool:
+        """By a likelihood ratio, with delays taken to be spread exponentially."""
+        theirs_s, own_s = (self.mean_delay_s(hz) + _FINEST_S for hz in (rate_hz, self.rate_hz))
+        return len(self.indexes) * math.log(theirs_s / own_s) > _LOG_ODDS
+
+    def mean_delay_s(self, rate_hz: float) -> float:
+        lags_s = self.times_s - self.indexes / rate_hz
+        return float(lags_s.mean() - lags_s.min())
 
 
 class Arrivals:
@@ -73,10 +86,11 @@ class Arrivals:
         )
         return bends_s[len(bends_s) * 9 // 10] if bends_s else 0.0
 
-    def least_lag_s(self, clock: Clock, jitter_s: float) -> float:
-        """Of so many recent arrivals that one of them should have been prompt."""
+    def contradict(self, clock: Clock, jitter_s: float) -> bool:
+        """Whether a recent one was early, or all of so many were late that it is no chance."""
         recent = self._points[-_telling(jitter_s) :]
-        return min(time_s - clock.time_at(index) for index, time_s in recent)
+        lag_s = min(time_s - clock.time_at(index) for index, time_s in recent)
+        return not -_EARLY_S <= lag_s <= _STAIR_S + jitter_s / 4
 
     def fit(self, jitter_s: float) -> Fit:
         """The line beneath the longest recent stretch in which the clock kept its rate."""
@@ -90,7 +104,7 @@ class Arrivals:
                 return fit
             lags_s = times_s - indexes / rate_hz
             floors_s = sliding_window_view(lags_s, telling).min(axis=1)
-            if np.ptp(floors_s) <= _STRAIGHT_S + jitter_s / 4:
+            if np.ptp(floors_s) <= _STAIR_S + jitter_s / 4:
                 return fit
             count = max(count - min(count // 5, 12), telling, _LEAST)
 

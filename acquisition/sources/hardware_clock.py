@@ -9,10 +9,12 @@ import math
 from acquisition.sessions.streams import Clock
 from acquisition.sources.arrivals import Arrivals, Fit
 
-_ASTRAY_S = 0.008  # Arrivals this far from the estimate call for a new one.
-_HARMLESS_S = 0.015  # An error up to this is taken out so slowly that no spectrum shows it.
-_GENTLY_S, _QUICKLY_S = 60.0, 2.0
-_RESOLUTION_S = 0.002
+_GROWTH = 1.5  # Each time the arrivals span this much longer, the estimate is renewed.
+_NEGLIGIBLE_S = 0.004
+_HARMLESS_S = 0.012  # An error up to this is taken out so slowly that no spectrum shows it.
+_SLOWEST_S, _GENTLY_S, _SOON_S, _QUICKLY_S = 300.0, 60.0, 10.0, 2.0
+_IN_STEP_S = 0.002
+_CRYSTAL = 3e-4
 _STEP_S = 0.024  # A change of delay that might pass for a change of rate.
 _LIKELY = 0.12  # A larger change of rate is more often a backlog, until it has lasted ...
 _PROOF_S = 5.0  # ... this long.
@@ -47,7 +49,7 @@ class HardwareClock:
         """
         self.forget()
         index = round((time_s - self.clock.start_s) * self.clock.rate_hz)
-        is_in_step = abs(self.clock.time_at(index) - time_s) <= _RESOLUTION_S
+        is_in_step = abs(self.clock.time_at(index) - time_s) <= _IN_STEP_S
         if not (is_in_step and self.clock.rate_hz == self.rate_hz):
             self.clock = Clock.through(index, time_s, self.rate_hz)
         self._estimate, self._meets_at = self.clock, math.inf
@@ -60,26 +62,34 @@ class HardwareClock:
         if not (arrivals.add(index, arrived_s, self.rate_hz) and arrivals.are_enough):
             return
         jitter_s = arrivals.jitter_s()
-        lag_s = arrivals.least_lag_s(self._estimate, jitter_s) - self._delay_s
-        if abs(lag_s) > _ASTRAY_S or arrivals.span_s >= 2 * self._fitted_over_s:
+        due = Clock(self._estimate.start_s + self._delay_s, self._estimate.rate_hz)
+        if arrivals.contradict(due, jitter_s) or arrivals.span_s >= _GROWTH * self._fitted_over_s:
             self._fitted_over_s = arrivals.span_s
             self._take_up(arrivals.fit(jitter_s), jitter_s, index)
 
-    def steer(self, index: int) -> Clock:
-        """The clock for the samples from `index` on. It continues that of those before."""
-        if index >= self._meets_at:
+    def steer(self, index: int, count: int) -> Clock:
+        """The clock for `count` samples from `index` on. It continues that of those before."""
+        if index + count > self._meets_at:
             now_s = self.clock.time_at(index)
             error_s = self._estimate.time_at(index) - now_s
             rate_hz, self._meets_at = self._estimate.rate_hz, math.inf
-            if abs(error_s) > _ASTRAY_S / 2:
-                is_harmless = abs(error_s) <= _HARMLESS_S + self._arrivals.jitter_s()
-                within_s = max(_GENTLY_S, self._measured_over_s) if is_harmless else _QUICKLY_S
-                within_s = max(within_s, 2 * abs(error_s), 4 / rate_hz)
+            if abs(error_s) > _NEGLIGIBLE_S:
+                within_s = max(self._correction_s(abs(error_s)), 2 * count / rate_hz)
                 self._meets_at = index + within_s * rate_hz
                 rate_hz *= within_s / (within_s + error_s)
             if rate_hz != self.clock.rate_hz:
                 self.clock = Clock.through(index, now_s, rate_hz)
         return self.clock
+
+    def _correction_s(self, error_s: float) -> float:
+        """How long to take over an error. The quicker, the more it bends frequencies meanwhile."""
+        jitter_s = self._arrivals.jitter_s()
+        is_crystal = _near(self.rate_hz, self.nominal_hz, _CRYSTAL)
+        # A crystal cannot gain or lose much in a hurry, so the link is more likely the cause.
+        clear_s = error_s - (_HARMLESS_S + jitter_s if is_crystal else jitter_s / 8)
+        if clear_s <= _HARMLESS_S:
+            return min(max(_GENTLY_S, self._measured_over_s), _SLOWEST_S)
+        return _SOON_S if clear_s <= 2 * _HARMLESS_S else max(_QUICKLY_S, 2 * error_s)
 
     def _take_up(self, fit: Fit, jitter_s: float, index: int) -> None:
         before_hz = self.rate_hz
@@ -90,19 +100,24 @@ class HardwareClock:
             self._delay_s = min(max(start_s + first / self.rate_hz - first_s, 0), _LONGEST_DELAY_S)
         estimate = Clock(start_s - self._delay_s, self.rate_hz)
         moved_s = estimate.time_at(index) - self._estimate.time_at(index)
-        if self.rate_hz != before_hz or abs(moved_s) > _ASTRAY_S / 2:
+        if self.rate_hz != before_hz or abs(moved_s) > _NEGLIGIBLE_S:
             self._estimate, self._meets_at = estimate, -math.inf
 
     def _choose_rate(self, fit: Fit, jitter_s: float) -> None:
         """A rate stands until the arrivals rule it out, or measure it better."""
-        is_better = fit.span_s > self._measured_over_s
-        doubt_s = 2 * jitter_s + _RESOLUTION_S + _STEP_S * (not (is_better and fit.is_whole))
+        is_better = fit.is_whole and fit.span_s > self._measured_over_s
+        spread_s = max(jitter_s, 2 * fit.mean_delay_s(fit.rate_hz))
+        doubt_s = spread_s + _NEGLIGIBLE_S if is_better else 2 * spread_s + _STEP_S
 
         def differs(rate_hz: float) -> bool:
-            return abs(fit.rate_hz / rate_hz - 1) * fit.span_s > doubt_s
+            return abs(fit.rate_hz / rate_hz - 1) * fit.span_s > doubt_s and fit.rules_out(rate_hz)
 
-        if abs(fit.rate_hz / self.rate_hz - 1) > _LIKELY and fit.span_s < _PROOF_S:
+        if not _near(fit.rate_hz, self.rate_hz, _LIKELY) and fit.span_s < _PROOF_S:
             return
         if is_better or differs(self.rate_hz):
             self.rate_hz = fit.rate_hz if differs(self.nominal_hz) else self.nominal_hz
             self._measured_over_s = fit.span_s
+
+
+def _near(rate_hz: float, other_hz: float, share: float) -> bool:
+    return abs(rate_hz / other_hz - 1) <= share

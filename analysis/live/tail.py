@@ -58,7 +58,7 @@ class Tail(Recording):
                     break
                 if to_s > start_s:
                     last = unbroken[-1][-1] if unbroken else None
-                    if not last or not (described.stamped or last.first + len(last) == block.first):
+                    if not last or not (described.stamped or _continues(last, block)):
                         unbroken.append([])
                     unbroken[-1].append(block)
             yield from filter(None, (described.cut(join(b), start_s, end_s) for b in unbroken))
@@ -67,3 +67,7 @@ class Tail(Recording):
         stream = self.metadata.streams[index]
         early_s = stream.stamped / stream.rate_hz  # The next stamp may come before it is due.
         self.reached_s[index] = max(self.reached_s[index], time_s - early_s)
+
+
+def _continues(last: Block, block: Block) -> bool:
+    return last.first + len(last) == block.first and last.clock == block.clock

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from acquisition.sessions.streams import Block, Channel, Stream
+from acquisition.sessions.streams import Block, Channel, Clock, Stream
 from acquisition.sources import build_sources
 from configs.rig import Rig
 from gui.live.displays import area as area_module
@@ -159,6 +159,15 @@ def test_a_stamped_stream_is_analysed_at_its_measured_rate(bench):
     bench.histories[0].add(Block(0, sine(20, 2)(times_s)[None], times_s=stamps_s))
     bench.area.refresh(stamps_s[-1])
     assert plot.peaks[0].frequency_hz == pytest.approx(20, abs=0.02)
+
+
+def test_a_drifting_clock_is_analysed_at_its_true_rate(bench):
+    bench.open(stream(1000, torque="N·m").model_copy(update={"nominal_hz": 1000}))
+    plot = bench.add("spectrum").plot
+    times_s = 9000 + np.arange(3000) / 1050
+    bench.histories[0].add(Block(0, sine(200, 2)(times_s)[None], clock=Clock(9000, 1050)))
+    bench.area.refresh(times_s[-1])
+    assert plot.peaks[0].frequency_hz == pytest.approx(200, abs=0.02)
 
 
 def test_spectrum_holds_and_says_so_until_a_whole_frame_follows_a_gap(bench):

@@ -124,6 +124,24 @@ def test_a_hardware_clock_is_even_whatever_the_delivery():
     assert np.diff(times_s) == pytest.approx(1 / 51_200)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crystal_keeps_its_rate_on_a_rough_link(seed):
+    true_s = taken(1000.05, 30)
+    delays_s = np.random.default_rng(seed).uniform(0, 0.1, 1600).repeat(20)[: len(true_s)]
+    times_s, gaps = play(batched(true_s, 0.02) + delays_s, 1000, clocked=True)
+    assert gaps == []
+    assert np.diff(times_s) == pytest.approx(0.001, rel=2e-3)
+
+
+@pytest.mark.parametrize("true_hz", [500, 950, 995, 1005, 1050])
+def test_a_drifting_hardware_clock_is_followed_with_no_gap(true_hz):
+    true_s = taken(true_hz, 50)
+    times_s, gaps = play(batched(true_s, 0.016, 0.01), 1000, clocked=True)
+    assert gaps == []
+    assert np.abs(times_s - true_s)[true_s > (30 if true_hz == 500 else 0)].max() < 0.04
+    assert np.diff(times_s[-5000:]) == pytest.approx(1 / true_hz, rel=1e-3)
+
+
 def test_a_hardware_clock_at_another_rate_is_named():
     with pytest.raises(Misconfigured, match=r"about (99\d|10\d\d).* not 100\b"):
         play(taken(1000, 5), 100, clocked=True)

@@ -13,10 +13,11 @@ from acquisition.formats.export import ExportOptions
 from acquisition.sessions.labels import within
 from acquisition.sessions.origins import lineage_of
 from acquisition.sessions.recording import BLOCK_VALUES, Recording
-from acquisition.sessions.streams import Block, Stream, join
+from acquisition.sessions.streams import Block, Clock, Stream, join
 from resources.messages import UserError, _
 from resources.progress import Progress
 
+_EVEN_S = 0.025
 _FIRST_TAIL_S = 0.25  # Where the search for a stream's last sample begins.
 
 
@@ -108,8 +109,12 @@ class Excerpt:
         def read(start_s: float = self._start_s) -> Iterator[Block]:
             for block in self._recording.blocks(start_s, self._end_s, number):
                 values = block.values if is_all else block.values[rows]
-                yield Block(0, values.astype(stream.dtype, copy=False), block.first, block.times_s)
+                times_s = whole.times_of(block) if stream.stamped else None
+                yield Block(0, values.astype(stream.dtype, copy=False), block.first, times_s)
 
+        if whole.is_tracked:
+            blocks = self._recording.blocks(self._start_s, self._end_s, number)
+            stream = _untracked(stream, [whole.place_of(block) for block in blocks])
         if stream.stamped:
             spans = [(len(block), stream.span_of(block)[0]) for block in read()]
             count = sum(length for length, _start_s in spans)
@@ -144,6 +149,19 @@ class Excerpt:
                 yield Block(0, np.concatenate(values), start)
 
         return Part(stream, first, stop - first, first / rate_hz, read)
+
+
+def _untracked(stream: Stream, places: list[tuple[float, ...]]) -> Stream:
+    """On one even clock if that keeps the samples in their places, and else with their times."""
+    if places:
+        stream = stream.measured(places[0], places[-1])
+    clock = Clock(stream.start_s, stream.rate_hz)
+    is_even = all(
+        max(abs(clock.time_at(first) - start_s), abs(clock.time_at(first + count) - end_s))
+        <= _EVEN_S
+        for first, count, start_s, end_s in places
+    )
+    return stream.model_copy(update={"nominal_hz": None, "stamped": not is_even})
 
 
 def _filled(stream: Stream, read: Callable[[], Iterator[Block]], first: int) -> Iterator[Block]:

@@ -1,12 +1,14 @@
 """A stream's values on another clock: filtered against aliasing, and missing where it has none."""
 
 import math
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 
 from acquisition.formats.export.resampling_kernel import TABLE_STEPS, filter_at
 from acquisition.sessions.recording import BLOCK_VALUES, Recording
+from acquisition.sessions.streams import Clock
 
 _HALF_PERIODS = 26  # Of the slower clock, to each side.
 _CUTOFF = 0.45  # Flat to 0.4 of the new rate, and 80 dB down from 0.5.
@@ -37,13 +39,30 @@ def resample(
             source = resample(recording, stream, rows, rate_hz * finer, begin * finer, end * finer)
             part[:] = filtered(source, (start - begin) * finer, finer, part.shape[1])
             continue
-        start_s, margin_s = start / rate_hz, reach / described.rate_hz
+        start_s, margin_s = start / rate_hz, reach / described.rate_hz * (1 + described.is_tracked)
         block = recording.read(
             stream, start_s - margin_s, start_s + part.shape[1] / rate_hz + margin_s
         )
-        place = (start_s - described.start_s) * described.rate_hz - block.first
-        part[:] = filtered(block.values[rows], place, ratio, part.shape[1])
+        source = np.ascontiguousarray(block.values[rows], float)
+        for clock, begin, end in _clocks(recording, stream, rate_hz, start, start + part.shape[1]):
+            place = (begin / rate_hz - clock.start_s) * clock.rate_hz - block.first
+            own = filtered(source, place, clock.rate_hz / rate_hz, end - begin)
+            part[:, begin - start : end - start] = own
     return values
+
+
+def _clocks(
+    recording: Recording, stream: int, rate_hz: float, first: int, stop: int
+) -> Iterator[tuple[Clock, int, int]]:
+    """Each clock that the stream has among these new samples, with the first and stop of those."""
+    described, wanted = recording.metadata.streams[stream], Clock(0.0, rate_hz)
+    if not described.is_tracked:
+        yield Clock(described.start_s, described.rate_hz), first, stop
+        return
+    for block in recording.blocks(first / rate_hz - described.gap_limit_s, stop / rate_hz, stream):
+        begin, end = map(wanted.index_at, described.span_of(block))
+        if (begin := max(begin, first)) < (end := min(end, stop)):
+            yield described.clock_of(block), begin, end
 
 
 def filtered(source: np.ndarray, place: float, ratio: float, count: int) -> np.ndarray:

@@ -27,6 +27,7 @@ _FOLLOW_S = 1.0  # Stamps are drawn towards the computer's clock over this time.
 _LEAST_OUTAGE_S, _CLOCKED_LAG_S = 0.03, 0.5  # On the steadiest link, and on one not yet known.
 _JUMPS_NEEDED, _JUMPS_KEPT = 12, 48
 _DOUBT_S = 0.7
+_FIRST_RATE_WITHIN = 0.005
 _CLOCKED_LEAD_S = 2.0
 _TOO_FAST = 1.1
 
@@ -75,7 +76,7 @@ class Timeline(ABC):
         if not self._held:
             return []
         is_due = (not self._burst_s and self._is_on_time()) or self._is_settled(now_s)
-        return self.flush() if is_due or now_s - self._held_since_s >= self._longest_hold_s else []
+        return self.flush() if is_due or self._is_overdue(now_s) else []
 
     def flush(self) -> list[Block]:
         if not self._held:
@@ -99,6 +100,9 @@ class Timeline(ABC):
 
     def _is_settled(self, now_s: float) -> bool:
         return now_s - self._gained_at_s >= _SETTLE_S
+
+    def _is_overdue(self, now_s: float) -> bool:
+        return now_s - self._held_since_s >= self._longest_hold_s
 
     def _late_batch_s(self) -> float:
         return self._allowance_s(self._periods)
@@ -190,12 +194,18 @@ class ClockedTimeline(Timeline):
         return self._continues and self._least_lag_s <= allowed_s
 
     def _is_settled(self, now_s: float) -> bool:
-        # A first rate takes time to measure, and a small delay may take time to pass.
-        is_doubtful = self._last_index is None or (
-            self._continues and self._usual_lag_s < self._least_lag_s < _CLOCKED_LAG_S
-        )
-        is_patient = is_doubtful and now_s - self._held_since_s < _DOUBT_S
+        held_s = now_s - self._held_since_s
+        if self._last_index is None:  # A first rate takes time to measure, the more with jitter.
+            lags_s = np.array([self._lag_s(delivery) for delivery in self._deliveries])
+            jitter_s = np.abs(np.diff(lags_s, 2)).mean() / 2 if len(lags_s) > 4 else math.inf
+            is_patient = held_s < max(_DOUBT_S, jitter_s / _FIRST_RATE_WITHIN)
+        else:  # A small delay may take time to pass.
+            is_small = self._usual_lag_s < self._least_lag_s < _CLOCKED_LAG_S
+            is_patient = self._continues and is_small and held_s < _DOUBT_S
         return super()._is_settled(now_s) and not is_patient
+
+    def _is_overdue(self, now_s: float) -> bool:
+        return now_s - self._held_since_s >= self._longest_hold_s * (1 + (self._last_index is None))
 
     def _late_batch_s(self) -> float:
         periods = self._periods if self._burst_s else self._deliveries[0][0]
@@ -213,7 +223,7 @@ class ClockedTimeline(Timeline):
             before = self._resume(deliveries) - 1
         for periods, arrived_s in deliveries:
             hardware.observe(before + periods, arrived_s)
-        clock, indexes = hardware.steer(before + 1), before + counts
+        clock, indexes = hardware.steer(before + 1, self._periods), before + counts
         self._lag_before_s = min(at_s - clock.time_at(before + n) for n, at_s in deliveries)
         self._last_index = int(indexes[-1])
         self._last_s = clock.time_at(self._last_index)

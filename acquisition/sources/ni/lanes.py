@@ -32,7 +32,8 @@ class Lane:
         """The card's samples count from `first_sample`. `limits` is as `Decimator` takes it."""
         channel, self._factor = self._channel, timing.factor
         phase = -first_sample % timing.factor
-        skipped = round((clock.time_at(first_sample + phase) - self.end_s) * timing.rate_hz)
+        skipped_s = clock.time_at(first_sample + phase) - self.end_s
+        skipped = round(skipped_s * clock.rate_hz / timing.factor)
         self._next_index += max(skipped, self._next_index > 0)
         self._zero_sample = first_sample + phase - self._next_index * timing.factor
         self._card_clock = clock

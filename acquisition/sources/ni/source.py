@@ -38,7 +38,7 @@ class _Running:
         if self.leads:
             if not self.input.reader.is_behind:
                 self.hardware.observe(self.next_sample - 1, arrived_s)
-            self.hardware.steer(first)
+            self.hardware.steer(first, samples.shape[1])
         for lane, rows in self.lanes:
             yield from lane.add(samples[rows], self.hardware.clock, first)
 

@@ -8,6 +8,7 @@ import numpy as np
 from analysis.engines.bearing.channels import is_speed
 from analysis.engines.bearing.evidence import examine
 from analysis.engines.bearing.run_facts import bearing_of, from_channel, speed_of
+from analysis.methods.spectrum import measured_rate_hz
 from configs.units import rpm_per
 from gui import wording
 from gui.inspect.evidence_view import BearingBox, EvidenceView, SpeedBox
@@ -79,8 +80,9 @@ class BearingDisplay(Display):
             return _("Waiting for {duration} of signal without a gap.").format(duration=wanted)
         rpm, speed_source = self._speed(times_s)
         bearing, bearing_source = self._bearing()
+        rate_hz = measured_rate_hz(times_s, signal.gap_limit_s) or signal.rate_hz
         try:
-            evidence = examine(values, signal.rate_hz, signal.unit, rpm, bearing)
+            evidence = examine(values, rate_hz, signal.unit, rpm, bearing)
         except UserError as error:
             return str(error)
         evidence.speed_source, evidence.bearing_source = speed_source, bearing_source

@@ -44,6 +44,8 @@ def new_frames(
     rate_hz: float | None = signal.rate_hz
     if signal.history.stream.stamped:
         rate_hz = measured_rate_hz(signal.samples()[0], signal.gap_limit_s)
+    elif signal.history.stream.is_tracked:
+        rate_hz = measured_rate_hz(times_s, signal.gap_limit_s)
     if rate_hz is None:
         return None
     return Frames(times_s, starts, frame_amplitudes(values, starts, length, window), rate_hz)
