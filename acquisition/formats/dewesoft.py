@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from acquisition.formats.assembly import assemble, left_out
+from acquisition.formats.file_tags import add_file_tags
 from acquisition.formats.libraries import extra, reading
 from acquisition.formats.opened import OpenedFile
 from acquisition.formats.options import ImportOptions
@@ -20,7 +21,11 @@ def read_dewesoft(path: Path, options: ImportOptions, progress: Progress) -> Ope
     groups, notes, spool = [], list[str](), Spool()
     empty, unusable, refused = [], [], dict[str, list[str]]()
     with reading(path, _("a Dewesoft file"), notes), library.DWFile(str(path)) as file:
-        origin = file.info.start_store_time
+        origin, about = file.info.start_store_time, {}
+        try:
+            about = file.header
+        except library.DWError as error:  # Such as a very long entry. The samples matter more.
+            notes.append(_("The file's reader warns: {warning}").format(warning=error))
         for source in progress.each(
             list(file.values()), _("Reading {file}").format(file=path.name)
         ):
@@ -46,4 +51,6 @@ def read_dewesoft(path: Path, options: ImportOptions, progress: Progress) -> Ope
         _("they are text or arrays"): unusable,
         **refused,
     }
-    return assemble(path, groups, options.channels, notes + left_out(reasons))
+    recording = assemble(path, groups, options.channels, notes + left_out(reasons))
+    add_file_tags(recording.metadata, about.items())
+    return recording

@@ -9,6 +9,7 @@ import numpy as np
 
 from acquisition.formats.assembly import assemble, left_out
 from acquisition.formats.clock import Clock
+from acquisition.formats.file_tags import add_file_tags
 from acquisition.formats.libraries import reading
 from acquisition.formats.lvm_segments import read_batches, start_of, stated
 from acquisition.formats.names import split_unit
@@ -47,8 +48,9 @@ class _Table:
 
 def read_lvm(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
     groups, notes, empty, spectra = [], list[str](), [], []
-    with reading(path, _("an LVM file")):
-        tables = _read_tables(path, options, progress, notes)
+    about: list[tuple[str, str]] = []
+    with reading(path, _("an LVM file"), notes):
+        tables = _read_tables(path, options, progress, notes, about)
         for table in tables:
             timed: dict[object, list[int]] = {}
             for column, name in enumerate(table.names):
@@ -68,6 +70,7 @@ def read_lvm(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
                 groups += _signals(table, columns, path, options, notes)
     notes += left_out({_("they are empty"): empty, _("their axis is not time"): spectra})
     recording = assemble(path, groups, options.channels, notes)
+    add_file_tags(recording.metadata, about)
     first = recording.groups[0]
     if len(tables) == 1 and first.samples.count == tables[0].tape.count:
         recording.metadata.markers = [
@@ -78,14 +81,18 @@ def read_lvm(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
 
 
 def _read_tables(
-    path: Path, options: ImportOptions, progress: Progress, notes: list[str]
+    path: Path,
+    options: ImportOptions,
+    progress: Progress,
+    notes: list[str],
+    about: list[tuple[str, str]],
 ) -> list[_Table]:
     tables: dict[tuple[object, ...], _Table] = {}
     spool, size, activity = Spool(), path.stat().st_size, _("Reading {file}").format(file=path.name)
     with path.open("rb") as raw:
         encoding = options.encoding or encoding_of(raw.read(_HEAD_BYTES), path)
         raw.seek(0)
-        for batch in read_batches(io.TextIOWrapper(raw, encoding, errors="replace"), notes):
+        for batch in read_batches(io.TextIOWrapper(raw, encoding, errors="replace"), notes, about):
             progress(1.0 if raw.closed else raw.tell() / size, activity)
             steps = [stated(batch.header, "Delta_X", n + 1) for n in range(len(batch.names))]
             new = _Table(batch.names, Tape(spool), np.zeros(len(batch.names), bool))

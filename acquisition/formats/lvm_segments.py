@@ -16,6 +16,7 @@ from resources.messages import _
 
 _BATCH_CHARS = 1 << 20
 _KEYS = ("Samples", "Date", "Time", "Y_Unit_Label", "X_Dimension", "X0", "Delta_X")
+_ABOUT = ("Operator", "Project", "Description", "Test_Name", "UUT_Name", "UUT_M/N", "UUT_S/N")
 _HEADER_LINE = re.compile(r"(?!NaN|Inf)[A-Za-z*]")
 
 
@@ -43,7 +44,10 @@ def start_of(header: dict[str, Any], column: int) -> datetime | None:
     return start if start.year > 1904 else None  # LabVIEW's epoch stands for "no date".
 
 
-def read_batches(lines: Iterable[str], notes: list[str]) -> Iterator[Batch]:
+def read_batches(
+    lines: Iterable[str], notes: list[str], about: list[tuple[str, str]]
+) -> Iterator[Batch]:
+    """Who made the file, and what for, is added to `about`."""
     separator, heading, is_first = "\t", "", True
     header: dict[str, str] = {}
     rows: list[str] = []
@@ -69,6 +73,8 @@ def read_batches(lines: Iterable[str], notes: list[str]) -> Iterator[Batch]:
             header, is_first = {}, True
         elif key in _KEYS:
             header[key] = line.rstrip(" \n") + "\n"
+        elif key in _ABOUT:
+            about.append((key, line.partition(separator)[2].strip(separator + " \n")))
         elif key == "X_Value":
             heading = line.rstrip(separator + " \n") + "\n"
     if rows:

@@ -55,7 +55,7 @@ def read_mdf(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
             reasons.setdefault(_("they are text or arrays"), []).extend(unusable)
             if not tapes:
                 continue
-            times = Times(values, _unit_s(values, tapes, notes), origin)
+            times = Times(values, _unit_s(values, tapes, options.time_unit, notes), origin)
             channels = [channel for channel, _tape in tapes.values()]
             samples = stacked([tape.samples() for _channel, tape in tapes.values()])
             name = getattr(group.channel_group, "acq_name", "") or f"group {number + 1}"
@@ -145,12 +145,14 @@ def _read_group(
 
 
 def _unit_s(
-    times: np.ndarray, tapes: dict[int, tuple[Channel, Tape]], notes: list[str]
+    times: np.ndarray, tapes: dict[int, tuple[Channel, Tape]], given: str | None, notes: list[str]
 ) -> float | None:
     """Seconds, as the standard demands. Some loggers write their raw ticks there instead."""
     span = float(times[-1] - times[0])
     if span < _LONGEST_S:
         return 1.0
+    if given:
+        return SECONDS_IN[given]
     for channel, tape in tapes.values():
         unit_s = SECONDS_IN.get(channel.unit.lower(), 1.0)
         if unit_s < 1 and np.isclose(np.ptp(tape.samples().read()), span, rtol=1e-4):

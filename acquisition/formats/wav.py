@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 
 from acquisition.formats.assembly import assemble
+from acquisition.formats.file_tags import add_file_tags
 from acquisition.formats.libraries import reading
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions
@@ -25,6 +26,7 @@ def read_wav(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
         count, width, rate_hz, subtype = file.frames, file.channels, file.samplerate, file.subtype
         if any(x.startswith("data") and "should be" in x for x in file.extra_info.splitlines()):
             notes.append(_("The file is cut short. All its whole samples were read."))
+        about = {key: text for key, text in file.copy_metadata().items() if key != "date"}
         with suppress(ValueError):
             started_at = datetime.fromisoformat(file.date) if ":" in file.date else None
     if subtype not in ("FLOAT", "DOUBLE"):
@@ -39,4 +41,6 @@ def read_wav(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
     channels = [Channel(name=f"channel {number + 1}") for number in range(width)]
     clock = own_clock(rate_hz, options.rate_hz, notes)
     signals = Signals(channels, Samples(count, range(width), dtype, fetch), clock, 0.0, started_at)
-    return assemble(path, [signals] if count else [], options.channels, notes)
+    recording = assemble(path, [signals] if count else [], options.channels, notes)
+    add_file_tags(recording.metadata, about.items())
+    return recording

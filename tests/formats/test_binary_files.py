@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
+import soundfile
 from nptdms import ChannelObject, GroupObject, RootObject, TdmsWriter
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
@@ -312,3 +313,12 @@ def test_mat_a_measurement_that_only_rises_is_no_clock(mat, rising):
 def test_mat_warnings_become_notes(mat, read):
     content = mat({"x": RAMP, "fs": 1.0}).path.read_bytes()
     assert "Duplicate variable name" in notes(read(content + content[128:], name="twice.mat"))
+
+
+def test_wav_and_lvm_headers_become_tags(real_data, tmp_path):
+    with soundfile.SoundFile(path := tmp_path / "a.wav", "w", 1000, 1) as file:
+        file.title = "Fan, blocked"
+        file.write(RAMP / 100)
+    assert open_recording(path).metadata.tags == {"title": "Fan, blocked"}
+    logged = open_recording(real_data / "formats/lvm/with_comments.lvm")
+    assert logged.metadata.tags == {"Operator": "LaGEsc"}
