@@ -137,6 +137,9 @@ def in_unit(
         if not (times.unit_s == 1 and step >= 100 and step % 60):
             return times
         times = Times(values, None)
+    if (clock_s := _packed_clock(values)) is not None:
+        notes.append(_('"{name}" was read as a clock time: hhmmss.').format(name=name))
+        return Times(clock_s, 1.0, wall_clock=True)
     rate_hz = options.rate_hz or table.stated_hz
     if rate_hz and (unit := _unit_at_rate(values, "", rate_hz) or ""):
         if unit != "s":
@@ -252,6 +255,21 @@ def _serves(one: _Candidate, table: Columns, options: ImportOptions) -> bool:
         "Choose it as the time column, or give the sample rate."
     )
     raise NeedsOption(text.format(file=table.path.name, name=one.name), "time_column")
+
+
+def _packed_clock(values: np.ndarray) -> np.ndarray | None:
+    """The seconds in numbers such as 143059 and 143100, if they leap so at each minute."""
+    if not 1000 <= np.nanmin(values) <= np.nanmax(values) < 240_000:
+        return None
+    minutes, seconds = values // 100, values % 100
+    if np.nanmax(seconds) >= 60 or np.nanmax(minutes % 100) >= 60:
+        return None
+    clock_s = minutes // 100 * 3600 + minutes % 100 * 60 + seconds
+    is_leap, steps_s = _steps(minutes) != 0, _steps(clock_s)
+    if not is_leap.any() or is_leap.all():
+        return None
+    is_smooth = np.median(steps_s[is_leap]) <= 1.5 * steps_s[~is_leap].max() < 30
+    return clock_s if is_smooth else None
 
 
 def _unit_at_rate(values: np.ndarray, unit: str, rate_hz: float) -> str | None:

@@ -29,13 +29,17 @@ class Series:
 
     @cached_property
     def categories(self) -> tuple[list[str], np.ndarray]:
-        """Each word as first spelled, whatever its letter case; and each row's, or -1."""
+        """Each word as mostly spelled, whatever its letter case; and each row's, or -1."""
         assert self.words is not None
         spelled = self.words.dictionary_encode()
         folded = _folded(spelled.dictionary).dictionary_encode().indices.to_numpy()
-        firsts = np.unique(folded, return_index=True)[1]
-        codes = np.append(folded, -1).astype(np.int32)[spelled.indices.fill_null(-1).to_numpy()]
-        return spelled.dictionary.take(firsts).to_pylist(), codes
+        spellings = spelled.indices.fill_null(-1).to_numpy()
+        usual = np.arange(len(folded))
+        if len(folded) and folded.max() + 1 < len(folded):
+            usual = np.argsort(-np.bincount(spellings + 1)[1:], kind="stable")
+            usual = usual[np.unique(folded[usual], return_index=True)[1]]
+        codes = np.append(folded, -1).astype(np.int32)[spellings]
+        return spelled.dictionary.take(usual).to_pylist(), codes
 
     def missing(self) -> np.ndarray:
         if self.numbers is None:

@@ -49,6 +49,8 @@ def test_a_table_of_words_alone_is_read_in_any_letter_case(tmp_path):
     words, codes = table.get("CROP").categories
     assert (words, codes.tolist()) == (["wheat", "Rice, wet"], [0, 1, 0])
     assert table.get("state").categories[0] == ["None", "bad"]
+    table = read(tmp_path, "lot,result\nA,Passed.\nB,passed\nC,passed\n")
+    assert table.get("result").categories[0] == ["passed"]
 
 
 def test_a_late_word_or_accent_is_not_lost(tmp_path):

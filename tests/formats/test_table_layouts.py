@@ -186,10 +186,38 @@ LAYOUTS = {
         10,
         {"left x (g)": 1, "left y (g)": 2, "right x (g)": 3, "right y (g)": 4},
     ),
-    "a state that flickers": (
-        "t (s),state,value\n" + lines("{n}.0,up,1\n{n}.5,down,3", 4),
-        2,
+    "a state that changes often": (
+        "t (s),state,value\n" + lines("{n}.0,up,1\n{n}.25,up,1\n{n}.5,down,3\n{n}.75,down,3", 2),
+        4,
         {"value": 2},
+    ),
+    "a title that gives the unit": (
+        "Sample Interval,1e-1\nRecord Length,8\nVertical Units,V\n\nTIME,CH1\n" + lines("{t},1.5"),
+        10,
+        {"CH1 (V)": 1.5},
+    ),
+    "a title that looks like a table": (
+        "Segment,TrigTime,Since\n#1,06-May-2025 08:00:10,0\nTime,Ampl\n" + lines("{t},1.5"),
+        10,
+        {"Ampl": 1.5},
+    ),
+    "a title that comes again": (
+        2 * ("Sample rate,5\na,b\n" + lines("1.5,2", 4)),
+        5,
+        {"a": 1.5, "b": 2},
+    ),
+    "names in several spellings": (
+        "t (s),channel,value\n"
+        + lines("{t},speed,1\n{t},p,2\n{t},P,3", 7)
+        + "0.7,SPEED.,1\n0.7,p,2\n0.7,P,3\n",
+        10,
+        {"speed": 1, "p": 2, "P": 3},
+    ),
+    "hours in the cells": ("t (s),used\n" + lines("{t},812.5 h"), 10, {"used (h)": 812.5}),
+    "numbers in a remark": (
+        "time,remark,a\n" + lines(STAMP + ',"91 C, 54 µm, 79 m, 5 g",1'),
+        1,
+        {"a": 1},
     ),
     "a constant name": ("t (s),sensor,x\n" + lines("{t},front,1"), 10, {"x": 1}),
 }
@@ -212,6 +240,16 @@ def test_channels_in_rows_keep_their_own_rates(read):
     ]
 
 
+def test_names_that_take_turns_are_channels(read):
+    recording = read("t (s),what,amount\n" + lines("{n}.0,torque,50\n{n}.01,speed,900"))
+    assert means(recording) == {"torque": 50, "speed": 900}
+
+
+def test_a_second_rate_is_refused(read):
+    with pytest.raises(UserError, match="line 11: the sample rate changes"):
+        read("".join(f"Sample rate: {hz} Hz\na,b\n" + lines("1.5,2") for hz in (5, 50)))
+
+
 FIRST = "t (s),a (bar),b (°C)\n" + lines("{t},10,20", 4)
 SECOND_HEADERS = {
     "the time moves": (FIRST, "b (°C),t (s),a (bar)\n", "20,{t},10"),
@@ -221,6 +259,7 @@ SECOND_HEADERS = {
         "t,a,b\ns,kPa,°C\n",
         "{t},1000,20",
     ),
+    "capitals": (FIRST, "T (s),B (°C),A (bar)\n", "{t},20,10"),
     "blanks": (FIRST.replace(",", " "), "t (s) b (°C) a (bar)\n", "{t} 20 10"),
     "dates": (
         "time,a (bar),b (°C)\n" + lines(STAMP + ",10,20", 4),

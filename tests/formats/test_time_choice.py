@@ -52,6 +52,7 @@ def outcome(recording):
         ({"timestamp": 9000 + N * 4000}, "Sample rate: 250 Hz", 250, []),
         ({"time": (36_000 + N / 10_000).round(4)}, "", 10_000, []),
         ({"time": (45_366 + N / 24).round(8)}, "", 1 / 3600, []),
+        ({"UTC": [85958, 85959, 90000, 90001]}, "", 1, []),
         ({"time (hh:mm)": SHORT}, "", 1 / 60, []),
         ({"time [min:sec]": SHORT}, "", 1, []),
         ({"time": SHORT}, "Sample rate: 1 Hz", 1, []),

@@ -1,6 +1,7 @@
 """Gathering a table's rows: numbers for every column, and text only where it will be needed."""
 
 import re
+import unicodedata
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from acquisition.formats import MAX_CHANNELS
 from acquisition.formats.names import TEXT_UNIT
 from acquisition.formats.samples import Tape
-from acquisition.formats.tables.cells import is_number, is_spelled, place_in, unit_in
+from acquisition.formats.tables.cells import is_number, is_spelled, is_value, place_in, unit_in
 from acquisition.formats.tables.layout import Layout
 from acquisition.formats.tables.numbers import decimal_marks, mask, spelled_numbers, to_numbers
 from acquisition.formats.tables.rows import Chunk, Rows, split_chunk
@@ -21,6 +22,7 @@ from acquisition.formats.tables.sections import Section, find_sections
 from acquisition.sessions.streams import Channel
 from resources.messages import _
 
+_MAX_REMARKS = 1000
 _SUMMARY = (
     r"#[^A-Z#].*|合计|总计|平均值?"
     r"|(?i:totals?|sum|summe|mean|average|avg|min|max|minimum|maximum|std)\b.*"
@@ -32,12 +34,19 @@ class Words:
     """A column of a few recurring words, such as the names of channels."""
 
     codes: dict[str, int] = field(default_factory=dict)
+    _spellings: dict[str, str] = field(default_factory=dict)
     _pieces: list[np.ndarray] = field(default_factory=list)
 
     def append(self, coded: pa.DictionaryArray, keep: np.ndarray) -> None:
         words = coded.dictionary.to_pylist()
-        codes = [self.codes.setdefault(word.strip(), len(self.codes)) for word in words]
+        codes = [self.codes.setdefault(self._usual(word), len(self.codes)) for word in words]
         self._pieces.append(np.array(codes, np.int16)[coded.indices.to_numpy()[keep]])
+
+    def _usual(self, word: str) -> str:
+        """Its first spelling. Letter case tells only symbols apart, such as p and P."""
+        word = unicodedata.normalize("NFC", word).strip(" \t.\0")
+        key = unicodedata.normalize("NFKC", word)
+        return self._spellings.setdefault(key.casefold() if len(key) > 3 else key, word)
 
     def rows(self) -> np.ndarray:
         """Each row's code."""
@@ -58,6 +67,7 @@ class Body:
     first_words: dict[int, int] = field(default_factory=dict)  # A line, by column.
     left_out_lines: list[int] = field(default_factory=list)
     header_rows: list[int] = field(default_factory=list)  # Those that follow a repeated header.
+    remarks: dict[str, int] = field(default_factory=dict)  # Between the rows, with their lines.
     _marks: list[str] | None = None
 
     def __post_init__(self) -> None:
@@ -69,8 +79,10 @@ class Body:
             if is_number(example) and place not in self.stamp_columns
         ]
         self.columns = [
-            column if column.unit else Channel(name=column.name, unit=unit_in(example))
-            for column, example in zip(layout.columns, layout.examples, strict=True)
+            column
+            if column.unit or is_value(cell)
+            else Channel(name=column.name, unit=unit_in(cell))
+            for column, cell in zip(layout.columns, layout.examples, strict=True)
         ]
 
     def add(self, chunk: Chunk, notes: list[str]) -> None:
@@ -81,13 +93,23 @@ class Body:
         }
         values, words = self._numbers(rows, coded)
         suspects = self._suspects(rows, values)
-        headers = list(find_sections(chunk, suspects, self.layout, self.path)) if suspects else []
+        texts = chunk.text.split("\n")[:-1] if suspects else []
+        headers = (
+            list(find_sections(chunk, texts, suspects, self.layout, self.path)) if suspects else []
+        )
         if any(section != self._section for _lines, section in headers):
-            self._add_in_parts(chunk, headers, notes)
+            self._add_in_parts(chunk, texts, headers, notes)
             return
+        aside = [line for lines, _section in headers for line in lines]
+        for line in suspects:
+            if (text := texts[line - chunk.first_line]) and text in self.layout.title:
+                aside.append(line)
+            elif len(self.remarks) < _MAX_REMARKS and text.lstrip('#" ')[:1].isalpha():
+                self.remarks.setdefault(text, line)
         keep = self._samples(rows, values, bool(words))
-        if headers:
-            keep &= ~np.isin(rows.lines, [line for lines, _section in headers for line in lines])
+        if aside:
+            keep &= ~np.isin(rows.lines, aside)
+            self.left_out_lines = sorted(set(self.left_out_lines).difference(aside))
             below = np.searchsorted(rows.lines[keep], [lines[0] for lines, _section in headers])
             self.header_rows += (self.values.count + below).tolist()
         for place, is_word in words.items():
@@ -124,9 +146,13 @@ class Body:
         return lines[row]
 
     def _add_in_parts(
-        self, chunk: Chunk, headers: list[tuple[list[int], Section]], notes: list[str]
+        self,
+        chunk: Chunk,
+        lines: list[str],
+        headers: list[tuple[list[int], Section]],
+        notes: list[str],
     ) -> None:
-        lines, start = chunk.text.split("\n")[:-1], 0
+        start = 0
         for own, section in headers:
             if section == self._section:
                 continue

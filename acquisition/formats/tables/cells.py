@@ -5,12 +5,15 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+from acquisition.formats.names import SECONDS_IN
 from resources.messages import UserError, _
 
 SEPARATORS = "\t;|,，"
+_CACHED_CELLS = 512  # Finding a layout asks about the same few cells many times.
 _END = "\uffff"  # No text holds this.
 
 PLAIN_NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
@@ -35,7 +38,7 @@ _UNIT = re.compile(
     r"[°%‰℃Ω]\w*|[kM]Ω|[a-zµμNW]{1,4}[²³]?(?:[/·*.][a-z0-9^²³]{1,4})+|m[²³]|1/\w+|L/\w+"
     r"|[kMmµμunhcd]?(?:V|A|W|N|Nm|N·m|Pa|Hz|g|m|s|l|L|J|K|bar|rad|Ohm|Wh)|C|F|G|dBA?|pp[mb]"
     r"|(?i:rpm|psi|deg ?[cf]?|degrees?|volts?|amps?|amperes?|celsius|counts?|percent|kph|mph|lbf"
-    r"|v[ad]c)"
+    r"|v[ad]c|k?hz)"
 )
 _SPELLED = re.compile(rf"(?i:{TRUE}|{FALSE})|{HEXADECIMAL}")
 _WITH_UNIT = re.compile(WITH_UNIT)
@@ -55,22 +58,25 @@ _NUMBER = re.compile(
 _MISSING = re.compile(MISSING)
 
 
+@lru_cache(maxsize=_CACHED_CELLS)
 def is_number(cell: str) -> bool:
     cell = cell.replace("−", "-")
     return bool(_NUMBER.fullmatch(re.sub(SPACED_SIGN, r"\1\2", cell) if " " in cell else cell))
 
 
+@lru_cache(maxsize=_CACHED_CELLS)
 def is_stamp(cell: str) -> bool:
     """Whether the cell is a date, a clock time or both."""
     return bool(_STAMP.match(cell)) and not is_number(cell) and not re.search(r"[;|\t]", cell)
 
 
+@lru_cache(maxsize=_CACHED_CELLS)
 def is_value(cell: str) -> bool:
     return is_number(cell) or is_stamp(cell)
 
 
 def is_unit(text: str) -> bool:
-    return bool(_UNIT.fullmatch(text)) and not is_missing(text)
+    return text in SECONDS_IN or (bool(_UNIT.fullmatch(text)) and not is_missing(text))
 
 
 def unit_in(cell: str) -> str:

@@ -17,7 +17,7 @@ _UNIT_LIKE = re.compile(r"[\[(].*[\])]|.*[°%‰²³℃Ω].*|-+")
 _TIME_FORMAT = re.compile(r"TS|(?i:[\[(]?(?:hh?|mm|yyyy|dd)\W.*)")
 _OVER_UNIT = re.compile(r"(.+?) ?/ ?(\S+)")
 # Recorders begin each row of their header with a word that says what the row holds.
-_UNITS_KEY = re.compile(r"(?i)(?:units?|einheit(?:en)?|单位):?")
+_UNITS_KEY = re.compile(r"(?i)(?:(?:vertical |y[ _]?)?units?|einheit(?:en)?|单位):?")
 _NAME_KEYS = ("tag", "name", "signal", "名称", "channel", "ch", "kanal", "通道")
 
 
@@ -33,6 +33,8 @@ def find_header(above: list[Row], examples: list[str]) -> Header | None:
     """From the rows above the samples, and a value of each column."""
     valued = [place for place, example in enumerate(examples) if example]
     wide = [row for row in above if is_wide(row[1], valued)]
+    if len(above) == 1 and wide:
+        return Header(wide, wide[0][1])
     if keyed := _keyed_header(wide, valued):
         return keyed
     # A first row of values may itself begin with a word, such as "overload".
@@ -46,9 +48,11 @@ def find_header(above: list[Row], examples: list[str]) -> Header | None:
     sparse = [row for row in above if row[0] > wide[0][0] and row not in wide]
     rows = sorted(wide + [row for row in sparse if _is_units(at(row[1], valued))])[-_MAX_ROWS:]
     found = [n for n in range(1, len(rows)) if _are_units(rows[n][1], rows[n - 1][1], examples)]
+    if tells_time(rows[-1][1]):  # What looks like units above these names is part of the title.
+        found = [n for n in found if tells_time(rows[n - 1][1]) or n == len(rows) - 1]
     if not found:
         return Header(rows[-1:], rows[-1][1])
-    while len(found) > 1 and found[-2] == found[-1] - 1 and _tells_time(rows[found[-2] - 1][1]):
+    while len(found) > 1 and found[-2] == found[-1] - 1 and tells_time(rows[found[-2] - 1][1]):
         found.pop()  # What follows the units, such as "Min", may look like one.
     names, units = rows[found[-1] - 1 : found[-1] + 1]
     more = [row for row in above if row[0] > units[0] and is_words(row[1])]
@@ -76,7 +80,7 @@ def columns_of(names: list[str], units: list[str]) -> list[Channel]:
     if not any(column.unit for column in columns):
         # "t / s" and "F / N". One such name among many, as "in/out" may be, shows no such habit.
         over = [_OVER_UNIT.fullmatch(column.name) for column in columns]
-        split = {n: m for n, m in enumerate(over) if m and (is_unit(m[2]) or m[2] in SECONDS_IN)}
+        split = {n: m for n, m in enumerate(over) if m and is_unit(m[2])}
         if 2 * len(split) > sum(map(bool, names)):
             for place, match in split.items():
                 columns[place] = Channel(name=match[1], unit=match[2])
@@ -121,7 +125,7 @@ def _keyed_header(wide: list[Row], valued: list[int]) -> Header | None:
     keyed = (row for row in wide[::-1] if _UNITS_KEY.fullmatch(row[1][0]))
     if len(wide) < 2 or not (units := next((r for r in keyed if _is_units(r[1][1:])), None)):
         return None
-    timed = [row for row in wide if _tells_time(row[1][:1]) and is_words(row[1])]
+    timed = [row for row in wide if tells_time(row[1][:1]) and is_words(row[1])]
     named = [row for key in _NAME_KEYS for row in wide if row[1][0].lower().strip(":") == key]
     if not (rows := timed[-1:] + named):
         return None
@@ -139,7 +143,7 @@ def _keyed_header(wide: list[Row], valued: list[int]) -> Header | None:
     return Header([rows[0], *others], [names[0] if timed else "", *names[1:]], units, notes)
 
 
-def _tells_time(cells: list[str]) -> bool:
+def tells_time(cells: list[str]) -> bool:
     named = (cell for cell in cells if cell.lower() not in SECONDS_IN)
     return any(time_unit(split_unit(cell)) is not None for cell in named)
 
@@ -159,7 +163,7 @@ def _has_unit(names: list[str]) -> bool:
 def _are_units(cells: list[str], names: list[str], examples: list[str]) -> bool:
     """Judged above the numbers. Above dates stands a format, or one more word for time."""
     stamps = [place for place, example in enumerate(examples) if is_stamp(example)]
-    if _tells_time(at(names, stamps)) and is_words(names) and is_words(cells):
+    if tells_time(at(names, stamps)) and is_words(names) and is_words(cells):
         if any(map(_TIME_FORMAT.fullmatch, at(cells, stamps))):
             return True
         cells = [cell for place, cell in enumerate(cells) if place not in stamps]
@@ -170,7 +174,7 @@ def _are_units(cells: list[str], names: list[str], examples: list[str]) -> bool:
 
 def _is_units(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    if not filled or _tells_time(filled) or _has_unit(filled):
+    if not filled or tells_time(filled) or _has_unit(filled):
         return False
     known = sum(
         is_unit(c) or c.lower() in SECONDS_IN or bool(_UNIT_LIKE.fullmatch(c)) for c in filled

@@ -29,6 +29,7 @@ from acquisition.formats.tables.headings import (
     is_wide,
     is_words,
     spaced_names,
+    tells_time,
 )
 from acquisition.formats.tables.monitor import Monitor, find_monitor
 from acquisition.sessions.streams import Channel
@@ -187,6 +188,8 @@ def _with_settings_beside(layout: Layout, lines: list[str]) -> Layout:
 
 def _unbroken(lines: list[str]) -> list[str]:
     """A row that has a line break within a quoted cell goes whole on its last line."""
+    if '"' not in "".join(lines[:_TITLE_ROWS]):
+        return lines
     lines = list(lines)
     for first, line in enumerate(lines[:_TITLE_ROWS]):
         if line.count('"') % 2 and lines[first] and re.search(r'(?:^|[,;\t|] ?)"[^"]*$', line):
@@ -229,6 +232,11 @@ def _separator(lines: list[str], probe: list[str], path: Path, decimal: str | No
     best = max(present, key=merit) if len(present) > 1 else present[0]
     if best == " " and (others := [mark for mark in present[:-1] if mark in "\t;|"]):
         return max(others, key=merit) if merit(others[0]) > 0 else best
+    if best == " " and "," in present:  # Remarks may hold more numbers than the columns do.
+        widths = {len(split_line(line, ",")) for line in probe}
+        rows = (split_line(line, ",") for line in lines[:_TITLE_ROWS])
+        if len(widths) == 1 and any({len(c)} == widths != {1} and is_words(c) for c in rows):
+            return ","
     if best == "," and all(re.fullmatch(r"\s*[+-]?\d+(,\d+([eE].\d+)?)?\s*", x) for x in probe):
         # Either two columns of whole numbers, or one column with decimal commas.
         words = [line for line in lines if re.match(r"\W*[^\W\d]", line)]
@@ -259,7 +267,9 @@ def _rows_above_values(lines: list[str], separator: str, examples: list[str]) ->
             if run == 3 or (above and 2 * sum(map(is_sample, filled)) > len(valued) > 2):
                 break
         elif filled or (len(cells) == 1 and not is_missing(cells[0])):
-            if run and above and is_wide(above[-1][1], valued) and is_words(above[-1][1]):
+            last = above[-1][1] if run and above else []
+            is_names = bool(last) and is_wide(last, valued) and is_words(last)
+            if is_names and (tells_time(last) or not tells_time(cells)):
                 break
             above.append((number, cells))
             run = 0

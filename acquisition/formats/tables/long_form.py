@@ -51,7 +51,8 @@ def find_key(
 ) -> int | None:
     """The column that names each row's channel, if the table is of this form.
 
-    A column of labels or states changes now and then, and never from row to row of one time.
+    Its heading shows it, or names that take turns, or several names at one time. A column of
+    states does none of that.
     """
     named = [place for place in body.words if _KEY.fullmatch(body.columns[place].name)]
     named.sort(key=lambda place: place in places)  # A name says more than a number.
@@ -66,6 +67,14 @@ def find_key(
         if len(codes) < 2 * np.count_nonzero(counts) or np.count_nonzero(counts) < 2:
             continue
         if key in named and key not in places and changes.mean() > 0.5:
+            return key
+        turn = np.count_nonzero(counts)
+        if (
+            key not in places
+            and len(codes) >= 4 * turn
+            and np.mean(codes[turn:] == codes[:-turn]) > 0.9
+            and changes.mean() > 0.9
+        ):
             return key
         if times is not None:
             order = np.lexsort((codes, times))

@@ -24,6 +24,7 @@ from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions, NeedsOption
 from acquisition.formats.samples import Samples, Spool, Tape
 from acquisition.formats.tables.body import Body, Words
+from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.held import with_levels_held
 from acquisition.formats.tables.layout import find_layout
 from acquisition.formats.tables.long_form import (
@@ -40,7 +41,7 @@ from acquisition.formats.tables.time_columns import (
     long_even_time,
     stamp_columns,
 )
-from acquisition.formats.tables.title import stated_start
+from acquisition.formats.tables.title import stated_rate_hz, stated_start
 from acquisition.formats.time_choice import Columns, in_unit
 from acquisition.formats.timing import (
     Times,
@@ -154,10 +155,14 @@ def _wide_form(
 ) -> Contents:
     """A column for each channel."""
     if times is None:
+        for remark, line in body.remarks.items() if table.stated_hz else ():
+            if stated_rate_hz([remark], options) not in (None, table.stated_hz):
+                text = _("{where}: the sample rate changes. Split the file there.")
+                raise UserError(text.format(where=place_in(body.path, line)))
         clock = clock_from_rate(table.stated_hz, options.rate_hz, body.path, notes)
         return Contents([Signals(channels, samples, clock)])
     times, samples = oldest_first(times, samples.where(rows), notes)
-    headers = np.searchsorted(np.flatnonzero(rows), body.header_rows).tolist()
+    headers = body.header_rows and np.searchsorted(np.flatnonzero(rows), body.header_rows).tolist()
     times, restarts = carried_on(times, headers, guess=not options.rate_hz)
     clock = clock_from_times(
         times, options.rate_hz, lambda row: body.where(np.flatnonzero(rows)[row]), notes

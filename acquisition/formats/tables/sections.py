@@ -29,17 +29,17 @@ class Section:
 
 
 def find_sections(
-    chunk: Chunk, suspects: Iterable[int], layout: Layout, path: Path
+    chunk: Chunk, lines: list[str], suspects: Iterable[int], layout: Layout, path: Path
 ) -> Iterator[tuple[list[int], Section]]:
     """Each header among the suspected lines: its own lines of names and units, and its section."""
-    names = [column.name for column in layout.columns if column.name]
+    names = [column.name.casefold() for column in layout.columns if column.name]
     if not (header := layout.header) or not names:
         return
-    lines, has_name = chunk.text.split("\n"), re.compile("|".join(map(re.escape, names))).search
+    has_name = re.compile("|".join(map(re.escape, names))).search
     to_units = header.units[0] - header.rows[0][0] if header.units else 0
     for line in suspects:
         text = lines[index := line - chunk.first_line]
-        if not has_name(text) or text in layout.title:
+        if not has_name(text.casefold()) or text in layout.title:
             continue
         cells, units = split_line(text, chunk.separator), []
         if to_units and 0 <= index + to_units < len(lines):
@@ -52,7 +52,7 @@ def find_sections(
             continue
         if not cells or any(is_value(cell) and cell not in names for cell in cells):
             continue
-        known = sum(column.name in names for column in columns_of(cells, []))
+        known = sum(column.name.casefold() in names for column in columns_of(cells, []))
         if known >= min(len(names), 2) or (known and all(cells) and len(cells) == len(names)):
             if chunk.separator == " ":
                 cells = spaced_names(text, layout.examples, path)
@@ -61,8 +61,16 @@ def find_sections(
 
 def _section(columns: list[Channel], layout: Layout, where: str) -> Section:
     first = made_unique(layout.columns)
+    exact = {column.name for column in first}
+    spelled = {name.casefold(): name for name in exact}
+    columns = [
+        Channel(
+            name=c.name if c.name in exact else spelled.get(c.name.casefold(), c.name), unit=c.unit
+        )
+        for c in columns
+    ]
     places = {column.name: place for place, column in enumerate(made_unique(columns))}
-    if added := [c.name for c in columns if c.name and c.name not in {c.name for c in first}]:
+    if added := [c.name for c in columns if c.name and c.name not in exact]:
         text = _('{where}: a new header brings the column "{name}". Split the file there.')
         raise UserError(text.format(where=where, name=added[0]))
     conversions = {}

@@ -141,7 +141,7 @@ def _stamped(
 def _offer_first_column(body: Body, numeric: list[int]) -> None:
     if numeric[1:] and len(values := body.column(numeric[0])) >= _MIN_ROWS:
         steps = np.diff(values)
-        if np.mean(steps > 0) > 0.8:
+        if np.mean(steps >= 0) > 0.8 and np.mean(steps > 0) > 0.25:
             text = _(
                 "{file} has no names, and its column {number} rises as time does. "
                 "Choose it as the time column, or give the sample rate."
