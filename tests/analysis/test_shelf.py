@@ -69,7 +69,7 @@ def test_one_file_carries_a_model_and_a_damaged_or_newer_one_is_refused(family, 
             shelf.add_model(copy, laptop)
         assert message in shelf.describe(copy).problem
     assert listed(laptop) == [("drum v2", 1, True)]
-    with pytest.raises(UserError, match="session's own files"):
+    with pytest.raises(UserError, match="not a readable model"):
         shelf.save_copy(family, trials[0] / "session.json")
 
 
