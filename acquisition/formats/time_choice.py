@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -315,7 +316,8 @@ def _dated(counted: Times, stamped: Times | None) -> Times:
         return counted
     for row in np.flatnonzero(np.isfinite(counted.values + stamped.values))[:1]:
         since_s = stamped.values[row] - counted.values[row] * (counted.unit_s or 1.0)
-        return replace(counted, origin=stamped.origin + timedelta(seconds=since_s))
+        with suppress(OverflowError):  # Such times have no date.
+            return replace(counted, origin=stamped.origin + timedelta(seconds=since_s))
     return counted
 
 

@@ -219,6 +219,11 @@ LAYOUTS = {
         1,
         {"a": 1},
     ),
+    "numbers under a heading for names": (
+        "t (s),signal,value,sample\n" + lines("{t},{n},1,{n}"),
+        10,
+        {"signal": 3.5, "value": 1, "sample": 3.5},
+    ),
     "a constant name": ("t (s),sensor,x\n" + lines("{t},front,1"), 10, {"x": 1}),
 }
 

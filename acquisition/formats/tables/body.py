@@ -19,6 +19,7 @@ from acquisition.formats.tables.layout import Layout
 from acquisition.formats.tables.numbers import decimal_marks, mask, spelled_numbers, to_numbers
 from acquisition.formats.tables.rows import Chunk, Rows, split_chunk
 from acquisition.formats.tables.sections import Section, find_sections
+from acquisition.sessions.no_value import without_codes
 from acquisition.sessions.streams import Channel
 from resources.messages import _
 
@@ -133,7 +134,7 @@ class Body:
                 self.words[place].append(own, keep)
 
     def column(self, place: int) -> np.ndarray:
-        return self.values.samples().pick([place]).read()[0]
+        return without_codes(self.values.samples().pick([place]).read()[0])
 
     def where(self, row: int) -> str:
         return place_in(self.path, self.line_of(row))
@@ -204,7 +205,7 @@ class Body:
                 continue
             mark = self._marks[place] if self._marks else self.decimal or "."
             each: np.ndarray | slice = slice(None)
-            if place in coded:  # Each word is read once.
+            if place in coded and column.type == pa.string():  # Each word is read once.
                 column, each = coded[place].dictionary, coded[place].indices.to_numpy()
             numbers, is_word = to_numbers(column, mark)
             if is_word is not None and example and (unit or is_spelled(example)):

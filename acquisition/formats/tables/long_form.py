@@ -27,14 +27,17 @@ def word_columns(layout: Layout) -> list[int]:
     """The columns that may name each row's channel or its unit."""
     if len(layout.columns) > _MAX_COLUMNS:
         return []
-    by_column = zip(layout.columns, layout.examples, zip(*layout.probed, strict=True), strict=False)
-    return [
-        place
-        for place, (column, example, cells) in enumerate(by_column)
-        if column.unit != TEXT_UNIT
-        and not LABEL_NAME.fullmatch(column.name)
-        and (_KEY.fullmatch(column.name) if example else not all(map(is_missing, cells)))
-    ]
+    has_value = any(_VALUE.fullmatch(column.name) for column in layout.columns)
+    places = []
+    for place, example in enumerate(layout.examples[: layout.cells_in_row]):
+        column = layout.columns[place]
+        if example:
+            is_kept = has_value and example.isdecimal() and bool(_KEY.fullmatch(column.name))
+        else:
+            is_kept = not all(is_missing(cells[place]) for cells in layout.probed)
+        if is_kept and column.unit != TEXT_UNIT and not LABEL_NAME.fullmatch(column.name):
+            places.append(place)
+    return places
 
 
 def unit_columns(body: Body) -> list[int]:
@@ -54,29 +57,18 @@ def find_key(
     Its heading shows it, or names that take turns, or several names at one time. A column of
     states does none of that.
     """
-    named = [place for place in body.words if _KEY.fullmatch(body.columns[place].name)]
-    named.sort(key=lambda place: place in places)  # A name says more than a number.
     has_value = any(_VALUE.fullmatch(body.columns[place].name) for place in places)
-    for key in dict.fromkeys([*named, *body.words]):
+    named = {p for p in body.words if p not in places and _KEY.fullmatch(body.columns[p].name)}
+    for key in sorted(set(body.words) - set(unit_columns(body)), key=lambda p: (p not in named, p)):
         codes = body.words[key].rows()[rows]
-        if key in named and has_value:
-            return key
-        if len(codes) < 4 or not set(places) - {key} or key in unit_columns(body):
+        if (count := np.count_nonzero(np.bincount(codes))) < 2 or not set(places) - {key}:
             continue
-        changes, counts = codes[1:] != codes[:-1], np.bincount(codes)
-        if len(codes) < 2 * np.count_nonzero(counts) or np.count_nonzero(counts) < 2:
-            continue
-        if key in named and key not in places and changes.mean() > 0.5:
+        changes = np.mean(codes[1:] != codes[:-1])
+        if key in named and (has_value or (changes > 0.5 and len(codes) >= 2 * count)):
             return key
-        turn = np.count_nonzero(counts)
-        if (
-            key not in places
-            and len(codes) >= 4 * turn
-            and np.mean(codes[turn:] == codes[:-turn]) > 0.9
-            and changes.mean() > 0.9
-        ):
+        if len(codes) >= 4 * count and min(changes, np.mean(codes[count:] == codes[:-count])) > 0.9:
             return key
-        if times is not None:
+        if times is not None and len(codes) >= 2 * count:
             order = np.lexsort((codes, times))
             is_shared = np.diff(times[order]) == 0
             if is_shared.mean() > 0.25 and np.diff(codes[order])[is_shared].all():

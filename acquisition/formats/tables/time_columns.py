@@ -73,7 +73,7 @@ def find_times(
     body: Body, table: Columns, options: ImportOptions, progress: Progress, notes: list[str]
 ) -> tuple[Times | None, np.ndarray, list[int]]:
     """The times, the rows that have one, and the columns that tell time or count rows."""
-    counters = [place for place in table.numeric if _is_counter(body, place, options)]
+    counters = [place for place in table.numeric[:1] if _is_counter(body, place, options)]
     stamped = _stamped(body, options, table.stated_hz, progress) if body.stamps else None
     numeric = [place for place in table.numeric if place not in counters]
     table = Columns(body.path, body.columns, numeric, body.column, stamped, table.stated_hz)
@@ -116,7 +116,7 @@ def long_even_time(
         return None
     column, said = body.values.samples().pick([0]), list[str]()
     head = column.read(0, PIECE_TIMES)[0]
-    if not (np.diff(head) >= 0).all() or any(_is_counter_name(c.name) for c in others):
+    if not (np.diff(head) >= 0).all():
         return None
     times = in_unit(head, first.name, time_unit(first) or "", table, options, said)
     clock = times.values is head and fit_long_even_clock(
@@ -151,14 +151,12 @@ def _offer_first_column(body: Body, numeric: list[int]) -> None:
             )
 
 
-def _is_counter_name(name: str) -> bool:
-    return bool(_COUNTER.fullmatch(name))
-
-
 def _is_counter(body: Body, place: int, options: ImportOptions) -> bool:
     column = body.columns[place]
     is_first = not place and (_FIRST_COUNTER.fullmatch(column.name) or column.unit == "Sequence")
-    if not body.layout.header or not (is_first or _is_counter_name(column.name)):
+    # It comes first, or straight after the date.
+    is_early = all(before in body.stamp_columns for before in range(place))
+    if not body.layout.header or not (is_first or (is_early and _COUNTER.fullmatch(column.name))):
         return False
     if column.name in options.channels or place == chosen_place(body.columns, options, body.path):
         return False
