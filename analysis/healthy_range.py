@@ -257,7 +257,8 @@ def _bounds(figures: np.ndarray, runs: np.ndarray) -> list[list[Bounds | None]]:
     usual = _medians(levels)
     # A sensor that was unplugged for one training run must not teach that zero is healthy.
     is_clear = np.abs(usual) > 10 * _medians(np.abs(levels - usual))
-    figures[is_clear & (np.abs(levels) < _REST_ALONE * np.abs(usual))] = np.nan
+    is_off = is_clear & (np.abs(levels) < _REST_ALONE * np.abs(usual))
+    figures[is_off & (np.logical_or.reduceat(is_off, starts).mean(axis=0) < 0.5)] = np.nan
     lows, highs = np.fmin.reduceat(figures, starts), np.fmax.reduceat(figures, starts)
     for run, own in enumerate(np.split(figures, starts[1:])):
         if len(own) >= _TRIMMED_FROM:

@@ -204,9 +204,15 @@ def observed(
 
 
 def skab(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
+    skab_sessions(folder / "library")
+    yield "SKAB, valve 1", compare(folder / "library")
+
+
+def skab_sessions(library: Path) -> list[Path]:
     """Each run has one anomaly, which its publishers marked in a column."""
     files = sorted((SHARED / "data" / "skab" / "valve1").glob("*.csv"))
-    for file, path in zip(files, import_files(files, folder / "library").sessions, strict=True):
+    paths = import_files(files, library).sessions
+    for file, path in zip(files, paths, strict=True):
         session = Session(path)
         marked = np.flatnonzero(np.genfromtxt(file, delimiter=";", names=True)["anomaly"])
         times_s = session.metadata.streams[0].times_of(session.read(0))
@@ -216,7 +222,7 @@ def skab(folder: Path) -> Iterator[tuple[str, dict[str, Row]]]:
             for k, name in enumerate(["normal", "anomaly", "normal"])
         ]
         edit_session(path, labels=labels)
-    yield "SKAB, valve 1", compare(folder / "library")
+    return paths
 
 
 def show(title: str, rows: dict[str, Row]) -> None:

@@ -1,16 +1,17 @@
 """The most that each class's training windows showed, and so what would be out of character."""
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from scipy.ndimage import maximum_filter1d
 
 from analysis.engines.bearing.impacts import ORDER_STEP, ORDERS, Impacts
-from analysis.engines.bearing.rhythms import FAINT_DB
+from analysis.engines.bearing.rhythms import CLEAR_DB, FAINT_DB
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS
 
 _SPANS = np.arange(0, len(ORDERS), round(0.07 / ORDER_STEP))  # Wide, as a tagged speed may be off.
 _MOST_QUANTILE = 0.99
 _SLACK_DB, _SLACK_KURTOSIS = 4.0, 3.0  # Added, and multiplied.
+_MOST_CALM_SHARE = 0.1
 _FOREIGN_DB = 15.0  # Weaker rhythms come and go with the load.
 
 
@@ -20,6 +21,8 @@ class Habits(BaseModel):
     strongest_db: list[float]
     kurtosis: list[float]
     by_span_db: list[list[float]]  # The strongest rhythm in and beside each span of orders.
+    # Whether nearly every window showed impacts. Format 1 does not say.
+    always_struck: list[bool] = Field(default_factory=list)
 
     @classmethod
     def fit(cls, impacts: Impacts, truths: np.ndarray) -> Habits:
@@ -32,11 +35,18 @@ class Habits(BaseModel):
             strongest_db=np.maximum(most(spans_db.max(axis=1)), FAINT_DB).tolist(),
             kurtosis=np.maximum(most(impacts.kurtosis), IMPULSIVE_KURTOSIS / 2).tolist(),
             by_span_db=maximum_filter1d(most(spans_db), 3, axis=1).tolist(),
+            always_struck=[
+                _is_calm(impacts)[truths == k].mean() <= _MOST_CALM_SHARE
+                for k in range(truths.max() + 1)
+            ],
         )
 
     def too_rough(self, impacts: Impacts) -> np.ndarray:
         rhythmic = impacts.strengths_db.max(axis=1, keepdims=True) - _SLACK_DB > self.strongest_db
         return rhythmic | (impacts.kurtosis[:, None] / _SLACK_KURTOSIS > self.kurtosis)
+
+    def too_calm(self, impacts: Impacts) -> np.ndarray:
+        return _is_calm(impacts)[:, None] & (self.always_struck or [False] * len(self.kurtosis))
 
     def foreign(self, impacts: Impacts) -> np.ndarray:
         spans_db = _by_span(impacts)
@@ -45,7 +55,17 @@ class Habits(BaseModel):
 
     def fits(self, classes: int) -> bool:
         counts = len(self.strongest_db), len(self.kurtosis), *np.shape(self.by_span_db)
-        return counts == (classes, classes, classes, len(_SPANS))
+        return len(self.always_struck) in (0, classes) and counts == (
+            classes,
+            classes,
+            classes,
+            len(_SPANS),
+        )
+
+
+def _is_calm(impacts: Impacts) -> np.ndarray:
+    has_rhythm = impacts.strengths_db.max(axis=1) >= CLEAR_DB
+    return ~has_rhythm & (impacts.kurtosis < IMPULSIVE_KURTOSIS / 2)
 
 
 def _by_span(impacts: Impacts) -> np.ndarray:

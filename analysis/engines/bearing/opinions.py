@@ -12,6 +12,8 @@ from analysis.guard.guard import Findings
 # The network is as sure of itself when wrong as when right, so it only settles close calls.
 _NETWORK_WEIGHT, _NETWORK_DOUBT = 0.15, 0.1
 _MOST_NOVELTY = 1.5  # Another load stays within this, and another bearing seldom does.
+ALIKE = 2.5  # Times the ordinary squared distance of a spectrum from its run.
+_LEAST_LEAD = 1.7  # So many times further from every other class, a spectrum plainly has its own.
 
 
 @dataclass(frozen=True)
@@ -43,4 +45,8 @@ class Opinions:
         limits[calm] = np.maximum(limits[calm], trust.healthy_novelty)
         near = self.findings.against(choices).novelty <= limits
         unlike = (self.physics.too_rough | self.physics.foreign)[rows, choices]
+        if healthy is None:
+            # Faults alone may have been learnt, whose wide limits also hold a healthy bearing.
+            is_alike = (self.distances[rows, choices] < ALIKE) | (lead >= _LEAST_LEAD)
+            near &= is_alike & ~self.physics.too_calm[rows, choices]
         return near & ~unlike | self.physics.confirmed[rows, choices]

@@ -51,6 +51,7 @@ class Physics:
     confirmed: np.ndarray  # The window plainly shows a rhythm that only this fault has.
     too_rough: np.ndarray  # Its impacts are far plainer than any that this class has shown.
     foreign: np.ndarray  # Its plainest rhythm lies where this class has shown nothing like it.
+    too_calm: np.ndarray  # It has no impacts, and this class nearly always had.
 
     def of(self, rows: np.ndarray) -> Physics:
         return Physics(*(array[rows] for array in vars(self).values()))
@@ -118,6 +119,7 @@ class Signatures(BaseModel):
             self._confirmed(impacts),
             self.habits.too_rough(impacts),
             self.habits.foreign(impacts),
+            self.habits.too_calm(impacts),
         )
 
     def _log_likelihoods(self, impacts: Impacts) -> np.ndarray:

@@ -12,9 +12,18 @@ from pydantic import BaseModel, Field
 from scipy import fft
 
 from acquisition.sessions.recording import Recording
+from acquisition.sessions.tags import tag_value
 from analysis.channels import wrong_unit
-from analysis.engines.bearing.channels import MIN_RATE_HZ, Wiring, is_speed, read_evenly, wiring_for
+from analysis.engines.bearing.channels import (
+    MIN_RATE_HZ,
+    Wiring,
+    is_speed,
+    read_evenly,
+    tagged_rpm,
+    wiring_for,
+)
 from analysis.engines.bearing.evidence import known_speeds
+from analysis.engines.bearing.run_facts import SHAFT_TAG
 from analysis.engines.bearing.soundness import (
     MIN_SAMPLES,
     bridged,
@@ -76,6 +85,8 @@ class Framing(BaseModel):
 
     def open(self, recording: Recording) -> Run:
         wiring = wiring_for(recording.metadata, self.channel, self.speed_channel)
+        if rpm := tagged_rpm({"rpm": tag_value(recording.metadata.tags, SHAFT_TAG)}):
+            wiring = replace(wiring, speed=None, tagged_rpm=rpm)
         least_hz = max(LEAST_RATE_SHARE * self.channel.rate_hz, MIN_RATE_HZ)
         if wiring.vibration.rate_hz < least_hz:
             message = _('"{name}" is sampled at {rate:g} Hz, but the model needs {least:g} Hz.')
