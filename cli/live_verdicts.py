@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from acquisition.sessions.verdicts import Verdict, read_verdicts, stretches
+from acquisition.sessions.verdicts import StoredVerdicts, Verdict, read_verdicts, stretches
 from cli.console import print_table, warn
 from resources.messages import _
 
@@ -23,7 +23,14 @@ class Commentary:
 
 
 def as_json(session: Path) -> list[dict[str, Any]]:
-    return [stored.model_dump(mode="json") for stored in read_verdicts(session)]
+    return [stored.model_dump(mode="json") | _whole(stored) for stored in read_verdicts(session)]
+
+
+def _whole(stored: StoredVerdicts) -> dict[str, Any]:
+    from analysis.live.stored import judge_stored
+
+    found = judge_stored(stored)
+    return {key: value for key, value in vars(found).items() if key != "windows"} if found else {}
 
 
 def print_stored(session: Path) -> None:
@@ -32,6 +39,8 @@ def print_stored(session: Path) -> None:
         if not stored.checksum:
             title = _("{name} was attached, but did not run:")
         print(title.format(name=stored.name, version=stored.version, checksum=stored.checksum[:12]))
+        if whole := _whole(stored):
+            print(_("The run as a whole: {verdict}. {reason}").format(**whole))
         joined = stretches(stored.windows)
         print_table(
             [_("Verdict"), _("First reason"), _("From (s)"), _("To (s)")],

@@ -41,7 +41,11 @@ class ClassOrder(Settings):
             }
         )
 
-    def in_words(self) -> str:
+    def in_words(self, most: int = 100) -> str:
+        """Of more than `most` classes, the middle ones are left out."""
+        names = list(map(shown, self.ranked))
+        if len(names) > most:
+            names[most - 2 : -1] = ["…"]
         sources = {
             "user": _("as you chose"),
             "rig": _("from the rig"),
@@ -55,6 +59,6 @@ class ClassOrder(Settings):
             )
         if self.ranked:
             order = _("Mild to severe: {names} ({source}).").format(
-                names=" < ".join(map(shown, self.ranked)), source=sources.get(self.ranked_by, "")
+                names=" < ".join(names), source=sources.get(self.ranked_by, "")
             )
         return f"{healthy} {order}"

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
+from configs.class_order import ClassOrder
 from resources.messages import _
 from resources.themes import THEMES
 
@@ -34,6 +35,7 @@ _LEVEL_HUES = {
     "exclude": "faint",
     _("not labelled"): "faint",
 }
+_FAULT_HUES = ("yellow", "orange", "red")
 _OTHER_HUES = ("blue", "purple", "orange", "yellow", "red")  # Green is for normal alone.
 
 
@@ -45,6 +47,7 @@ class _Theme(QObject):
         self.name, self.is_large = "", False
         self.colours = THEMES["dark"]
         self._other_labels: dict[str, str] = {}
+        self._adopted: dict[str, str] = {}
 
     def apply(self, name: str, large: bool = False) -> None:
         name = name if name in THEMES else "dark"
@@ -66,9 +69,24 @@ class _Theme(QObject):
         app.setStyleSheet(style.substitute(table, folder=RESOURCES.as_posix()))
         self.changed.emit()
 
+    def adopt(self, order: ClassOrder) -> None:
+        """Colour a model's classes by what they are. Only the healthy one is ever green."""
+        faults = [name for name in order.classes if not order.may_be_healthy(name)]
+        warm = _FAULT_HUES[-len(faults) :] if 0 < len(faults) <= len(_FAULT_HUES) else ()
+        for name in order.classes:
+            self._adopted.pop(name, None)
+            usual = _LEVEL_HUES.get(name.lower())
+            if name == order.healthy:
+                self._adopted[name] = "green"
+            elif warm and name in faults and usual in (None, "green"):
+                self._adopted[name] = warm[faults.index(name)]
+            elif usual == "green":
+                self._adopted[name] = _OTHER_HUES[0]
+
     def label_colour(self, label: str) -> str:
         """The same colour for a label wherever it is shown."""
-        hue = _LEVEL_HUES.get(label.lower()) or self._other_labels.setdefault(
+        hue = self._adopted.get(label) or _LEVEL_HUES.get(label.lower())
+        hue = hue or self._other_labels.setdefault(
             label, _OTHER_HUES[len(self._other_labels) % len(_OTHER_HUES)]
         )
         return getattr(self.colours, hue)

@@ -36,6 +36,11 @@ class Verdict(BaseModel):
     position: dict[str, float] | None = None  # On the model's boundary map.
     unchecked: list[str] = Field(default_factory=list)  # Channels that it was given without.
 
+    @property
+    def kind(self) -> tuple[str, bool]:
+        """Neighbours of one kind are shown as one stretch."""
+        return self.verdict, bool(self.unchecked)
+
 
 def skipped(start_s: float, end_s: float, reason: str) -> Verdict:
     return Verdict(start_s=start_s, end_s=end_s, verdict=SKIPPED, best=SKIPPED, reason=reason)
@@ -43,7 +48,7 @@ def skipped(start_s: float, end_s: float, reason: str) -> Verdict:
 
 def stretches(windows: Iterable[Verdict]) -> list[Verdict]:
     """Neighbouring windows with one verdict, joined. Each keeps the reason of its first."""
-    groups = (list(group) for _verdict, group in groupby(windows, lambda window: window.verdict))
+    groups = (list(group) for _kind, group in groupby(windows, lambda window: window.kind))
     return [group[0].model_copy(update={"end_s": group[-1].end_s}) for group in groups]
 
 

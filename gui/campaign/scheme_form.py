@@ -27,6 +27,7 @@ class Typed:
         keys = list(dict.fromkeys(key for step in scheme.steps for key in step.conditions))
         fields = {"name": scheme.name, "tag": scheme.tag, "repeats": str(scheme.repeats)}
         fields |= {"asks": ", ".join(scheme.asks), "level_tag": scheme.level_tag}
+        fields["healthy"] = scheme.healthy
         steps = [
             [step.level, f"{step.seconds:.10g}"]
             + [f"{step.conditions[key]:.10g}" if key in step.conditions else "" for key in keys]
@@ -53,7 +54,7 @@ class Typed:
             if re.search(r"\d,\d", values_text):
                 problem = _("Put semicolons between the values of {tag}, and write 1.5, not 1,5.")
                 raise UserError(problem.format(tag=key))
-        plain = {key: self.fields[key] for key in ("name", "tag", "repeats", "level_tag")}
+        plain = {k: self.fields[k] for k in ("name", "tag", "repeats", "healthy", "level_tag")}
         grid = {key: _words(text) for key, text in self.grid}
         lists = {"asks": _words(self.fields["asks"]), "steps": steps, "grid": grid}
         return validate(Scheme, plain | lists, _("The scheme"))
@@ -66,6 +67,7 @@ class SchemeForm(QWidget):
             "name": (_("Name"), ""),
             "tag": (_("Tag on its runs"), ""),
             "repeats": (_("Repeats"), ""),
+            "healthy": (_("Healthy level"), _("Such as: normal")),
             "asks": (_("Entered before a trial"), _("Such as: plot, crop_kg_m2")),
             "conditions": (_("Conditions of a step"), _("Such as: speed_kmh, load_kn")),
             "level_tag": (_("One capture per step, level in tag"), _("Empty: one run, all steps")),
@@ -75,8 +77,8 @@ class SchemeForm(QWidget):
         self.steps, self.grid = TypedTable(_("Steps")), TypedTable(_("Grid"))
         self._keys: list[str] = []
         body = widgets.column(
-            widgets.row(*boxes[:3]),
-            widgets.row(*boxes[3:]),
+            widgets.row(*boxes[:4]),
+            widgets.row(*boxes[4:]),
             widgets.label(_("Steps, in order"), "caption"),
             self.steps,
             widgets.label(_("Grid: each run is made at every combination of these"), "caption"),

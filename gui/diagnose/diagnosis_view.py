@@ -10,6 +10,7 @@ from acquisition.sessions.metadata import Label
 from analysis.jobs import Outcome
 from analysis.results import Diagnosis, ModelCard, WindowVerdict
 from analysis.shelf import learnt_by
+from configs.class_order import ClassOrder
 from gui import widgets
 from gui.diagnose.fitting import fitting
 from gui.diagnose.preview import adopt_model, is_about_vibration
@@ -128,6 +129,7 @@ class DiagnosisView(QWidget):
         ]
         # A bearing's reasons differ from window to window, and its evidence needs a long stretch.
         by_reason = self.evidence.isHidden()
+        theme.adopt(self._card.order if self._card else ClassOrder())
         self.table.fill(columns, verdict_runs(diagnosis.windows, by_reason), 3)
         runs = verdict_runs(diagnosis.windows, by_reason=False)
         self.chart.bands[0].show_intervals(
@@ -148,7 +150,10 @@ class DiagnosisView(QWidget):
 
     def _colour_verdict(self) -> None:
         if self.diagnosis is not None:
-            self.verdict.setStyleSheet(f"color: {theme.label_colour(self.diagnosis.verdict)}")
+            verdict, colour = self.diagnosis.verdict, theme.label_colour(self.diagnosis.verdict)
+            if all(w.unchecked for w in self.diagnosis.windows if w.verdict == verdict):
+                colour = theme.colours.blue if self.diagnosis.windows else colour
+            self.verdict.setStyleSheet(f"color: {colour}")
 
     def _select_in_chart(self, run: WindowVerdict) -> None:
         self.chart.select((run.start_s, run.end_s))

@@ -8,11 +8,34 @@ from analysis.shelf import Shelved
 from gui import wording
 from gui.diagnose.shares import shares
 from resources.messages import _
+from resources.vocabulary import shown
 
 NO_SCORE_OF_MINED = _(
     "These rules describe the table that they were mined from, so there is no held-out "
     "score. To try them on other rows, open another table in Flag rows."
 )
+ABOUT_RANGES = _("A class that may be healthy is said only within these ranges.")
+RANGE_TITLES = [
+    _("Channel"),
+    _("Class"),
+    _("Level in training"),
+    _("Level allowed"),
+    _("Variation allowed"),
+]
+
+
+def range_rows(card: ModelCard) -> list[list[str]]:
+    return [
+        [
+            own.name,
+            shown(name),
+            *((own.span(level.seen), own.span(level.allowed)) if level else ("–", "–")),
+            own.span(spread.allowed) if spread else "–",
+        ]
+        for name in filter(card.order.may_be_healthy, card.classes)
+        for own in card.exhibits.ranges
+        for level, spread in [(own.levels.get(name), own.spreads.get(name))]
+    ]
 
 
 def engine_title(card: ModelCard) -> str:
@@ -66,6 +89,7 @@ def _facts(one: Shelved) -> dict[str, str]:
         _("Data"): _("simulated") if card.simulated else _("real"),
         _("Engine"): engine_title(card),
         _("Learnt"): card.target or (_("interval labels") if card.channels else _("a table")),
+        _("Classes"): card.order.in_words() if card.channels else "–",
         _("Needs"): ", ".join(f"{c.name} ({c.rate_hz:g} Hz)" for c in card.channels) or "–",
         _("File"): Path(one.path).name,
     }

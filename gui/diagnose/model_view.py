@@ -17,6 +17,7 @@ from gui.diagnose.shares import shares
 from gui.diagnose.views import VIEWS
 from gui.inspect.tabs import Tabs
 from gui.shell import Shell
+from gui.theme import theme
 from resources.messages import _
 
 _SCOPES = {
@@ -64,6 +65,7 @@ class ModelView(QWidget):
     def show_model(self, path: Path, card: ModelCard, from_first_tab: bool = False) -> None:
         was_open = None if from_first_tab or self.card is None else self._current
         self.path, self.card, evaluation = path, card, card.evaluation
+        theme.adopt(card.order)
         self._up_to_date.clear()
         self.accuracy.setText(
             f"{(evaluation.guarded or evaluation).accuracy:.1%}" if evaluation else ""

@@ -24,9 +24,9 @@ class ScoreView(QWidget):
         self.above = widgets.column(spacing=4)  # For what another view puts over the matrix.
         self.matrix = ConfusionMatrix()
         self.protocol = widgets.label(role="caption", wrap=True)
-        self.guarded = widgets.button(_("With the guard"), self._show_matrix)
+        self.guarded = widgets.button(_("As told"), self._show_matrix)
         self.guarded.setToolTip(_("What the operator is told, which may be “unknown”"))
-        self.unguarded = widgets.button(_("Without"), self._show_matrix)
+        self.unguarded = widgets.button(_("Nearest class"), self._show_matrix)
         self.unguarded.setToolTip(_("Always the nearest trained class"))
         choice = QButtonGroup(self)
         for button in (self.guarded, self.unguarded):

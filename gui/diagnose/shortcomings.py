@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea
@@ -38,9 +39,10 @@ class Shortcomings(QScrollArea):
         target: str | None,
         channels: list[str],
         hold_out: str | None,
+        **order: Any,
     ) -> None:
         self._reader.cancel()
-        asked = partial(shortcomings, engine, entries, target, channels, hold_out)
+        asked = partial(shortcomings, engine, entries, target, channels, hold_out, **order)
         self._asked = asked if entries else None
         self._settling.start()
 

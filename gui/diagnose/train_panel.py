@@ -12,15 +12,20 @@ from acquisition.sessions.library import Entry
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.search import search
 from analysis.advice import suitable_channels, suitable_engine
-from analysis.cases import labels_of
+from analysis.cases import labels_of, order_of
 from analysis.channels import listed
 from analysis.engines import ENGINES, settings_class
 from analysis.engines.bearing.specimens import identity_tag
+from analysis.ordering import NOT_KNOWN
+from configs.class_order import ClassOrder
+from configs.trial_schemes import comparable
 from gui import widgets, wording
+from gui.diagnose.class_dialog import ClassDialog
 from gui.diagnose.shortcomings import Shortcomings
 from gui.library import Library
 from gui.session_list import search_field
 from gui.settings_form import SettingsForm
+from gui.theme import theme
 from resources.messages import _, ngettext
 from resources.vocabulary import shown
 
@@ -46,6 +51,15 @@ class TrainPanel(QWidget):
         self.query = search_field()
         self.query.setPlaceholderText(_("Narrow down, such as: load=2"))
         self.classes = widgets.label(role="caption", wrap=True)
+        self.order, self._chosen_order = ClassOrder(), dict[str, Any]()
+        self.order_text = widgets.label(role="caption", wrap=True)
+        self.change_order = widgets.button(_("Change…"), self.ask_order)
+        self.change_order.setToolTip(
+            _("Say which class is healthy, and which is worse than which.")
+        )
+        self._order_row = widgets.panel(
+            widgets.row(widgets.grows(self.order_text), self.change_order)
+        )
         self.channels, self.lacking = QListWidget(), Shortcomings()
         self.channels.setSpacing(2)
         self.engine.offer([(row.title, name) for name, row in ENGINES.items()])
@@ -63,6 +77,7 @@ class TrainPanel(QWidget):
                 self.query,
                 widgets.captioned(_("Learn"), self.target),
                 self.classes,
+                self._order_row,
                 widgets.captioned(_("Test on held-out"), self.hold_out),
                 widgets.captioned(_("Engine"), engine),
                 self._channel_box,
@@ -99,7 +114,7 @@ class TrainPanel(QWidget):
             "sessions": sorted(path for path, _data in self._chosen),
             "target": self.target.currentData(),
             "hold_out": self.hold_out.currentData(),
-            "settings": self.form.values() | {"channels": self._ticked},
+            "settings": self.form.values() | {"channels": self._ticked} | self._order_settings,
         }
 
     def prefer(self, session: Path) -> None:
@@ -110,8 +125,33 @@ class TrainPanel(QWidget):
     def use_settings(self, engine: str, settings: Mapping[str, Any]) -> None:
         self.engine.setCurrentIndex(self.engine.findData(engine))
         self.form.show_values(settings)
+        self.choose_order(settings.get("levels", []), settings.get("healthy", ""))
         self.more.setChecked(True)
         self._show_settings()
+
+    def ask_order(self) -> ClassDialog:
+        dialog = ClassDialog(self, self.order)
+        dialog.chosen.connect(self.choose_order)
+        dialog.show()
+        return dialog
+
+    def choose_order(self, levels: list[str], healthy: str) -> None:
+        self._chosen_order[self._subject] = {"levels": levels, "healthy": healthy}
+        self._describe_classes()
+
+    @property
+    def _subject(self) -> str:
+        return repr((self.group.currentData(), self.target.currentData()))
+
+    @property
+    def _order_settings(self) -> dict[str, Any]:
+        """What was chosen for these sessions and this target, of the classes still there."""
+        chosen = self._chosen_order.get(self._subject, {"levels": [], "healthy": ""})
+        present = set(map(comparable, ["", NOT_KNOWN, *self.order.classes]))
+        return {
+            "levels": [name for name in chosen["levels"] if comparable(name) in present],
+            "healthy": chosen["healthy"] if comparable(chosen["healthy"]) in present else "",
+        }
 
     @property
     def _ticked(self) -> list[str]:
@@ -122,7 +162,9 @@ class TrainPanel(QWidget):
         entries = [Entry(path, data) for path, data in self._chosen] * self.train.isEnabled()
         channels = self._ticked * (self.channels.count() > 1)
         target, hold_out = self.target.currentData(), self.hold_out.currentData()
-        self.lacking.check(self.engine.currentData(), entries, target, channels, hold_out)
+        self.lacking.check(
+            self.engine.currentData(), entries, target, channels, hold_out, **self._order_settings
+        )
 
     def _find_groups(self) -> None:
         """Sessions train together if they have the same channels. Simulated never joins real."""
@@ -189,11 +231,18 @@ class TrainPanel(QWidget):
 
     def _describe_classes(self) -> None:
         tag, runs, usable = self.target.currentData(), Counter[str](), 0
-        for _path, data in self._chosen:
-            classes = [data.tags.get(tag, "")] if tag else [label.label for label in data.labels]
-            runs.update(dict.fromkeys(filter(None, classes), 1))
-            usable += any(classes)
-        counted = [f"{shown(name)} ({count:,})" for name, count in sorted(runs.items())]
+        described = [data for _path, data in self._chosen]
+        self.order = order_of(described, tag)
+        if any((chosen := self._order_settings).values()):
+            self.order = order_of(described, tag, **chosen)
+        theme.adopt(self.order)
+        for data in described:
+            keys = {comparable(label.label) for label in labels_of(data, tag)}
+            runs.update(keys)
+            usable += bool(keys)
+        counted = [f"{shown(name)} ({runs[comparable(name)]:,})" for name in self.order.classes]
+        self.order_text.setText(self.order.in_words(_LISTED))
+        self._order_row.setVisible(len(runs) > 1)
         text = ngettext("{sessions} has: {classes}", "{sessions} have: {classes}", usable).format(
             sessions=wording.sessions(usable), classes=listed(counted, _LISTED)
         )
@@ -206,7 +255,9 @@ class TrainPanel(QWidget):
         self._check()
 
     def _build_form(self) -> None:
-        self.form = SettingsForm(settings_class(self.engine.currentData()), {"channels"})
+        self.form = SettingsForm(
+            settings_class(self.engine.currentData()), {"channels", "levels", "healthy"}
+        )
         bearings = {data.bearing for _path, data in self._chosen} - {""}
         if len(bearings) == 1 and "bearing" in self.form.fields:
             self.form.show_values({"bearing": bearings.pop()})

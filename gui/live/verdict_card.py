@@ -57,19 +57,23 @@ class _Earlier(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[tuple[str, str]] = []
+        self.lines: list[tuple[Verdict, str]] = []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, fitting = theme.colours, self.lines[: max(self.height() // _LINE_PX - 1, 0)]
         with QPainter(self) as painter:
             line = QRectF(0, 0, self.width(), _LINE_PX)
             write(painter, line, _("Changes of verdict") * bool(fitting), 11, colours.muted)
-            for verdict, when in fitting:
+            for change, when in fitting:
                 line.translate(0, _LINE_PX)
-                painter.fillRect(QRectF(0, line.top() + 4, 4, 16), QColor(verdict_colour(verdict)))
+                painter.fillRect(QRectF(0, line.top() + 4, 4, 16), QColor(verdict_colour(change)))
                 taken = write(painter, line, when, 12, colours.muted, RIGHT)
                 write(
-                    painter, line.adjusted(12, 0, -taken - 6, 0), shown(verdict), 13, colours.text
+                    painter,
+                    line.adjusted(12, 0, -taken - 6, 0),
+                    shown(change.verdict),
+                    13,
+                    colours.text,
                 )
 
 
@@ -106,10 +110,10 @@ class VerdictCard(QFrame):
                 self.map.follow(WindowVerdict.model_validate(window.model_dump()))
 
     def show_earlier(self, stretches: list[Verdict], now_s: float) -> None:
-        changes = [next(group) for _key, group in groupby(stretches[-60:], lambda s: s.verdict)]
+        changes = [next(group) for _key, group in groupby(stretches[-60:], lambda s: s.kind)]
         self._earlier.lines = [
             (
-                change.verdict,
+                change,
                 _("{time} ago").format(time=wording.clock(max(now_s - change.start_s, 0))),
             )
             for change in changes[: -_MOST_LINES - 1 : -1]
@@ -122,6 +126,8 @@ class VerdictCard(QFrame):
         version = _("{name}, version {number}").format(name=identity.name, number=identity.version)
         self.title.show_text(version if identity.version else identity.name)
         flag, colour = "", ""
+        if identity.order:
+            theme.adopt(identity.order)
         if status.state == "failed":
             text, reason, flag = shown(NO_DATA), status.problem, _("NOT RUNNING")
         elif status.state == "loading":
@@ -130,10 +136,9 @@ class VerdictCard(QFrame):
             text = _("waiting")
             reason = _("Its first window takes {seconds:.2g} s.").format(seconds=status.window_s)
         else:
-            text, flag = shown(latest.verdict), staleness or _("BORDERLINE") * latest.singular
-            colour = (
-                "" if staleness or latest.verdict == NO_DATA else verdict_colour(latest.verdict)
-            )
+            flag = _("UNCHECKED") if latest.unchecked else _("BORDERLINE") * latest.singular
+            text, flag = shown(latest.verdict), staleness or flag
+            colour = "" if staleness or latest.verdict == NO_DATA else verdict_colour(latest)
             rule = _("Rule {number}:").format(number=latest.rule) if latest.rule else ""
             reason = f"{rule} {latest.reason}".strip()
         if (text, colour) != (self.headline.text, self.headline.colour):

@@ -18,8 +18,10 @@ from resources.vocabulary import shown
 _ROW_PX, _SPACING_PX = 22, 3
 
 
-def verdict_colour(verdict: str) -> str:
-    return theme.label_colour(NO_DATA if verdict == SKIPPED else verdict)
+def verdict_colour(window: Verdict) -> str:
+    if window.unchecked:  # It stands, but is no all-clear.
+        return theme.colours.blue
+    return theme.label_colour(NO_DATA if window.verdict == SKIPPED else window.verdict)
 
 
 class VerdictStrip(QWidget):
@@ -58,7 +60,7 @@ class VerdictStrip(QWidget):
                     from_x = left + max(stretch.start_s - view.start_s, 0) * scale
                     to_x = left + min((stretch.end_s - view.start_s) * scale, width)
                     area = QRectF(from_x, row.top(), max(to_x - from_x, 1), _ROW_PX)
-                    _paint_stretch(painter, area, stretch.verdict)
+                    _paint_stretch(painter, area, stretch)
                     next_s = view.start_s + (area.right() - left) / scale  # One to a pixel at most.
                     index = max(index + 1, bisect_right(stretches, next_s, key=lambda s: s.end_s))
 
@@ -86,8 +88,8 @@ class VerdictStrip(QWidget):
         return next((s for s in self.rows[place][1] if s.start_s <= time_s < s.end_s), None)
 
 
-def _paint_stretch(painter: QPainter, area: QRectF, verdict: str) -> None:
-    colour = verdict_colour(verdict)
+def _paint_stretch(painter: QPainter, area: QRectF, stretch: Verdict) -> None:
+    verdict, colour = stretch.verdict, verdict_colour(stretch)
     if verdict in (NO_DATA, SKIPPED):
         painter.fillRect(area, QBrush(tint(colour, 0.55), Qt.BrushStyle.BDiagPattern))
     else:

@@ -10,12 +10,14 @@ from analysis.review.store import read_review
 from analysis.shelf import learnt_by
 from gui import wording
 from gui.reports.document import Block, Text, moment
+from gui.theme import theme
 from resources.messages import _, ngettext
 
 
 class NamedModel:
     def __init__(self, path: Path) -> None:
         self.path, self.card = path, read_card(path)
+        theme.adopt(self.card.order)
         self.versions = read_review(path).versions
         self.version = next(version for version in self.versions if version.file == path.name)
         with path.open("rb") as file:

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from acquisition.sessions.verdicts import SKIPPED, StoredVerdicts, read_verdicts
+from analysis.live.stored import judge_stored, order_of_stored
 from analysis.results import WindowVerdict
 from gui.reports.document import Block, Heading, Text, facts, listing
 from gui.reports.verdicts import verdict_tables
+from gui.theme import theme
 from resources.messages import _
+from resources.vocabulary import shown
 
 # The windows of each verdict, by a model's name, version and checksum.
 Tally = dict[tuple[str, int, str], Counter[str]]
@@ -22,7 +25,10 @@ def live_verdicts(models: list[StoredVerdicts]) -> Iterator[Block]:
     for stored in models:
         title = _("{name}, version {number}").format(name=stored.name, number=stored.version)
         yield Heading(title, is_minor=True)
-        yield from facts({_("Model checksum (SHA-256)"): stored.checksum})
+        theme.adopt(order_of_stored(stored))
+        whole = judge_stored(stored)
+        said = {_("Verdict"): shown(whole.verdict), _("Why"): whole.reason} if whole else {}
+        yield from facts(said | {_("Model checksum (SHA-256)"): stored.checksum})
         yield from verdict_tables(windows_of(stored)) or [Text(_("It gave no verdict."))]
         if any(window.verdict == SKIPPED for window in stored.windows):
             text = _("“{word}” means that the computer fell behind. No sample was lost by it.")

@@ -7,7 +7,7 @@ from acquisition.sessions.checksum import joint_sha256
 from analysis.model_store import load_model
 from analysis.results import UNKNOWN, Evaluation, Matrix, ModelCard
 from gui.diagnose.confusion_matrix import ConfusionMatrix
-from gui.diagnose.model_facts import NO_SCORE_OF_MINED
+from gui.diagnose.model_facts import ABOUT_RANGES, NO_SCORE_OF_MINED, RANGE_TITLES, range_rows
 from gui.diagnose.shares import shares
 from gui.reports import exhibits
 from gui.reports.document import (
@@ -42,6 +42,9 @@ def model_report(model: NamedModel, progress: Progress) -> Document:
     if checksum:
         about |= {_("Data checksum (SHA-256)"): checksum, _("It learnt"): learnt}
     about[_("Classes")] = ", ".join(card.classes)
+    if card.channels:
+        about[_("Health and severity")] = card.order.in_words()
+    ranges = listing(range_rows(card), RANGE_TITLES, list, "<<<<<")
     progress(0.5, _("Drawing"))
     why = _("These sessions allow no held-out score.") if card.sessions else NO_SCORE_OF_MINED
     no_score = [Text(why, "warning")]
@@ -49,6 +52,7 @@ def model_report(model: NamedModel, progress: Progress) -> Document:
         Headline(_headline(model)),
         *section(_("Model"), [*facts(about), *(Text(note, "muted") for note in card.notes)]),
         *section(_("Held-out score"), _score(card.evaluation) if card.evaluation else no_score),
+        *section(_("Healthy range"), [Text(ABOUT_RANGES), *ranges] if ranges else ()),
         *section(_("Rules"), exhibits.rules(card.rules) if card.rules else ()),
     ]
     progress(0.75, _("Drawing"))

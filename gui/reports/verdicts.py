@@ -30,9 +30,17 @@ def verdict_tables(windows: list[WindowVerdict]) -> list[Block]:
         by_verdict[window.verdict].append(window)
     blocks = listing(
         list(by_verdict.items()),
-        [_("Verdict"), _("Windows"), _("Share"), _("Borderline"), _("First given at (s)")],
+        [
+            _("Verdict"),
+            _("Seconds"),
+            _("Windows"),
+            _("Share"),
+            _("Borderline"),
+            _("First given at (s)"),
+        ],
         lambda item: [
             shown(item[0]),
+            wording.seconds(sum(window.end_s - window.start_s for window in item[1])),
             f"{len(item[1]):,}",
             share(len(item[1]) / len(windows)),
             f"{sum(window.singular for window in item[1]):,}",

@@ -22,7 +22,12 @@ class _Fields(Settings):
     name: str = Field(title=_("Name of the rig"), description=_("It is stored with every run."))
     levels: list[str] = Field(
         title=_("Fault levels"),
-        description=_("With commas between, such as: normal, slight, severe. They label runs."),
+        description=_("From mild to severe, with commas between: normal, slight, severe."),
+    )
+    healthy: str = Field(
+        "",
+        title=_("Healthy level"),
+        description=_("The level that is no fault. One called normal needs no naming."),
     )
     bearing: str = Field(
         "",
@@ -42,7 +47,9 @@ class _Fields(Settings):
 class TrialPage(Page):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
-        self.form = DraftForm(draft, _Fields, ["name", "levels", "bearing", "history_s"], columns=1)
+        self.form = DraftForm(
+            draft, _Fields, ["name", "levels", "healthy", "bearing", "history_s"], columns=1
+        )
         self.markers = DraftForm(draft, _Fields, MARKER_KEYS, columns=1)
         self.schemes: dict[str, QCheckBox] = {}
         self._offered: dict[str, tuple[Scheme, str | Table]] = {}

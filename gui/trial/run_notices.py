@@ -1,15 +1,19 @@
 """Telling the operator how a run ended, and when the recorder is in trouble."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from acquisition.recording.messages import RunEnded, RunStatus
 from acquisition.recording.readiness import Grade, disk_finding
 from acquisition.recording.run_check import RunCheck, check_run, set_aside
+from acquisition.sessions.verdicts import read_verdicts
 from gui import widgets, wording
 from gui.background import Reader
 from gui.shell import Shell
 from resources.messages import UserError, _, explain
+from resources.vocabulary import shown
 
 _SUMMARY, _FAILURE = "run", "failure"
 
@@ -52,15 +56,15 @@ class RunNotices(QObject):
     def _check_next(self) -> None:
         if self._unchecked and not self._checker.is_busy:
             run = self._unchecked.pop(0)
-            self._checker.start(lambda progress: check_run(run, progress))
+            self._checker.start(lambda progress: (check_run(run, progress), _verdicts(run.folder)))
 
     def _check_failed(self, problem: str) -> None:
         self._shell.banners.clear(_SUMMARY)
         self._fail(_("The run could not be read back. {cause}").format(cause=problem))
         self._check_next()
 
-    def _summarise(self, check: RunCheck) -> None:
-        shell = self._shell
+    def _summarise(self, found: tuple[RunCheck, list[str]]) -> None:
+        shell, (check, verdicts) = self._shell, found
         # In a series, the next run's summary must not sweep away a doubt about this one.
         topic = "doubtful run" if check.doubts and shell.bench.is_recording else _SUMMARY
 
@@ -88,6 +92,7 @@ class RunNotices(QObject):
             length=wording.duration(check.duration_s),
             facts="; ".join(check.facts),
         )
+        tone = "note" if verdicts else "good"  # Green would read as an all-clear.
         keep = widgets.button(_("Keep"), lambda: shell.banners.clear(topic), role="primary")
         again = widgets.button(_("Repeat"), repeat)
         if topic == _SUMMARY:
@@ -95,8 +100,8 @@ class RunNotices(QObject):
             widgets.bind(again, "F4")
         shell.banners.post(
             topic,
-            " ".join([text, *check.doubts]),
-            "error" if not check.is_intact else "warning" if check.doubts else "good",
+            " ".join([text, *check.doubts, *verdicts]),
+            "error" if not check.is_intact else "warning" if check.doubts else tone,
             keep,
             again,
             widgets.button(_("Review and tag"), review),
@@ -146,3 +151,18 @@ class RunNotices(QObject):
             shell.siren.ask(topic, "warning" if shell.bench.is_recording else None)
         else:
             shell.banners.clear(topic)
+
+
+def _verdicts(session: Path) -> list[str]:
+    """What each model that watched makes of the whole run."""
+    said = []
+    for stored in read_verdicts(session):
+        from analysis.live.stored import judge_stored
+        from analysis.run_verdict import durations
+
+        if whole := judge_stored(stored):
+            text = _("Verdict: {verdict} ({durations}).")
+            said.append(
+                text.format(verdict=shown(whole.verdict), durations=durations(whole.seconds))
+            )
+    return said

@@ -98,6 +98,22 @@ def test_a_fault_that_was_never_trained_is_unknown_and_keeps_its_nearest(judged,
     assert {found.best} | {window.best for window in found.windows} <= set(BEARINGS)
 
 
+def test_a_model_of_faults_alone_has_no_healthy_class_and_names_no_healthy_bearing(shaker, out):
+    for fault in ("inner", "outer"):
+        for bearing in BEARINGS[fault]:
+            shaker.keep(shaker.vibration(fault, bearing), tags={"fault": fault, "day": "1"})
+    assert train("bearing", [shaker.library], out, "fault", QUICK, "day").order.healthy is None
+    for bearing in (NEW, BEARINGS["inner"][0]):
+        [found] = diagnose(out, [shaker.keep(shaker.vibration("normal", bearing))])
+        assert {window.verdict for window in found.windows} == {"unknown"}
+    assert diagnose(out, [shaker.keep(shaker.vibration("outer", NEW))])[0].verdict == "outer"
+
+
+def test_the_runs_own_shaft_speed_comes_before_another(judged, shaker):
+    found = judged(shaker.vibration("outer", NEW), tags={"rpm": "1192", "bearing_rpm": "1800"})
+    assert (found.verdict, "BPFO" in found.reason) == ("outer", True)
+
+
 def test_a_strange_rhythm_in_a_known_faulty_bearing_is_unknown(judged, shaker):
     assert judged(shaker.vibration("ball", BEARINGS["outer"][0], seed=9)).verdict == "unknown"
 

@@ -84,7 +84,7 @@ def test_a_combine_day_from_the_plots_to_the_stick(open_window, until, tmp_path)
     dialog.accept()
     until(lambda: not page.verdict.text().endswith("…"))
     assert page.verdict.text().startswith("Verified 2 sessions")
-    assert verify_copy(stick).files == 5
+    assert verify_copy(stick).files == 7
 
     real_rig = tmp_path / "rig.toml"
     port = (

@@ -36,7 +36,7 @@ def test_a_model_is_attached_alarms_is_stored_and_survives_a_crash(open_window, 
     until(lambda: "rail says unknown" in window.alarm_bar.text.text())
     until(lambda: card.headline.text == "unknown")
     live.diagnose.diagnose_now(model)
-    until(lambda: "1 unknown" in window.shell.banners.text("diagnose now"))
+    until(lambda: "Unlike every trained state" in window.shell.banners.text("diagnose now"))
 
     children = psutil.Process(bench.process.pid).children()
     [worker] = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
@@ -47,6 +47,7 @@ def test_a_model_is_attached_alarms_is_stored_and_survives_a_crash(open_window, 
     until(lambda: card.headline.text == "no-data")
     until(lambda: card.headline.text == "unknown" and card.headline.colour)
     run = stop_run(window, until)
+    assert "Verdict: unknown (" in window.shell.banners.text("run")
     [stored] = read_verdicts(run)
     until(lambda: [item for item in read_review(model).items if item.session == str(run)])
     assert [w.end_s for w in stored.windows[:-1]] == [w.start_s for w in stored.windows[1:]]
@@ -55,7 +56,7 @@ def test_a_model_is_attached_alarms_is_stored_and_survives_a_crash(open_window, 
     strip = window.review.viewer.verdicts
     until(lambda: strip.rows)
     [(title, stretches)] = strip.rows
-    assert title == "rail, version 1"
+    assert title == "unknown · rail, version 1"
     assert [s.verdict for s in stretches][-3:] == ["unknown", "skipped", "unknown"]
 
 

@@ -22,7 +22,7 @@ class Debounce:
     def follow(self, verdict: str) -> bool:
         """Say whether this verdict has switched it."""
         is_wanted = verdict_key(verdict) in self._wanted
-        if not is_wanted and verdict_key(verdict) == NO_DATA:
+        if not is_wanted and verdict_key(verdict) in (NO_DATA, "unknown"):
             return False  # It proves neither a fault nor the end of one.
         self._against = 0 if is_wanted == self.is_on else self._against + 1
         if self._against < self._windows:

@@ -170,7 +170,7 @@ class Panel:
             for w in windows
         ]
         self._publish(Verdicts(index, moved))
-        changes = [self._reactions[index].follow(w, identity.classes, alarms) for w in moved]
+        changes = [self._reactions[index].follow(w, identity.order, alarms) for w in moved]
         return any(changes)
 
 

@@ -11,7 +11,7 @@ from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS
 _SPANS = np.arange(0, len(ORDERS), round(0.07 / ORDER_STEP))  # Wide, as a tagged speed may be off.
 _MOST_QUANTILE = 0.99
 _SLACK_DB, _SLACK_KURTOSIS = 4.0, 3.0  # Added, and multiplied.
-_MOST_CALM_SHARE = 0.1
+_STRUCK_SHARE = 0.9
 _FOREIGN_DB = 15.0  # Weaker rhythms come and go with the load.
 
 
@@ -31,13 +31,16 @@ class Habits(BaseModel):
             return np.array([np.quantile(values[truths == k], _MOST_QUANTILE, 0) for k in classes])
 
         spans_db = _by_span(impacts)
+        # Well clear of calm, so that a class near the limit is not refused at another load.
+        struck = (spans_db.max(axis=1) >= CLEAR_DB + _SLACK_DB) | (
+            impacts.kurtosis >= IMPULSIVE_KURTOSIS
+        )
         return cls(
             strongest_db=np.maximum(most(spans_db.max(axis=1)), FAINT_DB).tolist(),
             kurtosis=np.maximum(most(impacts.kurtosis), IMPULSIVE_KURTOSIS / 2).tolist(),
             by_span_db=maximum_filter1d(most(spans_db), 3, axis=1).tolist(),
             always_struck=[
-                _is_calm(impacts)[truths == k].mean() <= _MOST_CALM_SHARE
-                for k in range(truths.max() + 1)
+                struck[truths == k].mean() >= _STRUCK_SHARE for k in range(truths.max() + 1)
             ],
         )
 
@@ -46,7 +49,9 @@ class Habits(BaseModel):
         return rhythmic | (impacts.kurtosis[:, None] / _SLACK_KURTOSIS > self.kurtosis)
 
     def too_calm(self, impacts: Impacts) -> np.ndarray:
-        return _is_calm(impacts)[:, None] & (self.always_struck or [False] * len(self.kurtosis))
+        has_rhythm = impacts.strengths_db.max(axis=1) >= CLEAR_DB
+        is_calm = ~has_rhythm & (impacts.kurtosis < IMPULSIVE_KURTOSIS / 2)
+        return is_calm[:, None] & (self.always_struck or [False] * len(self.kurtosis))
 
     def foreign(self, impacts: Impacts) -> np.ndarray:
         spans_db = _by_span(impacts)
@@ -61,11 +66,6 @@ class Habits(BaseModel):
             classes,
             len(_SPANS),
         )
-
-
-def _is_calm(impacts: Impacts) -> np.ndarray:
-    has_rhythm = impacts.strengths_db.max(axis=1) >= CLEAR_DB
-    return ~has_rhythm & (impacts.kurtosis < IMPULSIVE_KURTOSIS / 2)
 
 
 def _by_span(impacts: Impacts) -> np.ndarray:

@@ -12,8 +12,6 @@ from analysis.guard.guard import Findings
 # The network is as sure of itself when wrong as when right, so it only settles close calls.
 _NETWORK_WEIGHT, _NETWORK_DOUBT = 0.15, 0.1
 _MOST_NOVELTY = 1.5  # Another load stays within this, and another bearing seldom does.
-ALIKE = 2.5  # Times the ordinary squared distance of a spectrum from its run.
-_LEAST_LEAD = 1.7  # So many times further from every other class, a spectrum plainly has its own.
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,5 @@ class Opinions:
         unlike = (self.physics.too_rough | self.physics.foreign)[rows, choices]
         if healthy is None:
             # Faults alone may have been learnt, whose wide limits also hold a healthy bearing.
-            is_alike = (self.distances[rows, choices] < ALIKE) | (lead >= _LEAST_LEAD)
-            near &= is_alike & ~self.physics.too_calm[rows, choices]
+            near &= ~self.physics.too_calm[rows, choices]
         return near & ~unlike | self.physics.confirmed[rows, choices]

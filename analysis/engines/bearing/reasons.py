@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from analysis.engines.bearing.opinions import ALIKE, Opinions
+from analysis.engines.bearing.opinions import Opinions
 from analysis.engines.bearing.rhythms import CLEAR_DB
 from analysis.engines.bearing.signatures import Line, Signatures
 from analysis.engines.bearing.wording import IMPULSIVE_KURTOSIS, PARTS
 from resources.messages import _
+
+_ALIKE = 2.5  # Times the ordinary squared distance of a spectrum from its run.
 
 
 def of_windows(
@@ -36,7 +38,7 @@ def of_windows(
             likeness = _('The network gives "{name}" {share:.0%}.').format(
                 name=classes[choice], share=np.exp(opinions.network[index, choice])
             )
-        elif opinions.distances[index, nearest] < ALIKE:
+        elif opinions.distances[index, nearest] < _ALIKE:
             likeness = _('The spectrum is like that of training runs of "{name}".')
             likeness = likeness.format(name=classes[nearest])
         else:
