@@ -67,11 +67,12 @@ def read_mat(path: Path, options: ImportOptions, progress: Progress) -> OpenedFi
     for (time, rate, _length), places in together.items():
         own = [channels[p] for p in places], stacked([series[p].values for p in places])
         if time:
-            unit = options.time_unit or time.unit or ("s" if description else "")
+            unit = time.unit or ("s" if description else "")
             # A rate for the whole file says nothing against the times of one channel.
             is_for_both = rate and (rate.name[:-1], rate.of) == (time.name[:-1], time.of)
             rate_hz = options.rate_hz or (rate.rate_hz if rate and is_for_both else None)
-            times = times_in(vectors[time.name].read()[0], time.label, unit, rate_hz, path, notes)
+            known = options.model_copy(update={"rate_hz": rate_hz})
+            times = times_in(vectors[time.name].read()[0], time.label, unit, path, known, notes)
             if time.of and time.of != _words(series[places[0]]):
                 notes.append(_('"{name}" was taken to hold the times.').format(name=time.label))
             timed += signals_at(times, *own, rate_hz, f"{path.name}, {time.label}", notes)

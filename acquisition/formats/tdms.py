@@ -68,10 +68,8 @@ def read_tdms(path: Path, options: ImportOptions, progress: Progress) -> OpenedF
             if values.dtype.kind == "M":
                 beside.setdefault(place, dated_times(values, UTC))
             elif place not in beside and (chosen or is_ours or advances(values)):
-                unit = options.time_unit or units[channel.path]
-                beside[place] = times_in(
-                    values.astype(float), channel.name, unit, options.rate_hz, path, notes
-                )
+                own = values.astype(float), channel.name, units[channel.path]
+                beside[place] = times_in(*own, path, options, notes)
                 del tapes[channel.path]
         groups = _timed(file, usable, beside, tapes, path, options, reasons, notes)
     order = [group.name for group in own_groups]

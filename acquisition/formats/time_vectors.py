@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from acquisition.formats.assembly import listed
-from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOption
-from acquisition.formats.timing import Times, counted_times, may_be_days
+from acquisition.formats.names import SECONDS_IN
+from acquisition.formats.options import ImportOptions, NeedsOption
+from acquisition.formats.time_choice import Columns, chosen_place, in_unit
+from acquisition.formats.timing import Times
+from acquisition.sessions.streams import Channel
 from resources.messages import _
 
 _DAY_S = 86400
@@ -16,17 +18,9 @@ _DATENUM_OF_FIRST_ORDINAL = 367
 
 
 def chosen_time(names: list[str], options: ImportOptions, path: Path) -> str | None:
-    """The name that the user gave as the time column, as the file spells it."""
-    if (typed := options.time_column) is None or typed in names:
-        return typed
-    if typed.casefold() == NO_TIME_COLUMN:
-        return ""
-    if alike := [name for name in names if name.casefold() == typed.casefold()]:
-        return alike[0]
-    if typed.isdecimal() and 0 < int(typed) <= len(names):
-        return names[int(typed) - 1]
-    text = _('{file} has no channel "{name}". It has: {names}.')
-    raise NeedsOption(text.format(file=path.name, name=typed, names=listed(names)), "time_column")
+    """The name that the user gave as the time column, as the file spells it; "" for none."""
+    place = chosen_place([Channel(name=name or " ") for name in names], options, path)
+    return (options.time_column and "") if place is None else names[place]
 
 
 def advances(values: np.ndarray) -> bool:
@@ -43,32 +37,23 @@ def is_even(values: np.ndarray) -> bool:
 
 
 def times_in(
-    values: np.ndarray, name: str, unit: str, given_hz: float | None, path: Path, notes: list[str]
+    values: np.ndarray, name: str, unit: str, path: Path, options: ImportOptions, notes: list[str]
 ) -> Times:
-    """`unit` is "" where neither the file nor the user states one."""
-    if len(known := values[np.isfinite(values)]) < 2:
-        return counted_times(values, name, unit)
+    """By the rules for a table's column, unless they are MATLAB's dates."""
+    known, unit = values[np.isfinite(values)], options.time_unit or unit
+    is_in_range = len(known) > 1 and _DATENUM_RANGE[0] < known[0] < _DATENUM_RANGE[1]
+    if not is_in_range or SECONDS_IN.get(unit, _DAY_S) != _DAY_S:
+        return in_unit(values, name, unit, Columns(path, [], [], lambda _n: values), options, notes)
     step = float(known[-1] - known[0]) / (len(known) - 1)
-    is_datenum = _DATENUM_RANGE[0] < known[0] < _DATENUM_RANGE[1] and unit in (
-        "",
-        "d",
-        "day",
-        "days",
-    )
-    times = counted_times(values, name, unit)
-    if times.unit_s is None and (_is_round(step) if is_datenum else may_be_days(values)):
+    if not unit and (step > 0.5 or _is_round(step)):
         text = _('{file}: "{name}" may count seconds or days. Give its unit.')
         raise NeedsOption(text.format(file=path.name, name=name), "time_unit")
-    if is_datenum:
-        notes.append(_('"{name}" was read as MATLAB dates, in days.').format(name=name))
-        origin = datetime.fromordinal((day := int(known[0])) + 1 - _DATENUM_OF_FIRST_ORDINAL)
-        seconds = (values.astype(float) - day) * _DAY_S
-        # So large a number of days is good to 10 µs, and the rest is noise.
-        seconds = seconds.round(4) if step * _DAY_S > 0.99e-3 else seconds
-        return Times(seconds, 1.0, origin, wall_clock=True)
-    if times.unit_s is None and not given_hz:
-        notes.append(_("The file's times have no unit. They were taken to be seconds."))
-    return times
+    notes.append(_('"{name}" was read as MATLAB dates, in days.').format(name=name))
+    origin = datetime.fromordinal((day := int(known[0])) + 1 - _DATENUM_OF_FIRST_ORDINAL)
+    seconds = (values.astype(float) - day) * _DAY_S
+    # So large a number of days is good to 10 µs, and the rest is noise.
+    seconds = seconds.round(4) if step * _DAY_S > 0.99e-3 else seconds
+    return Times(seconds, 1.0, origin, wall_clock=True)
 
 
 def _is_round(step: float) -> bool:

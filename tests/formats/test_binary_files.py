@@ -165,7 +165,7 @@ def test_tdms_times_are_chosen_by_evidence_or_by_the_user(tdms):
         tdms(objects)
     found = tdms(objects, time_column="Tick", time_unit="ms")
     assert [c[:4] for c in channels(found)] == [("time", "", 200, 100), ("y", "", 200, 99)]
-    with pytest.raises(NeedsOption, match='no channel "clock"'):
+    with pytest.raises(NeedsOption, match='no column "clock"'):
         tdms(objects, time_column="clock")
 
 
@@ -300,6 +300,8 @@ def test_mat_asks_where_it_cannot_tell(mat):
     assert caught.value.option == "time_unit"
     assert channels(mat(uptime, time_unit="s"))[0][2] == 100
     assert mat(uptime, time_unit="d").metadata.started_at == datetime(2025, 5, 6)
+    with pytest.raises(NeedsOption, match="rises by 20"):
+        mat({"x": RAMP, "time": RAMP * 20})
     matrix = {"log": np.c_[RAMP * 20, RAMP]}
     assert channels(mat(matrix, time_column="1", time_unit="ms")) == [("log 2", "", 50, 100, 49.5)]
 
