@@ -209,7 +209,7 @@ def test_the_commands_mine_export_store_and_flag(tmp_path, out):
     assert flags.rows_with("at risk").tolist() == columns["failed"].tolist()
     assert "came true" in command("flag", out, table)
     assert "No rule was found" in command("mine", table, "--ignore", "damp")
-    with pytest.raises(UserError, match="overwrite"):
+    with pytest.raises(UserError, match="would be lost"):
         command("mine", table, "--export", table)
 
 
