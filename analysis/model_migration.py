@@ -20,8 +20,8 @@ def migrated_card(card: ModelCard) -> ModelCard:
     levels = [name for name in card.settings.get("levels", []) if name in card.classes]
     found = class_order(card.classes, levels=levels)
     note = _(
-        "This model was trained before models kept their healthy range, so a healthy verdict of "
-        "its is marked as unchecked. Train it again."
+        "This model was trained before models kept their healthy range, so its healthy verdicts "
+        "are marked as unchecked. Train it again."
     )
     order = found.model_copy(update={"classes": card.classes})
     return card.model_copy(update={"order": order, "notes": [note, *card.notes]})

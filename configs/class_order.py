@@ -57,6 +57,8 @@ class ClassOrder(Settings):
             healthy = _("Healthy: {name} ({source}).").format(
                 name=shown(self.healthy), source=sources.get(self.healthy_by, "")
             )
+            if len(self.classes) == 2:
+                return healthy
         if self.ranked:
             order = _("Mild to severe: {names} ({source}).").format(
                 names=" < ".join(names), source=sources.get(self.ranked_by, "")

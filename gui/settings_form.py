@@ -78,7 +78,7 @@ class SettingsForm(QWidget):
         for key in dict.fromkeys([*order, *self._infos]):
             if key not in leave_out:
                 self._add(key, key in listed)
-        for column in range(columns) or [1]:
+        for column in range(columns or 2):
             self._grid.setColumnStretch(column, 1)
         self._grid.setRowStretch(len(self.fields), 1)
         self.show_values({})
@@ -151,7 +151,7 @@ class SettingsForm(QWidget):
         info = self._infos[key]
         name = field_title(key, info)
         self.fields[key] = field = self._editor(key, is_listed)
-        title = widgets.label(name, "muted", wrap=bool(self._columns))
+        title = widgets.label(name, "muted", wrap=True)
         field.setAccessibleName(name)
         if not self._columns:
             for column, widget in enumerate((title, field)):

@@ -21,6 +21,8 @@ from gui.tables import Column, Table
 from resources.messages import _
 from resources.vocabulary import shown
 
+_SHOWN_APART = ("channels", "levels", "healthy")
+
 
 class AboutView(QScrollArea):
     def __init__(self, _shell: Shell) -> None:
@@ -71,7 +73,9 @@ def _facts(path: Path, card: ModelCard) -> list[str]:
         for c in card.channels
     ]
     settings = [
-        f"{k} {v}" for k, v in card.settings.items() if v not in (None, [], "") and k != "channels"
+        f"{k} {v}"
+        for k, v in card.settings.items()
+        if v not in (None, [], "") and k not in _SHOWN_APART
     ]
     return [
         _("{engine}, trained {time:%Y-%m-%d %H:%M} on {sessions} to learn {what}.").format(

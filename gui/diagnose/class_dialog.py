@@ -43,7 +43,7 @@ class ClassDialog(QDialog):
         )
         self.done_button = widgets.button(_("Use these"), self._choose, role="primary")
         self.done_button.setDefault(True)
-        about_health = _("It is said only while every channel reads as it did in training.")
+        about_health = _("This verdict needs every channel to read as it did in training.")
         about_order = _("A run is then judged by the worst class that lasts.")
         cancel = widgets.button(_("Cancel"), self.reject)
         self.setLayout(

@@ -14,7 +14,7 @@ NO_SCORE_OF_MINED = _(
     "These rules describe the table that they were mined from, so there is no held-out "
     "score. To try them on other rows, open another table in Flag rows."
 )
-ABOUT_RANGES = _("A class that may be healthy is said only within these ranges.")
+ABOUT_RANGES = _("Outside these ranges, the verdict is unknown instead of this class.")
 RANGE_TITLES = [
     _("Channel"),
     _("Class"),

@@ -99,10 +99,11 @@ class LiveWorkspace(QWidget):
         self.remember_view()
         self._opened = None  # So that a half-restored view is not remembered.
         view = self._shell.preferences.live_views.get(opened.rig.name, LiveView())
-        self._histories = [History(stream) for stream in opened.streams]
         self._past_runs, self.now_s, self._heard_at = [], 0.0, time.perf_counter()
         self._frozen = None
         self.tools.show_rig(opened, view, self._bench.speed)
+        # Not before, since the toolbar may redraw the last rig's lanes.
+        self._histories = [History(stream) for stream in opened.streams]
         self.chart.set_streams(opened.streams, self.tools.hidden_channels)
         self.tools.freeze.setChecked(False)
         self._apply_freeze()
