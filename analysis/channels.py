@@ -19,7 +19,7 @@ class Place:
 
     name: str
     unit: str  # As it is stored.
-    rate_hz: float
+    rate_hz: float  # As it was set. A clock that drifts takes more or fewer samples than this.
     stream: int
     row: int
     to_wanted: Conversion = field(default_factory=Conversion)
@@ -34,7 +34,7 @@ class Place:
 
 def channels_of(metadata: Metadata) -> list[ExpectedChannel]:
     return [
-        ExpectedChannel(name=channel.name, unit=channel.unit, rate_hz=stream.rate_hz)
+        ExpectedChannel(name=channel.name, unit=channel.unit, rate_hz=stream.stated_hz)
         for stream in metadata.streams
         for channel in stream.channels
     ]
@@ -42,7 +42,7 @@ def channels_of(metadata: Metadata) -> list[ExpectedChannel]:
 
 def places_of(metadata: Metadata) -> list[Place]:
     return [
-        Place(channel.name, channel.unit, stream.rate_hz, number, row)
+        Place(channel.name, channel.unit, stream.stated_hz, number, row)
         for number, stream in enumerate(metadata.streams)
         for row, channel in enumerate(stream.channels)
     ]

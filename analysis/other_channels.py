@@ -46,7 +46,7 @@ class OtherChannels:
             stream = self.streams[number]
             own = {row: place for row, place in self.places.items() if place.stream == number}
             # Half a period aside, so that no sample lies on an edge, where rounding would decide.
-            until_s = ends_s - 1.5 / stream.rate_hz
+            until_s = ends_s - 1.5 / stream.stated_hz
             edges_s = np.array(
                 [until_s - np.maximum(ends_s - starts_s, stream.gap_limit_s), until_s]
             )

@@ -70,4 +70,4 @@ def read_excerpt(
     recording = open_recording(Path(session), progress=progress)
     place = named(recording.metadata, channel)
     end_s = min(end_s, max(start_s, 0.0) + most_samples / place.rate_hz)
-    return Excerpt(session, place, *stretch_of(recording, place, start_s, end_s, most_samples))
+    return Excerpt(session, *stretch_of(recording, place, start_s, end_s, most_samples))

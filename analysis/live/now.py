@@ -1,16 +1,18 @@
 """Diagnose now: one verdict on the last seconds that the Live view shows."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from acquisition.sessions.metadata import Metadata
-from acquisition.sessions.streams import Block, Stream
+from acquisition.sessions.streams import Block, Clock, Stream
 from acquisition.sessions.traces import Trace
 from analysis import model_store
 from analysis.live.diagnoser import live
 from analysis.live.tail import Tail
+from analysis.methods.spectrum import measured_rate_hz
 from analysis.review.versions import path_in_use
 from analysis.run_verdict import Judgement
 from resources.messages import UserError, _
@@ -47,7 +49,15 @@ def diagnose_shown(
         inside = (trace.times_s >= zero_s) & (trace.times_s < end_s)
         times_s, values = trace.times_s[inside] - zero_s, trace.low[:, inside]
         block = Block(index, values, 0, times_s)
-        if not stream.stamped:
+        if stream.is_tracked:
+            # Its true rate shows in its times. Over these few seconds, one clock will do.
+            rate_hz = measured_rate_hz(times_s, stream.gap_limit_s) or stream.rate_hz
+            steps = np.rint(np.diff(times_s, prepend=times_s[:1]) * rate_hz).astype(int)
+            places = np.maximum(steps, 1).cumsum() - 1
+            clock = Clock(float(times_s[0]) if len(times_s) else 0.0, rate_hz)
+            block = replace(stream.missing(index, 0, places.max(initial=-1) + 1), clock=clock)
+            block.values[:, places] = values
+        elif not stream.stamped:
             first_s = stream.start_s + stream.index_at(zero_s) / stream.rate_hz - zero_s
             stream = stream.model_copy(update={"start_s": first_s})
             places = np.rint((times_s - first_s) * stream.rate_hz).astype(int)

@@ -5,8 +5,12 @@ import time
 import numpy as np
 import pytest
 
+from acquisition.recording.excerpt import Excerpt
+from acquisition.recording.messages import Samples
 from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Block
+from acquisition.sources.decoding.decoder import Rows
+from acquisition.sources.decoding.timeline import ClockedTimeline
 from analysis.actions import train
 from analysis.live.diagnoser import Diagnoser
 from analysis.live.watching import Watching, as_stored
@@ -146,3 +150,39 @@ def test_a_quality_model_is_refused_in_plain_words(trials, out):
     train("quality-rules", trials[:2], out)
     with pytest.raises(UserError, match="rows of a table"):
         Diagnoser(out).begin(Session(trials[0]).metadata, 0, 0, 1)
+
+
+def drifting_run(rig, drift):
+    """A run's description and blocks as the recorder has them, and the session that it stores."""
+    true_hz, values = rig.RATE_HZ * (1 + drift), rig.signal(seed=50)
+    times_s = np.arange(int(values.shape[1] * (1 + drift))) / true_hz
+    values = np.repeat(values, 8, axis=1)[:, (times_s * 8 * rig.RATE_HZ).astype(int)]
+    stream = rig.stream(rig.CHANNELS, rig.RATE_HZ).model_copy(update={"nominal_hz": rig.RATE_HZ})
+    timeline, blocks, sent = ClockedTimeline(stream, None, 1.0), [], 0
+    for now_s in np.arange(0, times_s[-1] + 1, 0.02):
+        due = np.searchsorted(times_s, now_s)
+        if not 0.80 < now_s / times_s[-1] < 0.93:
+            timeline.add(Rows(values[:, sent:due], np.ones(due - sent, int)), now_s)
+        blocks, sent = blocks + timeline.release(now_s), due
+    excerpt = Excerpt([stream], 0.0)
+    blocks = excerpt.cut(Samples(0, blocks, 0.0, 0.0, {}))
+    session = Session(rig.store_streams(excerpt.streams, blocks, "drifting"))
+    return session.metadata.model_copy(update={"streams": excerpt.streams}), blocks, session
+
+
+@pytest.mark.parametrize("drift", [5e-4, 0.05, -0.05])
+def test_a_drifting_clock_is_judged_alike_live_and_later_and_as_a_true_one(trained, drift):
+    rig, model = trained
+    described, blocks, session = drifting_run(rig, drift)
+    assert session.metadata.streams[0].rate_hz == pytest.approx(rig.RATE_HZ * (1 + drift), rel=5e-3)
+    watching, live = Watching(model, described), []
+    for first in range(0, len(blocks), 7):
+        watching.tail.add(blocks[first : first + 7])
+        live += watching.work()
+    watching.tail.close(session.metadata.duration_s)
+    while more := watching.work():
+        live += more
+    assert_same(live, judged_whole(model, session))
+    true = judged_whole(model, drifting_run(rig, 0.0)[2])
+    assert np.mean([a.best == b.best for a, b in zip(live, true, strict=False)]) > 0.85
+    assert 0 < np.mean([window.verdict == "no-data" for window in live]) < 0.35

@@ -26,7 +26,7 @@ _SETTLE_S = 0.25  # ... within this.
 _FOLLOW_S = 1.0  # Stamps are drawn towards the computer's clock over this time.
 _LEAST_OUTAGE_S, _CLOCKED_LAG_S = 0.03, 0.5  # On the steadiest link, and on one not yet known.
 _JUMPS_NEEDED, _JUMPS_KEPT = 12, 48
-_DOUBT_S = 0.7
+_DOUBT_S, _FIRST_HOLD_S = 0.7, 2.0
 _FIRST_RATE_WITHIN = 0.005
 _CLOCKED_LEAD_S = 2.0
 _TOO_FAST = 1.1
@@ -198,7 +198,7 @@ class ClockedTimeline(Timeline):
         if self._last_index is None:  # A first rate takes time to measure, the more with jitter.
             lags_s = np.array([self._lag_s(delivery) for delivery in self._deliveries])
             jitter_s = np.abs(np.diff(lags_s, 2)).mean() / 2 if len(lags_s) > 4 else math.inf
-            is_patient = held_s < max(_DOUBT_S, jitter_s / _FIRST_RATE_WITHIN)
+            is_patient = held_s < np.clip(jitter_s / _FIRST_RATE_WITHIN, _DOUBT_S, _FIRST_HOLD_S)
         else:  # A small delay may take time to pass.
             is_small = self._usual_lag_s < self._least_lag_s < _CLOCKED_LAG_S
             is_patient = self._continues and is_small and held_s < _DOUBT_S

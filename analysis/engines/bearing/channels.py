@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -137,10 +137,26 @@ def read_evenly(recording: Recording, place: Place, start_s: float, count: int) 
     return samples
 
 
+def read_windows(
+    recording: Recording, place: Place, starts_s: np.ndarray, span_s: float, count: int
+) -> list[np.ndarray]:
+    """The samples of windows that each last `span_s`: `count`, unless their clock drifts."""
+    stream = recording.metadata.streams[place.stream]
+    if not stream.is_tracked:
+        # Rounded down, so that the last window never asks for a sample beyond the end.
+        firsts = np.floor(starts_s * place.rate_hz + 1e-6).astype(np.int64)
+        offsets = firsts - firsts[0]
+        samples = read_evenly(recording, place, firsts[0] / place.rate_hz, int(offsets[-1]) + count)
+        return [samples[offset : offset + count] for offset in offsets]
+    whole = recording.read(place.stream, starts_s[0], starts_s[-1] + span_s)
+    windows = (place.values(stream.cut(whole, start_s, start_s + span_s)) for start_s in starts_s)
+    return [own.astype(np.float64) if len(own) else np.full(count, np.nan) for own in windows]
+
+
 def stretch_of(
     recording: Recording, place: Place, start_s: float, end_s: float, most_samples: int
-) -> tuple[float, np.ndarray]:
-    """Where a stretch that a user chose begins within the recording, and its samples."""
+) -> tuple[Place, float, np.ndarray]:
+    """Of a stretch that a user chose: the place with its true rate, its start, and its samples."""
     duration_s = recording.metadata.duration_s
     start_s, end_s = max(start_s, 0.0), min(end_s, duration_s)
     if not end_s > start_s:
@@ -150,7 +166,12 @@ def stretch_of(
     if count > most_samples:
         message = _("Choose a stretch of at most {seconds:.3g} s ({count} samples).")
         raise UserError(message.format(seconds=most_samples / place.rate_hz, count=most_samples))
-    return start_s, read_evenly(recording, place, start_s, count)
+    stream = recording.metadata.streams[place.stream]
+    if stream.is_tracked and len(block := recording.read(place.stream, start_s, end_s)) > 1:
+        times_s = stream.times_of(block := block.part(0, most_samples))
+        place = replace(place, rate_hz=float((len(block) - 1) / (times_s[-1] - times_s[0])))
+        return place, float(times_s[0]), place.values(block).astype(np.float64)
+    return place, start_s, read_evenly(recording, place, start_s, count)
 
 
 def _likelihood(channel: ExpectedChannel) -> tuple[bool, bool, float]:

@@ -41,7 +41,7 @@ def examine_stretch(
     place = wiring.vibration
     progress(0.5, _("Examining the signal"))
     end_s = min(end_s, max(start_s, 0.0) + MAX_SAMPLES / place.rate_hz)
-    start_s, samples = stretch_of(recording, place, start_s, end_s, MAX_SAMPLES)
+    place, start_s, samples = stretch_of(recording, place, start_s, end_s, MAX_SAMPLES)
     duration_s = len(samples) / place.rate_hz
     readings = min(math.ceil(duration_s * _SPEED_READINGS_HZ), len(samples))
     times_s = start_s + (np.arange(readings) + 0.5) * duration_s / max(readings, 1)

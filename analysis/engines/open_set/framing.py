@@ -12,7 +12,7 @@ from scipy import fft
 from acquisition.sessions.metadata import Metadata
 from acquisition.sessions.recording import Recording
 from analysis.channels import Place, locate, name_key
-from analysis.engines.bearing.channels import is_speed, read_evenly
+from analysis.engines.bearing.channels import is_speed, read_windows
 from analysis.engines.bearing.soundness import MIN_SAMPLES, bridged, problem_with
 from analysis.engines.bearing.windows import LEAST_RATE_SHARE
 from analysis.results import ExpectedChannel
@@ -81,15 +81,13 @@ class Framing(BaseModel):
         """Each window at the model's rate and in its unit, or why it cannot be judged."""
         if len(edges_s) < 2:
             return
-        firsts = np.floor(edges_s[:-1] * place.rate_hz + 1e-6).astype(np.int64)
         span_s = min(self.window_s, edges_s[-1])
         count = math.floor(span_s * place.rate_hz + 1e-6)
         length = round(span_s * self.channel.rate_hz)
         each = max(_PIECE_SAMPLES // count, 1)
-        for group in np.split(firsts, range(each, len(firsts), each)):
-            offsets = group - group[0]
-            samples = read_evenly(recording, place, group[0] / place.rate_hz, offsets[-1] + count)
-            yield [_window(samples[offset : offset + count], length) for offset in offsets]
+        for starts_s in np.split(edges_s[:-1], range(each, len(edges_s) - 1, each)):
+            windows = read_windows(recording, place, starts_s, span_s, count)
+            yield [_window(samples, length) for samples in windows]
 
 
 def likeliest_first(channels: list[ExpectedChannel]) -> list[ExpectedChannel]:

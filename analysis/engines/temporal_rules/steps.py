@@ -120,7 +120,7 @@ class Cleaning(Settings):
             steps.spreads[[*places]] = np.where(alike, spreads, np.nan)
 
     def grid_rate_hz(self, stream: Stream) -> float:
-        return min(stream.rate_hz, SAMPLES_PER_STEP / self.step_s)
+        return min(stream.stated_hz, SAMPLES_PER_STEP / self.step_s)
 
     def _check_size(self, streams: list[Stream], count: int) -> None:
         per_step = sum(max(self.grid_rate_hz(stream) * self.step_s, 1) for stream in streams)
@@ -152,7 +152,8 @@ class Grid:
         self.rate_hz = how.grid_rate_hz(stream)
         self.length = max(math.ceil(until_s * self.rate_hz - 1e-6) - first, 1)
         # A stamp that jitters about its proper time must still land in its own cell.
-        self.slack = 0.5 * self.rate_hz / stream.rate_hz if stream.stamped else 1e-6
+        is_even = not (stream.stamped or stream.is_tracked)
+        self.slack = 1e-6 if is_even else 0.5 * self.rate_hz / stream.stated_hz
         self._sums = np.zeros((len(places), self.length))
         self._counts = np.zeros((len(places), self.length), np.float32)
 
