@@ -16,6 +16,7 @@ _APART_S = 0.05  # Of arrivals closer together than this, the promptest stands f
 _RECENT = 64  # These are all kept. Older ones thin out with age.
 _KEPT = 320
 _PER_E_FOLD = 12
+_MEMORY_S = 3600.0  # A crystal's rate wanders as it warms and cools.
 _LEAST = 5
 _JITTER_FROM = 32
 _LOG_ODDS = 10.0
@@ -73,6 +74,8 @@ class Arrivals:
             return False
         if len(self._points) >= _KEPT:
             self._thin(rate_hz)
+        while len(self._points) > _RECENT and self._points[0][1] < arrived_s - _MEMORY_S:
+            del self._points[0]
         self._points.append((index, arrived_s))
         self._opened_s = arrived_s
         return True

@@ -9,7 +9,8 @@ import math
 from acquisition.sessions.streams import Clock
 from acquisition.sources.arrivals import Arrivals, Fit
 
-_GROWTH = 1.5  # Each time the arrivals span this much longer, the estimate is renewed.
+_RENEW_S = 300.0  # The estimate is renewed this often, and more often while it is young.
+_SURE_S = 600.0  # Over this long, no jitter makes a measured rate worse than the stated one.
 _NEGLIGIBLE_S = 0.004
 _HARMLESS_S = 0.012  # An error up to this is taken out so slowly that no spectrum shows it.
 _SLOWEST_S, _GENTLY_S, _SOON_S, _QUICKLY_S = 300.0, 60.0, 10.0, 2.0
@@ -38,7 +39,7 @@ class HardwareClock:
 
     def forget(self) -> None:
         """The count is broken, so earlier arrivals say nothing of later samples' times."""
-        self._arrivals, self._fitted_over_s = Arrivals(), 0.0
+        self._arrivals, self._renew_at_s = Arrivals(), -math.inf
         self._start: tuple[int, float] | None = None
         self._delay_s = 0.0
 
@@ -63,8 +64,8 @@ class HardwareClock:
             return
         jitter_s = arrivals.jitter_s()
         due = Clock(self._estimate.start_s + self._delay_s, self._estimate.rate_hz)
-        if arrivals.contradict(due, jitter_s) or arrivals.span_s >= _GROWTH * self._fitted_over_s:
-            self._fitted_over_s = arrivals.span_s
+        if arrivals.contradict(due, jitter_s) or arrived_s >= self._renew_at_s:
+            self._renew_at_s = arrived_s + min(arrivals.span_s / 2, _RENEW_S)
             self._take_up(arrivals.fit(jitter_s), jitter_s, index)
 
     def steer(self, index: int, count: int) -> Clock:
@@ -114,7 +115,9 @@ class HardwareClock:
 
         if not _near(fit.rate_hz, self.rate_hz, _LIKELY) and fit.span_s < _PROOF_S:
             return
-        if is_better or differs(self.rate_hz):
+        if fit.span_s >= _SURE_S:
+            self.rate_hz, self._measured_over_s = fit.rate_hz, fit.span_s
+        elif is_better or differs(self.rate_hz):
             self.rate_hz = fit.rate_hz if differs(self.nominal_hz) else self.nominal_hz
             self._measured_over_s = fit.span_s
 
