@@ -18,7 +18,7 @@ _KEPT = 320
 _PER_E_FOLD = 12
 _MEMORY_S = 3600.0  # A crystal's rate wanders as it warms and cools.
 _LEAST = 5
-_JITTER_FROM = 32
+_JITTER_FROM, _FADING = 32, 0.995
 _LOG_ODDS = 10.0
 _FINEST_S = 0.0005
 # USB and the reading loop deliver on ticks of their own. Against them, a drift looks like stairs.
@@ -54,6 +54,7 @@ class Arrivals:
     def __init__(self) -> None:
         self._points: list[tuple[int, float]] = []
         self._opened_s = -math.inf
+        self.jitter_s = 0.0
 
     @property
     def are_enough(self) -> bool:
@@ -78,9 +79,12 @@ class Arrivals:
             del self._points[0]
         self._points.append((index, arrived_s))
         self._opened_s = arrived_s
+        # A link that was rough is believed to be steady only after some hundred arrivals.
+        remembered_s = _FADING * self.jitter_s * (len(self._points) > _JITTER_FROM)
+        self.jitter_s = max(self._bend_s(), remembered_s)
         return True
 
-    def jitter_s(self) -> float:
+    def _bend_s(self) -> float:
         """How far a recent arrival may well lie from the line through its neighbours."""
         points = self._points[-_JITTER_FROM:]
         bends_s = sorted(
@@ -89,15 +93,15 @@ class Arrivals:
         )
         return bends_s[len(bends_s) * 9 // 10] if bends_s else 0.0
 
-    def contradict(self, clock: Clock, jitter_s: float) -> bool:
+    def contradict(self, clock: Clock) -> bool:
         """Whether a recent one was early, or all of so many were late that it is no chance."""
-        recent = self._points[-_telling(jitter_s) :]
+        recent = self._points[-self._telling :]
         lag_s = min(time_s - clock.time_at(index) for index, time_s in recent)
-        return not -_EARLY_S <= lag_s <= _STAIR_S + jitter_s / 4
+        return not -_EARLY_S <= lag_s <= self._tolerance_s
 
-    def fit(self, jitter_s: float) -> Fit:
+    def fit(self) -> Fit:
         """The line beneath the longest recent stretch in which the clock kept its rate."""
-        points, telling = self._points, _telling(jitter_s)
+        points, telling = self._points, self._telling
         count = len(points)
         while True:
             indexes, times_s = np.array(points[-count:]).T
@@ -107,9 +111,18 @@ class Arrivals:
                 return fit
             lags_s = times_s - indexes / rate_hz
             floors_s = sliding_window_view(lags_s, telling).min(axis=1)
-            if np.ptp(floors_s) <= _STAIR_S + jitter_s / 4:
+            if np.ptp(floors_s) <= self._tolerance_s:
                 return fit
             count = max(count - min(count // 5, 12), telling, _LEAST)
+
+    @property
+    def _telling(self) -> int:
+        """Of so many arrivals, one should be prompt."""
+        return min(3 + round(self.jitter_s / 0.004), _RECENT)
+
+    @property
+    def _tolerance_s(self) -> float:
+        return _STAIR_S + self.jitter_s / 4
 
     def _thin(self, rate_hz: float) -> None:
         now_s, cells = self._points[-1][1], dict[int, list[tuple[int, float]]]()
@@ -118,10 +131,6 @@ class Arrivals:
         self._points[:-_RECENT] = [
             min(cell, key=lambda point: point[1] - point[0] / rate_hz) for cell in cells.values()
         ]
-
-
-def _telling(jitter_s: float) -> int:
-    return min(3 + round(jitter_s / 0.004), _RECENT)
 
 
 def _rate_beneath(points: list[tuple[int, float]]) -> float:

@@ -62,11 +62,10 @@ class HardwareClock:
         arrivals = self._arrivals
         if not (arrivals.add(index, arrived_s, self.rate_hz) and arrivals.are_enough):
             return
-        jitter_s = arrivals.jitter_s()
         due = Clock(self._estimate.start_s + self._delay_s, self._estimate.rate_hz)
-        if arrivals.contradict(due, jitter_s) or arrived_s >= self._renew_at_s:
+        if arrivals.contradict(due) or arrived_s >= self._renew_at_s:
             self._renew_at_s = arrived_s + min(arrivals.span_s / 2, _RENEW_S)
-            self._take_up(arrivals.fit(jitter_s), jitter_s, index)
+            self._take_up(arrivals.fit(), index)
 
     def steer(self, index: int, count: int) -> Clock:
         """The clock for `count` samples from `index` on. It continues that of those before."""
@@ -84,7 +83,7 @@ class HardwareClock:
 
     def _correction_s(self, error_s: float) -> float:
         """How long to take over an error. The quicker, the more it bends frequencies meanwhile."""
-        jitter_s = self._arrivals.jitter_s()
+        jitter_s = self._arrivals.jitter_s
         is_crystal = _near(self.rate_hz, self.nominal_hz, _CRYSTAL)
         # A crystal cannot gain or lose much in a hurry, so the link is more likely the cause.
         clear_s = error_s - (_HARMLESS_S + jitter_s if is_crystal else jitter_s / 8)
@@ -92,10 +91,13 @@ class HardwareClock:
             return min(max(_GENTLY_S, self._measured_over_s), _SLOWEST_S)
         return _SOON_S if clear_s <= 2 * _HARMLESS_S else max(_QUICKLY_S, 2 * error_s)
 
-    def _take_up(self, fit: Fit, jitter_s: float, index: int) -> None:
+    def _take_up(self, fit: Fit, index: int) -> None:
         before_hz = self.rate_hz
-        self._choose_rate(fit, jitter_s)
+        self._choose_rate(fit)
         start_s = fit.beneath(self.rate_hz).start_s
+        if fit.span_s >= _PROOF_S:  # A rate that is kept in doubt must not leave the time behind.
+            newest_s = fit.beneath(fit.rate_hz).time_at(index) - _HARMLESS_S
+            start_s = max(start_s, newest_s - index / self.rate_hz)
         if self._start and fit.is_whole and fit.span_s < _PROOF_S:
             first, first_s = self._start
             self._delay_s = min(max(start_s + first / self.rate_hz - first_s, 0), _LONGEST_DELAY_S)
@@ -104,10 +106,11 @@ class HardwareClock:
         if self.rate_hz != before_hz or abs(moved_s) > _NEGLIGIBLE_S:
             self._estimate, self._meets_at = estimate, -math.inf
 
-    def _choose_rate(self, fit: Fit, jitter_s: float) -> None:
+    def _choose_rate(self, fit: Fit) -> None:
         """A rate stands until the arrivals rule it out, or measure it better."""
-        is_better = fit.is_whole and fit.span_s > self._measured_over_s
-        spread_s = max(jitter_s, 2 * fit.mean_delay_s(fit.rate_hz))
+        known_s = self._measured_over_s
+        is_better = fit.span_s > (known_s if fit.is_whole else max(2 * known_s, _PROOF_S))
+        spread_s = max(self._arrivals.jitter_s, 2 * fit.mean_delay_s(fit.rate_hz))
         doubt_s = spread_s + _NEGLIGIBLE_S if is_better else 2 * spread_s + _STEP_S
 
         def differs(rate_hz: float) -> bool:

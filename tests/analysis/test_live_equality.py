@@ -12,6 +12,8 @@ from acquisition.sessions.streams import Block
 from acquisition.sources.decoding.decoder import Rows
 from acquisition.sources.decoding.timeline import ClockedTimeline
 from analysis.actions import train
+from analysis.channels import places_of
+from analysis.engines.bearing.channels import stretch_of
 from analysis.live.diagnoser import Diagnoser
 from analysis.live.watching import Watching, as_stored
 from analysis.model_store import load_model
@@ -186,3 +188,12 @@ def test_a_drifting_clock_is_judged_alike_live_and_later_and_as_a_true_one(train
     true = judged_whole(model, drifting_run(rig, 0.0)[2])
     assert np.mean([a.best == b.best for a, b in zip(live, true, strict=False)]) > 0.85
     assert 0 < np.mean([window.verdict == "no-data" for window in live]) < 0.35
+
+
+@pytest.mark.parametrize("trained", ["bearing"], indirect=True)
+def test_a_drifting_clocks_stretch_has_its_true_rate(trained):
+    rig, _model = trained
+    _described, _blocks, session = drifting_run(rig, 0.05)
+    place, _start_s, samples = stretch_of(session, places_of(session.metadata)[0], 1, 3, 10**6)
+    assert place.rate_hz == pytest.approx(len(samples) / 2, abs=1)
+    assert place.rate_hz == pytest.approx(1.05 * rig.RATE_HZ, rel=5e-3)

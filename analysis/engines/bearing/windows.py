@@ -18,7 +18,7 @@ from analysis.engines.bearing.channels import (
     MIN_RATE_HZ,
     Wiring,
     is_speed,
-    read_evenly,
+    read_windows,
     tagged_rpm,
     wiring_for,
 )
@@ -160,18 +160,13 @@ class Run:
         for group in np.split(numbers, np.flatnonzero(np.diff(numbers // each)) + 1):
             if not len(group):
                 continue
-            # Rounded down, so that the last window never asks for a sample beyond the end.
-            firsts = np.floor(group * window_s * place.rate_hz + 1e-6).astype(np.int64)
-            offsets = firsts - firsts[0]
-            samples = read_evenly(
-                self.recording, place, firsts[0] / place.rate_hz, int(offsets[-1]) + length
-            )
+            signals = read_windows(self.recording, place, group * window_s, window_s, length)
             times_s = (group[:, None] + readings) * window_s
             speeds = self.wiring.speeds(self.recording, times_s.ravel()).reshape(times_s.shape)
             others = self.others.figures(self.recording, group * window_s, (group + 1) * window_s)
             windows = [
-                self.framing.window(samples[offset : offset + length], place.unit, rpm)
-                for offset, rpm in zip(offsets, speeds, strict=True)
+                self.framing.window(samples, place.unit, rpm)
+                for samples, rpm in zip(signals, speeds, strict=True)
             ]
             yield [
                 replace(window, figures=np.vstack([window.figures, own]))
