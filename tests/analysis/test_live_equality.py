@@ -8,13 +8,15 @@ import pytest
 from acquisition.recording.excerpt import Excerpt
 from acquisition.recording.messages import Samples
 from acquisition.sessions.session import Session
-from acquisition.sessions.streams import Block
+from acquisition.sessions.streams import Block, join
+from acquisition.sessions.traces import Trace
 from acquisition.sources.decoding.decoder import Rows
 from acquisition.sources.decoding.timeline import ClockedTimeline
 from analysis.actions import train
 from analysis.channels import places_of
 from analysis.engines.bearing.channels import stretch_of
 from analysis.live.diagnoser import Diagnoser
+from analysis.live.now import diagnose_shown
 from analysis.live.watching import Watching, as_stored
 from analysis.model_store import load_model
 from resources.messages import UserError
@@ -154,9 +156,9 @@ def test_a_quality_model_is_refused_in_plain_words(trials, out):
         Diagnoser(out).begin(Session(trials[0]).metadata, 0, 0, 1)
 
 
-def drifting_run(rig, drift):
+def drifting_run(rig, drift, levels=(), seed=50):
     """A run's description and blocks as the recorder has them, and the session that it stores."""
-    true_hz, values = rig.RATE_HZ * (1 + drift), rig.signal(seed=50)
+    true_hz, values = rig.RATE_HZ * (1 + drift), rig.signal(seed=seed)
     times_s = np.arange(int(values.shape[1] * (1 + drift))) / true_hz
     values = np.repeat(values, 8, axis=1)[:, (times_s * 8 * rig.RATE_HZ).astype(int)]
     stream = rig.stream(rig.CHANNELS, rig.RATE_HZ).model_copy(update={"nominal_hz": rig.RATE_HZ})
@@ -168,7 +170,7 @@ def drifting_run(rig, drift):
         blocks, sent = blocks + timeline.release(now_s), due
     excerpt = Excerpt([stream], 0.0)
     blocks = excerpt.cut(Samples(0, blocks, 0.0, 0.0, {}))
-    session = Session(rig.store_streams(excerpt.streams, blocks, "drifting"))
+    session = Session(rig.store_streams(excerpt.streams, blocks, "drifting", levels))
     return session.metadata.model_copy(update={"streams": excerpt.streams}), blocks, session
 
 
@@ -197,3 +199,17 @@ def test_a_drifting_clocks_stretch_has_its_true_rate(trained):
     place, _start_s, samples = stretch_of(session, places_of(session.metadata)[0], 1, 3, 10**6)
     assert place.rate_hz == pytest.approx(len(samples) / 2, abs=1)
     assert place.rate_hz == pytest.approx(1.05 * rig.RATE_HZ, rel=5e-3)
+
+
+def test_runs_whose_rates_differ_train_one_model_which_judges_what_is_shown(new_rig, tmp_path):
+    rig = new_rig("bench")
+    drifts = enumerate([0.03, 4e-3, -0.02])
+    sessions = [drifting_run(rig, drift, rig.LEVELS, seed)[2] for seed, drift in drifts]
+    train("temporal-rules", [s.path for s in sessions], path := tmp_path / "m.rigmodel")
+    assert {channel.rate_hz for channel in load_model(path)[0].channels} == {rig.RATE_HZ}
+    described, blocks, _session = drifting_run(rig, 0.05)
+    held = [Trace.of(described.streams[0], join(blocks))]
+    verdicts = [
+        diagnose_shown(path, described.streams, held, s).verdict for s in [(2, 8), (13, 19)]
+    ]
+    assert verdicts == ["normal", "slight"]
