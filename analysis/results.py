@@ -36,6 +36,7 @@ class Diagnosis(BaseModel):
     best: str
     reason: str = ""
     seconds: dict[str, float] = Field(default_factory=dict)  # How long each verdict lasted in all.
+    unchecked: list[str] = Field(default_factory=list)  # Channels lost for much of a healthy run.
     windows: list[WindowVerdict]
     checksum: str | None = None  # Of what was diagnosed.
 

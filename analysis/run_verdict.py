@@ -23,6 +23,7 @@ class Judgement:
     reason: str
     windows: list[WindowVerdict]
     seconds: dict[str, float] = field(default_factory=dict)  # How long each verdict lasted in all.
+    unchecked: list[str] = field(default_factory=list)  # Channels lost for much of a healthy run.
 
 
 def too_short(window_s: float) -> Judgement:
@@ -43,8 +44,11 @@ def judge_run(windows: list[WindowVerdict], order: ClassOrder, tagged: bool) -> 
         totals[name] += window.end_s - window.start_s
     listed = (name for name in [*order.classes, UNKNOWN, NO_DATA] if name in totals)
     seconds = {name: round(totals[name], 6) for name in listed}
-    parts = [durations(seconds) + "." if len(windows) > 1 else "", remark or _typical(own)]
-    return Judgement(verdict, best, " ".join(filter(None, parts)), windows, seconds)
+    lost = Counter(name for window in own for name in window.unchecked)
+    unchecked = [name for name, count in lost.items() if count > _MINOR_SHARE * len(own)]
+    telling = [window for window in own if bool(window.unchecked) == bool(unchecked)] or own
+    parts = [durations(seconds) + "." if len(windows) > 1 else "", remark or _typical(telling)]
+    return Judgement(verdict, best, " ".join(filter(None, parts)), windows, seconds, unchecked)
 
 
 def durations(seconds: dict[str, float]) -> str:

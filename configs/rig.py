@@ -12,7 +12,7 @@ from configs.trial import Alarm, AttachedModel, Capture, Derived
 from configs.trial_schemes import Scheme, check_healthy, load_scheme
 from resources.messages import UserError, _
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODELS = 3  # Each has a process, and a place in the Live view.
 _SHIPPED = Path(__file__).parent / "rigs"
 # As Setup wrote it in format 1: travel speed, cutting width, and a fixed crop mass.

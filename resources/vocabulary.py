@@ -1,6 +1,6 @@
 """Words that are stored in English in every language, and how they are shown."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from resources.language import ENGLISH, SPOKEN
 from resources.messages import _
@@ -58,6 +58,11 @@ def shown(word: str) -> str:
         return word
     column, equals, state = word.rpartition(" = ")  # As in a rule's result.
     return column + equals + _SHOWN.get(state, state)
+
+
+def shown_verdict(verdict: str, unchecked: Collection[str]) -> str:
+    """One that was given without some channels says so."""
+    return _("{verdict}, unchecked").format(verdict=shown(verdict)) if unchecked else shown(verdict)
 
 
 def meant(typed: str, offered: Iterable[str]) -> str:

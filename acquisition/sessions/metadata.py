@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from acquisition.sessions.streams import Channel, Stream
 from resources.messages import UserError, _
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "session.json"
 KEEP_TAG = "keep"
 COLUMN_ORIGIN = "column: "  # Then the name of the channel that a label was taken from.

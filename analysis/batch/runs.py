@@ -33,6 +33,7 @@ class Run:
     best: str
     reason: str
     seconds: dict[str, float]  # How long each verdict lasted.
+    unchecked: list[str]
     windows: dict[str, int]  # How many were given each verdict.
     singular: int
     novelty: float | None  # The median of its windows'.

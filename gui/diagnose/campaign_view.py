@@ -19,6 +19,7 @@ from gui.session_list import search_field
 from gui.shell import Shell
 from gui.tables import Column, Table
 from resources.messages import _
+from resources.vocabulary import shown_verdict
 
 _JOB, _EXPORT = "campaign diagnosis", "campaign table"
 
@@ -157,7 +158,7 @@ class CampaignView(QWidget):
             Column(tag, lambda run: run.tags.get(tag))
             if tag
             else Column(_("Time"), lambda run: run.time, "%Y-%m-%d %H:%M"),
-            Column(_("Verdict"), lambda run: run.verdict, is_class=True),
+            Column(_("Verdict"), _verdict, is_class=True),
             Column(_("Share"), lambda run: run.share(run.verdict), ".0%", meaning=share),
             Column(_("Singular"), lambda run: run.singular, ","),
             Column(_("Novelty"), lambda run: run.novelty, ".2f"),
@@ -187,3 +188,7 @@ class CampaignView(QWidget):
 
     def _report(self) -> None:
         ask_report(self._shell, [Path(run.session) for run in self.runs], self._model)
+
+
+def _verdict(run: Run) -> str:
+    return shown_verdict(run.verdict, run.unchecked) if run.unchecked else run.verdict

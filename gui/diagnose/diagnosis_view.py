@@ -22,7 +22,7 @@ from gui.shell import Shell
 from gui.tables import Column, Table
 from gui.theme import theme
 from resources.messages import _, sentence
-from resources.vocabulary import shown
+from resources.vocabulary import shown_verdict
 
 _JOB = "diagnose"
 
@@ -118,7 +118,7 @@ class DiagnosisView(QWidget):
         if self._card and learnt_by(self._card, at_once=True)(Path(diagnosis.session)):
             remarks.append(_("The model was trained on this session."))
         self.report.setEnabled(True)
-        self.verdict.setText(shown(diagnosis.verdict))
+        self.verdict.setText(shown_verdict(diagnosis.verdict, diagnosis.unchecked))
         self.reason.setText(" ".join(remarks))
         self._colour_verdict()
         columns = [
@@ -150,9 +150,8 @@ class DiagnosisView(QWidget):
 
     def _colour_verdict(self) -> None:
         if self.diagnosis is not None:
-            verdict, colour = self.diagnosis.verdict, theme.label_colour(self.diagnosis.verdict)
-            if all(w.unchecked for w in self.diagnosis.windows if w.verdict == verdict):
-                colour = theme.colours.blue if self.diagnosis.windows else colour
+            colour = theme.label_colour(self.diagnosis.verdict)
+            colour = theme.colours.blue if self.diagnosis.unchecked else colour
             self.verdict.setStyleSheet(f"color: {colour}")
 
     def _select_in_chart(self, run: WindowVerdict) -> None:

@@ -16,7 +16,7 @@ from gui.plots.text import CENTRE, RIGHT, write
 from gui.plots.verdict_strip import verdict_colour
 from gui.theme import font, theme, tint
 from resources.messages import _
-from resources.vocabulary import shown
+from resources.vocabulary import shown, shown_verdict
 
 if TYPE_CHECKING:
     from analysis.open_set_results import BoundaryMap
@@ -67,11 +67,12 @@ class _Earlier(QWidget):
             for change, when in fitting:
                 line.translate(0, _LINE_PX)
                 painter.fillRect(QRectF(0, line.top() + 4, 4, 16), QColor(verdict_colour(change)))
+                text = shown_verdict(change.verdict, change.unchecked)
                 taken = write(painter, line, when, 12, colours.muted, RIGHT)
                 write(
                     painter,
                     line.adjusted(12, 0, -taken - 6, 0),
-                    shown(change.verdict),
+                    text,
                     13,
                     colours.text,
                 )

@@ -13,7 +13,7 @@ from gui.plots.text import CENTRE, write
 from gui.plots.time_box import TimeView
 from gui.theme import theme, tint
 from resources.messages import _
-from resources.vocabulary import shown
+from resources.vocabulary import shown_verdict
 
 _ROW_PX, _SPACING_PX = 22, 3
 
@@ -96,4 +96,5 @@ def _paint_stretch(painter: QPainter, area: QRectF, stretch: Verdict) -> None:
         painter.fillRect(area, tint(colour, 0.3))
     painter.fillRect(QRectF(area.left(), area.bottom() - 3, area.width(), 3), QColor(colour))
     if area.width() > 30:
-        write(painter, area.adjusted(2, 0, -2, -3), shown(verdict), 12, theme.colours.text, CENTRE)
+        text = shown_verdict(verdict, stretch.unchecked)
+        write(painter, area.adjusted(2, 0, -2, -3), text, 12, theme.colours.text, CENTRE)

@@ -11,7 +11,7 @@ from gui.reports.document import Block, Heading, Text, facts, listing
 from gui.reports.verdicts import verdict_tables
 from gui.theme import theme
 from resources.messages import _
-from resources.vocabulary import shown
+from resources.vocabulary import shown_verdict
 
 # The windows of each verdict, by a model's name, version and checksum.
 Tally = dict[tuple[str, int, str], Counter[str]]
@@ -27,7 +27,11 @@ def live_verdicts(models: list[StoredVerdicts]) -> Iterator[Block]:
         yield Heading(title, is_minor=True)
         theme.adopt(order_of_stored(stored))
         whole = judge_stored(stored)
-        said = {_("Verdict"): shown(whole.verdict), _("Why"): whole.reason} if whole else {}
+        said = (
+            {_("Verdict"): shown_verdict(whole.verdict, whole.unchecked), _("Why"): whole.reason}
+            if whole
+            else {}
+        )
         yield from facts(said | {_("Model checksum (SHA-256)"): stored.checksum})
         yield from verdict_tables(windows_of(stored)) or [Text(_("It gave no verdict."))]
         if any(window.verdict == SKIPPED for window in stored.windows):

@@ -31,7 +31,7 @@ from gui.reports.samples import Thinning
 from gui.reports.verdicts import evidence, verdict_tables
 from resources.messages import UserError, _
 from resources.progress import Progress
-from resources.vocabulary import shown
+from resources.vocabulary import shown, shown_verdict
 
 _MOST_LIVE_BANDS = 4
 _ORIGINS = {
@@ -73,7 +73,7 @@ def run_report(path: Path, model: NamedModel | None, progress: Progress) -> Docu
     } | {_("Labels"): data.labels}
     judged: list[Block] = []
     if model is not None and diagnosis is not None:
-        headline = {_("Verdict"): shown(diagnosis.verdict)} | headline
+        headline = {_("Verdict"): shown_verdict(diagnosis.verdict, diagnosis.unchecked)} | headline
         bands = {_("Verdicts"): _intervals(diagnosis.windows)} | bands
         judged = [
             *([Text(diagnosis.reason)] if diagnosis.reason else []),

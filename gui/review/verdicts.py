@@ -9,7 +9,7 @@ from gui.plots.verdict_strip import VerdictStrip
 from gui.review.chart import ReviewChart
 from gui.theme import theme
 from resources.messages import _
-from resources.vocabulary import shown
+from resources.vocabulary import shown_verdict
 
 
 class StoredVerdictStrip(VerdictStrip):
@@ -39,4 +39,8 @@ def _title(stored: StoredVerdicts) -> str:
 
     title = _("{name}, version {number}").format(name=stored.name, number=stored.version)
     title = title if stored.version else stored.name
-    return f"{shown(whole.verdict)} · {title}" if (whole := judge_stored(stored)) else title
+    return (
+        f"{shown_verdict(whole.verdict, whole.unchecked)} · {title}"
+        if (whole := judge_stored(stored))
+        else title
+    )

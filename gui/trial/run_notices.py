@@ -13,7 +13,7 @@ from gui import widgets, wording
 from gui.background import Reader
 from gui.shell import Shell
 from resources.messages import UserError, _, explain
-from resources.vocabulary import shown
+from resources.vocabulary import shown_verdict
 
 _SUMMARY, _FAILURE = "run", "failure"
 
@@ -163,6 +163,9 @@ def _verdicts(session: Path) -> list[str]:
         if whole := judge_stored(stored):
             text = _("Verdict: {verdict} ({durations}).")
             said.append(
-                text.format(verdict=shown(whole.verdict), durations=durations(whole.seconds))
+                text.format(
+                    verdict=shown_verdict(whole.verdict, whole.unchecked),
+                    durations=durations(whole.seconds),
+                )
             )
     return said

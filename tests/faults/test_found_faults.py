@@ -38,7 +38,7 @@ def stored(library, values=RAMP):
         ("float64", "float32"),
         ('"duration_s": 2.0', '"duration_s": 1.0'),
         ('"duration_s": 2.0', '"duration_s": Infinity'),
-        ('"format_version": 1', '"format_version": 1e999'),
+        ('"format_version": 2', '"format_version": 1e999'),
     ],
 )
 def test_a_description_that_still_parses_cannot_change_the_samples(tmp_path, sound, harmed):

@@ -92,6 +92,7 @@ def test_on_a_replayed_pump_loop(window, until, real_data, tmp_path):
         values[names.index(name), 60:] = reading
         replay(window, until, stored(tmp_path, stream, values), 100, model)
         assert green_until_s(window) == pytest.approx(60, abs=2)
+    assert "Verdict: running, unchecked" in window.shell.banners.text("run")
 
 
 def test_on_replayed_bearings(window, until, real_data, tmp_path):

@@ -7,14 +7,21 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from acquisition.campaigns.plan import load_plan, plan_files
 from acquisition.sessions import metadata
+from acquisition.sessions.library import store_session
 from acquisition.sessions.session import Session
+from acquisition.sessions.streams import Block
 from acquisition.sessions.verdicts import read_verdicts
 from acquisition.sources import plan_sources
 from analysis import actions, model_store
+from analysis.review.store import read_review
 from configs import rig
+from configs.preferences import Preferences
+from configs.trial_schemes import load_scheme, read_scheme
 from tests.cli.test_commands import result
 
 VERSIONS = sorted(Path(__file__).parent.glob("format-*"))
@@ -53,6 +60,42 @@ def test_the_rig_opens_whole(stored):
     assert [scheme.tag for scheme in opened.trial_schemes()] == ["1", "2"]
     assert opened.alarms
     assert opened.derived
+
+
+def test_the_scheme_run_list_queue_and_preferences_open_whole(stored, monkeypatch):
+    folder = stored[0]
+    scheme = read_scheme(folder / "scheme.toml")
+    assert (scheme.tag, scheme.levels) == ("wet", load_scheme("combine-2").levels)
+    plan = load_plan(*plan_files(folder))
+    assert (plan.scheme, plan.repeats, plan.subjects[0]["plot"]) == (scheme, 2, "东 7")
+    review = read_review(folder / "open-set.rigmodel")
+    assert [(item.status, item.label) for item in review.items] == [("approved", "worn plunger")]
+    monkeypatch.setenv("RIGWATCH_HOME", str(folder))
+    kept = Preferences.load()
+    assert (kept.theme, kept.rig, kept.cab_mode) == ("sunlight", "rail-sim", True)
+    assert kept.live_views["Bench"].hidden_channels == ["oil"]
+
+
+def test_models_of_format_1_give_no_all_clear(tmp_path):
+    folder = shutil.copytree(VERSIONS[0], tmp_path / "stored")
+
+    def windows(engine, name, change):
+        session = Session(folder / "sessions" / name)
+        stream = session.metadata.streams[0]
+        described = metadata.Metadata(name="changed", origin="generated", streams=[stream])
+        changed = store_session(tmp_path, described, [Block(0, change(session.read(0).values))])
+        return actions.diagnose(folder / f"{engine}.rigmodel", [changed])[0].windows
+
+    assert model_store.read_card(folder / "bearing.rigmodel").order.healthy == "normal"
+    untouched = windows("temporal-rules", "combine", lambda values: values)[0]
+    assert (untouched.verdict, bool(untouched.unchecked)) == ("normal", True)
+    jammed = np.where(np.arange(10) == 5, 152 / 900, 1)[:, None]  # The cylinder's speed.
+    for engine, name, change, verdict in [
+        ("temporal-rules", "combine", lambda values: values * jammed, "unknown"),
+        ("temporal-rules", "combine", lambda values: values * 1e-3, "no-data"),
+        ("bearing", "bearing", lambda values: values * 1e-4, "no-data"),
+    ]:
+        assert windows(engine, name, change)[0].verdict == verdict
 
 
 def test_models_give_the_verdicts_that_they_gave(stored):
