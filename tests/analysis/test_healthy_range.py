@@ -170,3 +170,11 @@ def test_a_column_is_a_copy_though_the_labels_were_drawn_by_hand(bench, out):
         ]
         edit_session(bench.store(values, channels=[*bench.CHANNELS, ("flag", "")]), labels=labels)
     assert len(train("temporal-rules", [bench.library], out).channels) == 2
+
+
+def test_a_run_summed_up_across_many_gaps_can_be_faulty_but_not_healthy(bench, out):
+    train("quality-rules", bench.steady_runs(), out, "state")
+    for level, verdict in [("normal", "no-data"), ("severe", "severe")]:
+        values = bench.signal([level], seed=3)
+        values[:, np.arange(500) % 100 < 20] = np.nan
+        assert diagnose(out, [bench.store(values)])[0].verdict == verdict

@@ -28,6 +28,9 @@ from configs.settings import Settings
 from resources.messages import _
 from resources.progress import Progress
 
+# Gaps shift the figures of a whole run. So much of a channel must be there, and for health more.
+_LEAST_SHARE, _LEAST_HEALTHY_SHARE = 0.7, 0.9
+
 
 class Scheme(Settings):
     """What a model holds besides its rules."""
@@ -127,7 +130,7 @@ class QualityModel:
         """The figures of each row, the seconds that a row covers, and the columns."""
         scheme, sums = self.scheme, signal.sums
         figures = sums.overall()[None] if scheme.tagged else sums.by_window()
-        figures[:, signal.is_broken & scheme.tagged] = np.nan
+        figures[:, (signal.present < _LEAST_SHARE) & scheme.tagged] = np.nan
         length_s = sums.duration_s if scheme.tagged else scheme.reader.window_s
         return figures, length_s, scheme.reader.series(figures, [signal.tags] * len(figures))
 
@@ -141,7 +144,10 @@ class QualityModel:
         # A shaft that stands while others move has stalled.
         moves = ~(is_still(figures) | np.isnan(ranged[..., LEVEL])).all(axis=1)
         stalled = stalling(scheme.classes, scheme.order)[classes] & moves
-        missing = np.isnan(ranged[..., LEVEL]) & self._rests_on[fired]
+        missing = np.isnan(ranged[..., LEVEL])
+        if scheme.tagged and scheme.order.may_be_healthy(scheme.classes[classes[0]]):
+            missing |= signal.present < _LEAST_HEALTHY_SHARE
+        missing &= self._rests_on[fired]
         dead = (frozen | still & ~stalled[:, None]) & self._rests_on[fired]
         untagged = [tag for tag in scheme.reader.tags if not signal.tags.get(tag, "").strip()]
         windows = []

@@ -18,15 +18,13 @@ from analysis.results import ExpectedChannel
 from configs.settings import Settings
 from resources.progress import Progress
 
-_WHOLE_SHARE = 0.7
-
 
 @dataclass(frozen=True)
 class Summary:
     sums: Sums
     tags: dict[str, str]
     has_spread: np.ndarray  # By channel: whether it can be compared with training's.
-    is_broken: np.ndarray  # By channel: whether too much is missing to sum up the whole run.
+    present: np.ndarray  # By channel: the share of its samples that are there.
 
     def range_figures(self, figures: np.ndarray) -> np.ndarray:
         """From (rows, channels, statistics), as the healthy range takes them."""
@@ -54,7 +52,7 @@ class RowReader(Settings):
             sums,
             recording.metadata.tags,
             has_spread=(rates_hz * self.window_s >= SPREAD_SAMPLES) & alike,
-            is_broken=sums.counts.sum(axis=0) + 1 < _WHOLE_SHARE * rates_hz * sums.duration_s,
+            present=(sums.counts.sum(axis=0) + 1) / np.maximum(rates_hz * sums.duration_s, 1),
         )
 
     def series(self, figures: np.ndarray, tags: list[dict[str, str]]) -> list[Series]:
