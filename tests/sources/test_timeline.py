@@ -142,6 +142,16 @@ def test_a_drifting_hardware_clock_is_followed_with_no_gap(true_hz):
     assert np.diff(times_s[-5000:]) == pytest.approx(1 / true_hz, rel=1e-3)
 
 
+@pytest.mark.parametrize("outage_s", [0.4, 3])
+def test_a_late_delivery_just_before_an_outage_moves_nothing(outage_s):
+    true_s = taken(1000, 10)
+    true_s = true_s[(true_s < 5) | (true_s > 5 + outage_s)]
+    arrivals_s = np.where((true_s > 4.97) & (true_s < 5), 5.11, batched(true_s, 0.016))
+    times_s, gaps = play(arrivals_s, 1000, clocked=True)
+    assert gaps == [pytest.approx((5, 5 + outage_s), abs=0.03)]
+    assert np.abs(times_s - true_s).max() < 0.03
+
+
 def test_a_hardware_clock_at_another_rate_is_named():
     with pytest.raises(Misconfigured, match=r"about (99\d|10\d\d).* not 100\b"):
         play(taken(1000, 5), 100, clocked=True)

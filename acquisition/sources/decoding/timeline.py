@@ -161,6 +161,8 @@ class ClockedTimeline(Timeline):
     def __init__(self, stream: Stream, burst_s: float | None, longest_hold_s: float) -> None:
         self._hardware = HardwareClock(stream.rate_hz)
         self._last_index: int | None = None
+        self._placed: list[Block] = []
+        self._is_cut_short = False
         self._lag_before_s = 0.0
         self._jumps_s = deque[float](maxlen=_JUMPS_KEPT)
         self._has_fitted = False  # It has run at about the stated rate, so the settings are right.
@@ -171,9 +173,24 @@ class ClockedTimeline(Timeline):
         # A sender may deliver what it saved up while there was no connection.
         super().restart(-math.inf)
 
+    def add(self, rows: Rows, arrived_s: float) -> None:
+        if self._held and len(rows):
+            lag_s = self._lag_s((self._periods + int(rows.steps.sum()), arrived_s))
+            jump_s = max(self._usual_lag_s - self._lag_before_s, _USUAL_LAG_S)
+            if lag_s - self._lag_s(self._deliveries[-1]) > jump_s:
+                # These may follow an outage, and so say nothing of the times of those held.
+                self._is_cut_short = True
+                self._placed, self._is_cut_short = self.flush(), False
+        super().add(rows, arrived_s)
+
     def release(self, now_s: float) -> list[Block]:
         self._check_rate(now_s)
-        return super().release(now_s)
+        placed, self._placed = self._placed, []
+        return placed + super().release(now_s)
+
+    def flush(self) -> list[Block]:
+        placed, self._placed = self._placed, []
+        return placed + super().flush()
 
     @property
     def _period_s(self) -> float:
@@ -209,7 +226,9 @@ class ClockedTimeline(Timeline):
 
     def _late_batch_s(self) -> float:
         periods = self._periods if self._burst_s else self._deliveries[0][0]
-        return self._lag_before_s + self._allowance_s(periods)
+        # A small jump that nothing has confirmed is more likely one late delivery.
+        is_unconfirmed = self._is_cut_short or len(self._deliveries) < 2
+        return self._lag_before_s + max(self._allowance_s(periods), _LATE_BATCH_S * is_unconfirmed)
 
     def _place(self, values: np.ndarray, counts: np.ndarray, lag_s: float) -> list[Block]:
         hardware = self._hardware
