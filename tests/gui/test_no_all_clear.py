@@ -49,6 +49,7 @@ def label(window, until, run, stretches):
     editor = viewer.tools.show_tool("labels")
     for name, start_s, end_s in stretches:
         viewer.chart.put_cursors(start_s, end_s)
+        editor.name.setFocus()  # Or the chart takes the keys for its shortcuts.
         QTest.keyClicks(editor.name, name)
         QTest.keyClick(editor.name, Qt.Key.Key_Return)
     until(lambda: len(load_metadata(run).labels) == len(stretches))
