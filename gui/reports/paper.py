@@ -26,6 +26,7 @@ FAMILIES = [
     "SimSun",
     "Segoe UI Symbol",
 ]
+_WINDOWS_FONTS = Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts"
 _WINDOWS_COLLECTIONS = ("msyh.ttc", "msyhbd.ttc", "simsun.ttc")
 _SHARPNESS = 2
 
@@ -94,9 +95,13 @@ def _start_qt() -> None:
     os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR=str(_SHARPNESS))
     os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # A desktop's own would look for the display.
     # Offscreen on Windows, Qt knows only the fonts of a folder that it is told of.
-    fonts = Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts"
     if sys.platform == "win32":
-        os.environ["QT_QPA_FONTDIR"] = str(fonts)
+        os.environ["QT_QPA_FONTDIR"] = str(_WINDOWS_FONTS)
     QApplication(["Rigwatch"]).setFont(paper_font())
+    add_font_collections()
+
+
+def add_font_collections() -> None:
+    """Offscreen on Windows, Qt passes over these files, which hold the Chinese fonts."""
     for name in _WINDOWS_COLLECTIONS if sys.platform == "win32" else ():
-        QFontDatabase.addApplicationFont(str(fonts / name))
+        QFontDatabase.addApplicationFont(str(_WINDOWS_FONTS / name))

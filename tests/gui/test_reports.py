@@ -32,7 +32,7 @@ from configs.trial_schemes import load_scheme
 from gui.reports import ask_report
 from gui.reports.campaign_runs import read_runs
 from gui.reports.document import Table
-from gui.reports.paper import lacking_glyphs
+from gui.reports.paper import add_font_collections, lacking_glyphs
 from gui.reports.pdf import HEIGHT, paginate
 from gui.reports.samples import traces_of
 from gui.reports.typesetting import WIDTH, Strip, strips
@@ -414,6 +414,7 @@ def test_the_command_needs_no_display_and_prints_chinese(eventful, model, tmp_pa
     assert (result["kind"], result["simulated"], result["model_version"]) == ("run", True, 1)
     assert result["data_sha256"] == samples_sha256(eventful)
     assert out.read_bytes().startswith(b"%PDF") and b"/FontFile" in out.read_bytes()
+    add_font_collections()
     assert bool(result["notes"]) == bool(lacking_glyphs(CHINESE))
     if result["notes"] or not shutil.which("pdftotext"):
         pytest.skip("reading the pages back needs poppler-utils and a Chinese font")
