@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,8 @@ class Selection:
                     raise UserError(_("Still being recorded."))
                 if session.metadata.is_set_aside:
                     raise UserError(_("Tagged keep=no."))
+                if target is None and _overlap(labels_of(session.metadata, None)):
+                    raise UserError(_("Its labels overlap. Put them right in Review."))
                 self.sessions.append(session)
             except (UserError, OSError) as error:
                 self._leave_out(path, explain(error))
@@ -264,6 +267,11 @@ def missing_tag(tag: str, sessions: list[Metadata]) -> UserError:
     names = [name for name in _tag_names(sessions) if name != tag]
     hint = suggest(tag, names) if names else _("Tag them first.")
     return UserError(_('No session has a value for the tag "{tag}".').format(tag=tag) + " " + hint)
+
+
+def _overlap(labels: list[Label]) -> bool:
+    """Only an edit by hand can make them."""
+    return any(later.start_s < earlier.end_s - 1e-6 for earlier, later in pairwise(labels))
 
 
 def _tag_names(sessions: list[Metadata]) -> list[str]:

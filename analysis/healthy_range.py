@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from analysis.channels import listed, name_key
+from analysis.operating_points import find_points, lies_between
 from analysis.range_results import Bounds, ChannelRange
 from analysis.results import NO_DATA, UNKNOWN, ExpectedChannel, WindowVerdict
 from configs.class_order import ClassOrder
@@ -39,9 +40,17 @@ _LOAD_NAME = re.compile(r"torque|power|flow|current|扭矩|转矩|功率|流量|
 _LOADS = ("torque", "power", "current", "mass flow", "volume flow")
 
 
+class Points(Settings):
+    """One class's operating points."""
+
+    rows: list[int]  # The channels that tell them apart.
+    allowed: list[list[tuple[float, float]]] = Field(min_length=2)  # By point, then by those.
+
+
 class HealthyRange(Settings):
     channels: list[ChannelRange] = Field(min_length=1)
     resting: list[str] = Field(default_factory=list)  # Classes that were trained at rest.
+    points: dict[str, Points] = Field(default_factory=dict)  # Of classes that have several.
     is_measured: bool = True  # Not in models of format 1, which kept too little.
 
     @classmethod
@@ -65,19 +74,16 @@ class HealthyRange(Settings):
         ]
         kept = ~at_rest | np.isin(names, resting)
         is_counter = _counts_up(figures[..., LEVEL], runs)
-        bounds = {
-            name: _bounds(figures[own], runs[own])
-            for name in order.classes
-            if (own := kept & (names == name)).any()
-        }
+        figures = figures.copy()
+        figures[:, is_counter, LEVEL] = np.nan
+        members = {name: own for name in order.classes if (own := kept & (names == name)).any()}
+        bounds = {name: _bounds(figures[own], runs[own]) for name, own in members.items()}
+        points = {name: _points(figures[own], runs[own]) for name, own in members.items()}
         ranges = [
             channel.model_copy(
                 update={
-                    key: {n: b[row][kind] for n, b in bounds.items() if b[row][kind] and not skip}
-                    for key, kind, skip in [
-                        ("levels", LEVEL, is_counter[row]),
-                        ("spreads", SPREAD, False),
-                    ]
+                    key: {name: own[row][kind] for name, own in bounds.items() if own[row][kind]}
+                    for key, kind in [("levels", LEVEL), ("spreads", SPREAD)]
                 }
             )
             for row, channel in enumerate(still.channels)
@@ -86,7 +92,7 @@ class HealthyRange(Settings):
             ratio = _DEAD_RATIO if order.healthy else _DEAD_RATIO_OF_FAULTS
             quietest = min(own.seen[0] for own in ranges[0].spreads.values())
             ranges[0] = ranges[0].model_copy(update={"dead_below": quietest / ratio})
-        return cls(channels=ranges, resting=resting)
+        return cls(channels=ranges, resting=resting, points={n: p for n, p in points.items() if p})
 
     def applied(
         self,
@@ -107,34 +113,36 @@ class HealthyRange(Settings):
             lost, figures = lost | frozen, figures.copy()
             figures[frozen, SPREAD] = np.nan
         dead = figures[..., SPREAD] < _row([c.dead_below for c in self.channels])
+        outside = {name: says_unknown & self._are_outside(figures, name) for name in order.classes}
+        calm = list(filter(order.may_be_healthy, order.classes))
+        unhealthy = np.all([outside[name] for name in calm], axis=0)
         told = []
         for row, window in enumerate(windows):
             name, own = window.verdict, figures[row]
-            changes: dict[str, object] = {}
+            changes: dict[str, object] = {"out_of_range": True} if unhealthy[row] else {}
+            nearest = window.best if window.best in outside else calm[0]
             if dead[row].any():
                 changes = _no_data(self._dead(own, int(dead[row].argmax())))
             elif at_rest[row] and name not in self.resting:
                 changes = _no_data(self._rest(own))
-            elif name == UNKNOWN and self._is_outside(own, window.best).any():
-                changes = {"reason": f"{window.reason} {self._outside(own, window.best)}"}
-            elif name in order.classes and (
-                order.may_be_healthy(name) or (unmatched is not None and unmatched[row])
-            ):
-                if says_unknown and self._is_outside(own, name).any():
-                    reason = self._outside(own, name)
-                    changes = {
-                        "verdict": UNKNOWN,
-                        "singular": False,
-                        "rule": None,
-                        "reason": reason,
-                    }
+            elif name not in outside:
+                if outside[nearest][row]:
+                    changes["reason"] = f"{window.reason} {self._outside(own, nearest)}"
+            elif name in calm or (unmatched is not None and unmatched[row]):
+                if outside[name][row]:
+                    changes |= {"verdict": UNKNOWN, "singular": False, "rule": None}
+                    changes["reason"] = self._outside(own, name)
                 elif lost[row].any() or not self.is_measured:
-                    changes = self._unchecked(window, lost[row])
+                    changes |= self._unchecked(window, lost[row])
             told.append(window.model_copy(update=changes) if changes else window)
         return told
 
     def check(self, channels: int) -> None:
-        if len(self.channels) != channels:
+        if len(self.channels) != channels or any(
+            not set(own.rows) <= set(range(channels))
+            or set(map(len, own.allowed)) != {len(own.rows)}
+            for own in self.points.values()
+        ):
             raise ValueError("the healthy range does not fit the model")
 
     @cached_property
@@ -173,6 +181,13 @@ class HealthyRange(Settings):
         channel = self.channels[row]
         return text.format(name=channel.name, value=channel.quantity(figures[row, SPREAD]))
 
+    def _are_outside(self, figures: np.ndarray, name: str) -> np.ndarray:
+        """For each window."""
+        outside = self._is_outside(figures, name).any(axis=(1, 2))
+        if own := self.points.get(name):
+            outside |= ~lies_between(figures[:, own.rows, LEVEL], np.array(own.allowed))
+        return outside
+
     def _is_outside(self, figures: np.ndarray, name: str) -> np.ndarray:
         low, high = self._allowed.get(name, (-np.inf, np.inf))
         return (figures < low) | (figures > high)
@@ -199,6 +214,11 @@ class HealthyRange(Settings):
             )
             width = bounds.allowed[1] - bounds.allowed[0]
             found.setdefault(row, (kind, -excess / width if width else -np.inf, text))
+        if not found:
+            own = ((self.channels[row], figures[row, LEVEL]) for row in self.points[name].rows)
+            readings = [f"{c.name} {c.quantity(level)}" for c, level in own if not np.isnan(level)]
+            text = _('"{name}" never had these together, though each is in its range: {readings}.')
+            return text.format(name=shown(name), readings=listed(readings, _NAMED + 1))
         texts = [text for _kind, _distance, text in sorted(found.values())]
         if more := max(len(texts) - _NAMED, 0):
             texts[_NAMED:] = [_("Other channels out of range: {count}.").format(count=more)]
@@ -274,6 +294,22 @@ def _bounds(figures: np.ndarray, runs: np.ndarray) -> list[list[Bounds | None]]:
         ]
         for row in range(figures.shape[1])
     ]
+
+
+def _points(figures: np.ndarray, runs: np.ndarray) -> Points | None:
+    levels = figures[..., LEVEL]
+    steps = np.abs(np.diff(levels, axis=0))[runs[1:] == runs[:-1]]
+    noise = np.nan_to_num(np.fmax(_medians(figures[..., SPREAD]), _medians(steps)))
+    if len(found := find_points(levels, noise)) < 2:
+        return None
+    allowed = np.array(
+        [
+            [level.allowed if level else (np.nan, np.nan) for level, _spread in own]
+            for own in (_bounds(figures[rows], runs[rows]) for rows in found)
+        ]
+    )
+    rows = np.flatnonzero(allowed[..., 0].max(axis=0) > allowed[..., 1].min(axis=0))
+    return Points(rows=rows.tolist(), allowed=allowed[:, rows].tolist()) if len(rows) > 1 else None
 
 
 def _level_bounds(lows: np.ndarray, highs: np.ndarray, chance: float) -> Bounds | None:

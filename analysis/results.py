@@ -9,6 +9,7 @@ from analysis.exhibits import Exhibits
 from analysis.open_set_results import Position
 from analysis.rule_results import RuleTable
 from configs.class_order import ClassOrder
+from resources.vocabulary import label_of
 
 NO_DATA = "no-data"
 UNKNOWN = "unknown"
@@ -26,6 +27,11 @@ class WindowVerdict(BaseModel):
     position: Position | None = None  # On the model's boundary map.
     # Channels that could not be compared with their healthy range. The verdict stands without them.
     unchecked: list[str] = Field(default_factory=list)
+    out_of_range: bool = False  # Of the healthy class, whatever its verdict.
+
+    @property
+    def label(self) -> str:
+        return label_of(self.verdict, self.unchecked)
 
 
 class Diagnosis(BaseModel):

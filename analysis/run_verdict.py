@@ -12,7 +12,7 @@ from resources.vocabulary import shown
 
 # Something counts once it holds for so many windows out of so many in a row...
 _LASTING, _OUT_OF = 3, 5
-_SCATTERED_SHARE = 0.2  # ...or for as many in all, if they are this share of the run.
+_SCATTERED_SHARE = 0.1  # ...or for as many in all, if they are this share of the run.
 _MINOR_SHARE = 0.1  # Of a run: a longer blind stretch could hide a fault.
 
 
@@ -35,6 +35,18 @@ def judge_run(windows: list[WindowVerdict], order: ClassOrder, tagged: bool) -> 
     """There is a window at least. `tagged` says that each training run had one class."""
     said = [w.verdict if w.verdict in (*order.classes, UNKNOWN) else NO_DATA for w in windows]
     verdict, remark = _verdict(said, order, tagged)
+    # An event too brief to count is no chance if the channels left the healthy range as well.
+    strays = [window for window in windows if window.out_of_range]
+    struck = [
+        w.verdict
+        for w in strays
+        if w.verdict in order.classes and not order.may_be_healthy(w.verdict)
+    ]
+    is_calm = verdict in order.classes and order.may_be_healthy(verdict)
+    if struck and (is_calm or verdict == NO_DATA or remark):
+        verdict, remark = _commonest(struck), ""
+    elif is_calm and len(strays) > 1 and (order.healthy or order.ranked):
+        verdict, remark = UNKNOWN, _typical(strays)
     own = [window for window, name in zip(windows, said, strict=True) if name == verdict]
     best = verdict
     if verdict == UNKNOWN:
@@ -84,7 +96,7 @@ def _verdict(said: list[str], order: ClassOrder, tagged: bool) -> tuple[str, str
     blind = sum(count for name, count in spells if name == NO_DATA and count >= _LASTING)
     if blind > _MINOR_SHARE * len(said):
         return NO_DATA, ""
-    if cut := _cut_short(spells, faults):
+    if cut := _cut_short(said, calm, faults):
         remark = _('"{name}" had just begun when the signal ended, too briefly to be sure of.')
         return UNKNOWN, remark.format(name=shown(cut))
     return _commonest([name for name in judged if name in calm]), ""
@@ -98,12 +110,13 @@ def _counts(said: Sequence[str], is_it: Callable[[str], bool]) -> bool:
     return any(last - first < _OUT_OF for first, last in spans)
 
 
-def _cut_short(spells: list[tuple[str, int]], faults: set[str]) -> str | None:
+def _cut_short(said: list[str], calm: set[str], faults: set[str]) -> str | None:
     """A fault that may have gone on where the run ends, or is blind for long."""
-    for (name, count), (after, length) in zip(spells, [*spells[1:], ("", 0)], strict=True):
-        if name in faults and ((after == NO_DATA and length >= _LASTING) or (count > 1 > length)):
+    for place, name in enumerate(said):
+        if name in faults and said[place + 1 : place + 1 + _LASTING] == [NO_DATA] * _LASTING:
             return name
-    return None
+    last = said[-2:]
+    return next((name for name in last if name in faults and not calm & set(last)), None)
 
 
 def _commonest(names: list[str]) -> str:

@@ -30,7 +30,7 @@ from analysis.cases import labels_of
 from analysis.engines.protocol import Model
 from analysis.evaluation import fit
 from analysis.ordering import NOT_KNOWN
-from analysis.results import UNKNOWN
+from analysis.results import UNKNOWN, WindowVerdict
 from analysis.run_verdict import Judgement
 from analysis.study import Study
 from configs.units import conversion
@@ -271,25 +271,20 @@ def misused(
 
 
 def untouched(data: Data, model: Model) -> dict[str, float]:
-    """What the healthy range costs. It alone gives reasons that speak of a range."""
+    """What the healthy range costs. Its reasons alone begin with a name in quotes."""
     judgements = [judged(model, path) for path in data.held_out]
     windows = [window for one in judgements if one for window in one.windows]
 
-    def is_out_of_range(reason: str) -> bool:
-        return reason.startswith('"') and "its range" in reason
+    def is_lost(window: WindowVerdict) -> bool:
+        return window.verdict == UNKNOWN and window.reason.startswith('"')
 
-    runs = [
-        one.verdict == UNKNOWN
-        and sum(is_out_of_range(w.reason) for w in one.windows if w.verdict == UNKNOWN) > 0
-        for one in judgements
-        if one
-    ]
-    gained = [w.verdict == UNKNOWN and is_out_of_range(w.reason) for w in windows]
+    runs = [one.verdict == UNKNOWN for one in judgements if one]
+    gained = list(map(is_lost, windows))
     return {
         "windows": len(windows),
         "windows unknown by range": round(100 * float(np.mean(gained)), 2),
         "runs": len(runs),
-        "runs unknown by range": round(100 * float(np.mean(runs)), 2),
+        "runs unknown": round(100 * float(np.mean(runs)), 2),
     }
 
 

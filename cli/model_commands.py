@@ -17,6 +17,7 @@ from resources.progress import compiling_text
 if TYPE_CHECKING:
     from acquisition.formats.options import ImportOptions
     from analysis.results import Evaluation, Matrix
+    from analysis.rule_results import Measure
 
 Engine = Annotated[str, Argument(help=_("The method of diagnosis, such as temporal-rules."))]
 Library = Annotated[Path, Argument(help=_("A folder of sessions."))]
@@ -73,7 +74,7 @@ def train(
         print_table(
             ["#", _("Verdict"), _("Rule"), *(measure.title for measure in measures)],
             [
-                [r.number, r.label, r.text, *(_rounded(r.measures.get(m.key)) for m in measures)]
+                [r.number, r.label, r.text, *(_measure(r.measures.get(m.key), m) for m in measures)]
                 for r in card.rules.rules
             ],
             left=3,
@@ -148,7 +149,7 @@ def diagnose(
     rows = []
     for run in runs:
         name = _("{name} (simulated)").format(name=run.name) if run.simulated else run.name
-        rows.append([name, run.verdict, run.reason])
+        rows.append([name, run.label, run.reason])
     print_table([_("Session"), _("Verdict"), _("Why")], rows, left=3)
 
 
@@ -195,6 +196,12 @@ def _print_matrix(matrix: Matrix) -> None:
     ]
     rows.append([_("Precision"), *map(_rounded, matrix.precision)])
     print_table([_("Truth \\ verdict"), *matrix.classes, *undecided, _("Recall")], rows)
+
+
+def _measure(value: float | None, measure: Measure) -> str | None:
+    return (
+        _rounded(value) if measure.is_share or value is None else f"{value:{measure.figure_format}}"
+    )
 
 
 def _rounded(value: float | None) -> str | None:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Self
+from unicodedata import normalize
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -74,7 +75,7 @@ def check_healthy(healthy: str, levels: list[str]) -> None:
 @lru_cache(maxsize=20_000)
 def comparable(value: str) -> str:
     """The same for values that differ only in letter case, spaces or a trailing ".0"."""
-    return re.sub(r"(?<=\d)\.0+(?![\d.])", "", "".join(value.casefold().split()))
+    return re.sub(r"(?<=\d)\.0+(?![\d.])", "", "".join(normalize("NFKC", value).casefold().split()))
 
 
 def name_and_unit(key: str) -> tuple[str, str]:

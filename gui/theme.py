@@ -12,6 +12,7 @@ import resources
 from configs.class_order import ClassOrder
 from resources.messages import _
 from resources.themes import THEMES
+from resources.vocabulary import label_of
 
 RESOURCES = Path(resources.__file__).parent
 _Role = QPalette.ColorRole
@@ -36,6 +37,7 @@ _LEVEL_HUES = {
     _("not labelled"): "faint",
 }
 _FAULT_HUES = ("yellow", "orange", "red")
+_UNRANKED_HUES = ("yellow", "purple", "orange")
 _OTHER_HUES = ("blue", "purple", "orange", "yellow", "red")  # Green is for normal alone.
 
 
@@ -72,9 +74,11 @@ class _Theme(QObject):
     def adopt(self, order: ClassOrder) -> None:
         """Colour a model's classes by what they are. Only the healthy one is ever green."""
         faults = [name for name in order.classes if not order.may_be_healthy(name)]
-        warm = _FAULT_HUES[-len(faults) :] if 0 < len(faults) <= len(_FAULT_HUES) else ()
+        hues = _FAULT_HUES if order.ranked or len(faults) == 1 else _UNRANKED_HUES
+        warm = hues[-len(faults) :] if 0 < len(faults) <= len(hues) else ()
         for name in order.classes:
             self._adopted.pop(name, None)
+            self._adopted[label_of(name, [name])] = _OTHER_HUES[0]  # Unchecked is no all-clear.
             usual = _LEVEL_HUES.get(name.lower())
             if name == order.healthy:
                 self._adopted[name] = "green"

@@ -60,9 +60,13 @@ def shown(word: str) -> str:
     return column + equals + _SHOWN.get(state, state)
 
 
+def label_of(verdict: str, unchecked: Collection[str]) -> str:
+    """What a verdict is drawn and counted as. One given without some channels stands apart."""
+    return _("{verdict}, unchecked").format(verdict=shown(verdict)) if unchecked else verdict
+
+
 def shown_verdict(verdict: str, unchecked: Collection[str]) -> str:
-    """One that was given without some channels says so."""
-    return _("{verdict}, unchecked").format(verdict=shown(verdict)) if unchecked else shown(verdict)
+    return shown(label_of(verdict, unchecked))
 
 
 def meant(typed: str, offered: Iterable[str]) -> str:

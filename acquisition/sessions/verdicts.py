@@ -14,6 +14,7 @@ from acquisition.sessions.atomic import write_through
 from acquisition.sessions.metadata import NewerFormat
 from configs.class_order import ClassOrder
 from resources.messages import _
+from resources.vocabulary import label_of
 
 FORMAT_VERSION = 1
 FILE_NAME = "verdicts.jsonl"
@@ -35,11 +36,11 @@ class Verdict(BaseModel):
     novelty: float | None = None
     position: dict[str, float] | None = None  # On the model's boundary map.
     unchecked: list[str] = Field(default_factory=list)  # Channels that it was given without.
+    out_of_range: bool = False  # Of the healthy class, whatever its verdict.
 
     @property
-    def kind(self) -> tuple[str, bool]:
-        """Neighbours of one kind are shown as one stretch."""
-        return self.verdict, bool(self.unchecked)
+    def label(self) -> str:
+        return label_of(self.verdict, self.unchecked)
 
 
 def skipped(start_s: float, end_s: float, reason: str) -> Verdict:
@@ -48,7 +49,7 @@ def skipped(start_s: float, end_s: float, reason: str) -> Verdict:
 
 def stretches(windows: Iterable[Verdict]) -> list[Verdict]:
     """Neighbouring windows with one verdict, joined. Each keeps the reason of its first."""
-    groups = (list(group) for _kind, group in groupby(windows, lambda window: window.kind))
+    groups = (list(group) for _label, group in groupby(windows, lambda window: window.label))
     return [group[0].model_copy(update={"end_s": group[-1].end_s}) for group in groups]
 
 

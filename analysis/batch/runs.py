@@ -17,6 +17,7 @@ from analysis.results import NO_DATA, UNKNOWN, Diagnosis
 from analysis.shelf import learnt_by
 from resources.messages import UserError, _, sentence
 from resources.progress import SILENT, Progress
+from resources.vocabulary import label_of
 
 MOST_GROUPS = 120
 
@@ -35,6 +36,7 @@ class Run:
     seconds: dict[str, float]  # How long each verdict lasted.
     unchecked: list[str]
     windows: dict[str, int]  # How many were given each verdict.
+    labels: dict[str, int]  # The same as they are drawn, with unchecked ones apart.
     singular: int
     novelty: float | None  # The median of its windows'.
     restored: str = ""  # What to say if its description came from the last good copy.
@@ -57,6 +59,7 @@ class Run:
             time=time,
             restored=restored,
             windows=dict(Counter(window.verdict for window in windows)),
+            labels=dict(Counter(window.label for window in windows)),
             singular=sum(window.singular for window in windows),
             novelty=median(novelties) if novelties else None,
         )
@@ -64,6 +67,10 @@ class Run:
     @property
     def is_set_aside(self) -> bool:
         return sets_aside(self.tags)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.verdict, self.unchecked)
 
     @property
     def name(self) -> str:
@@ -83,8 +90,9 @@ class Group:
         """Of windows, with each run weighing the same. One that has none counts as no-data."""
         shares: dict[str, float] = defaultdict(float)
         for run in self.runs:
-            for verdict in run.windows or [NO_DATA]:
-                shares[verdict] += (run.share(verdict) or 1) / len(self.runs)
+            counts = run.labels or {NO_DATA: 1}
+            for label, count in counts.items():
+                shares[label] += count / sum(counts.values()) / len(self.runs)
         return dict(shares)
 
 
@@ -94,8 +102,10 @@ def diagnose_runs(model: Path, paths: list[Path], progress: Progress = SILENT) -
     return list(map(Run.of, diagnose_each(model, paths, progress=progress)))
 
 
-def verdicts_of(runs: Sequence[Run]) -> list[str]:
-    names = {verdict for run in runs for verdict in run.windows or [NO_DATA]}
+def verdicts_of(runs: Sequence[Run], as_drawn: bool = False) -> list[str]:
+    names = {
+        name for run in runs for name in (run.labels if as_drawn else run.windows) or [NO_DATA]
+    }
     last = [name for name in (UNKNOWN, NO_DATA) if name in names]
     return for_listing(names - set(last)) + last
 

@@ -19,7 +19,6 @@ from gui.session_list import search_field
 from gui.shell import Shell
 from gui.tables import Column, Table
 from resources.messages import _
-from resources.vocabulary import shown_verdict
 
 _JOB, _EXPORT = "campaign diagnosis", "campaign table"
 
@@ -147,7 +146,7 @@ class CampaignView(QWidget):
     def _show_runs(self) -> None:
         runs, tag = self.runs, self.against.currentData()
         groups = grouped(runs, tag)
-        verdicts = verdicts_of([run for group in groups for run in group.runs])
+        verdicts = verdicts_of([run for group in groups for run in group.runs], as_drawn=True)
         self.shares.show_groups(groups, verdicts)
         self.novelty.show_groups(groups)
         self.novelty.setVisible(bool(self.novelty.runs))
@@ -158,7 +157,7 @@ class CampaignView(QWidget):
             Column(tag, lambda run: run.tags.get(tag))
             if tag
             else Column(_("Time"), lambda run: run.time, "%Y-%m-%d %H:%M"),
-            Column(_("Verdict"), _verdict, is_class=True),
+            Column(_("Verdict"), lambda run: run.label, is_class=True),
             Column(_("Share"), lambda run: run.share(run.verdict), ".0%", meaning=share),
             Column(_("Singular"), lambda run: run.singular, ","),
             Column(_("Novelty"), lambda run: run.novelty, ".2f"),
@@ -188,7 +187,3 @@ class CampaignView(QWidget):
 
     def _report(self) -> None:
         ask_report(self._shell, [Path(run.session) for run in self.runs], self._model)
-
-
-def _verdict(run: Run) -> str:
-    return shown_verdict(run.verdict, run.unchecked) if run.unchecked else run.verdict

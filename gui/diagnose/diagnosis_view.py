@@ -22,7 +22,7 @@ from gui.shell import Shell
 from gui.tables import Column, Table
 from gui.theme import theme
 from resources.messages import _, sentence
-from resources.vocabulary import shown_verdict
+from resources.vocabulary import label_of, shown_verdict
 
 _JOB = "diagnose"
 
@@ -124,7 +124,7 @@ class DiagnosisView(QWidget):
         columns = [
             Column(_("From (s)"), lambda run: run.start_s, ".2f"),
             Column(_("To (s)"), lambda run: run.end_s, ".2f"),
-            Column(_("Verdict"), lambda run: run.verdict, is_class=True),
+            Column(_("Verdict"), lambda run: run.label, is_class=True),
             Column(_("Why"), lambda run: run.reason),
         ]
         # A bearing's reasons differ from window to window, and its evidence needs a long stretch.
@@ -133,7 +133,7 @@ class DiagnosisView(QWidget):
         self.table.fill(columns, verdict_runs(diagnosis.windows, by_reason), 3)
         runs = verdict_runs(diagnosis.windows, by_reason=False)
         self.chart.bands[0].show_intervals(
-            [Label(label=run.verdict, start_s=run.start_s, end_s=run.end_s) for run in runs]
+            [Label(label=run.label, start_s=run.start_s, end_s=run.end_s) for run in runs]
         )
         self._panel.open(Path(diagnosis.session))
         self._pages.setCurrentIndex(1)
@@ -150,8 +150,7 @@ class DiagnosisView(QWidget):
 
     def _colour_verdict(self) -> None:
         if self.diagnosis is not None:
-            colour = theme.label_colour(self.diagnosis.verdict)
-            colour = theme.colours.blue if self.diagnosis.unchecked else colour
+            colour = theme.label_colour(label_of(self.diagnosis.verdict, self.diagnosis.unchecked))
             self.verdict.setStyleSheet(f"color: {colour}")
 
     def _select_in_chart(self, run: WindowVerdict) -> None:

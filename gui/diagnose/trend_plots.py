@@ -86,9 +86,7 @@ class NoveltyPlot(ScatterPlot):
         size_px = 6 if len(placed) < 500 else 3.5
         self.show_marks(
             [
-                Mark(
-                    x, math.log2(max(y, 0.1)), f"{run.name}: {y:.2f}", run.verdict, size_px=size_px
-                )
+                Mark(x, math.log2(max(y, 0.1)), f"{run.name}: {y:.2f}", run.label, size_px=size_px)
                 for x, run, y in placed
             ]
         )

@@ -111,7 +111,7 @@ class VerdictCard(QFrame):
                 self.map.follow(WindowVerdict.model_validate(window.model_dump()))
 
     def show_earlier(self, stretches: list[Verdict], now_s: float) -> None:
-        changes = [next(group) for _key, group in groupby(stretches[-60:], lambda s: s.kind)]
+        changes = [next(group) for _key, group in groupby(stretches[-60:], lambda s: s.label)]
         self._earlier.lines = [
             (
                 change,

@@ -117,7 +117,7 @@ def _lay_over(stretches: list[Verdict], window: Verdict) -> None:
     while stretches and stretches[-1].start_s >= window.start_s:
         stretches.pop()
     if stretches and (last := stretches[-1]).end_s > window.start_s - 1e-6:
-        is_same = last.kind == window.kind
+        is_same = last.label == window.label
         stretches[-1] = last.model_copy(
             update={"end_s": window.end_s if is_same else window.start_s}
         )

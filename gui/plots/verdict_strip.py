@@ -19,9 +19,7 @@ _ROW_PX, _SPACING_PX = 22, 3
 
 
 def verdict_colour(window: Verdict) -> str:
-    if window.unchecked:  # It stands, but is no all-clear.
-        return theme.colours.blue
-    return theme.label_colour(NO_DATA if window.verdict == SKIPPED else window.verdict)
+    return theme.label_colour(NO_DATA if window.verdict == SKIPPED else window.label)
 
 
 class VerdictStrip(QWidget):

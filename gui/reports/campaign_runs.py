@@ -18,6 +18,7 @@ from configs.units import Conversion, conversion, motion_of
 from gui.reports.live import Tally, tally
 from resources.messages import UserError, _, explain
 from resources.progress import Progress
+from resources.vocabulary import label_of
 
 _ZONE = datetime.now().astimezone().tzinfo
 
@@ -66,8 +67,8 @@ def read_runs(entries: list[Entry], progress: Progress) -> tuple[list[Run], list
 def judge_runs(model: Path, runs: list[Run], progress: Progress) -> None:
     diagnoses = diagnose_each(model, [run.path for run in runs], progress=progress, review=False)
     for run, diagnosis in zip(runs, diagnoses, strict=True):
-        run.verdict, run.reason = diagnosis.verdict, diagnosis.reason
-        run.windows.update(window.verdict for window in diagnosis.windows)
+        run.verdict, run.reason = label_of(diagnosis.verdict, diagnosis.unchecked), diagnosis.reason
+        run.windows.update(window.label for window in diagnosis.windows)
 
 
 def _pool_channels(runs: list[Run]) -> None:

@@ -42,9 +42,7 @@ def live_verdicts(models: list[StoredVerdicts]) -> Iterator[Block]:
 def tally(session: Path) -> Tally:
     found: Tally = defaultdict(Counter)
     for stored in read_verdicts(session):
-        found[stored.name, stored.version, stored.checksum].update(
-            w.verdict for w in stored.windows
-        )
+        found[stored.name, stored.version, stored.checksum].update(w.label for w in stored.windows)
     return found
 
 

@@ -156,7 +156,7 @@ def _channels(data: Metadata, found: Survey) -> list[Block]:
 
 def _intervals(windows: list[WindowVerdict]) -> list[Label]:
     runs = verdict_runs(windows, by_reason=False)
-    return [Label(label=run.verdict, start_s=run.start_s, end_s=run.end_s) for run in runs]
+    return [Label(label=run.label, start_s=run.start_s, end_s=run.end_s) for run in runs]
 
 
 def _labels(labels: list[Label]) -> list[Block]:

@@ -27,7 +27,7 @@ def verdict_tables(windows: list[WindowVerdict]) -> list[Block]:
     """How the run divides among the verdicts, and their course."""
     by_verdict = defaultdict(list)
     for window in windows:
-        by_verdict[window.verdict].append(window)
+        by_verdict[window.label].append(window)
     blocks = listing(
         list(by_verdict.items()),
         [
@@ -53,7 +53,7 @@ def verdict_tables(windows: list[WindowVerdict]) -> list[Block]:
         [_("From (s)"), _("To (s)"), _("Verdict"), _("Why, at its start")],
         lambda run: [
             *map(wording.seconds, (run.start_s, run.end_s)),
-            shown(run.verdict),
+            shown(run.label),
             run.reason,
         ],
         ">><",
@@ -140,7 +140,7 @@ def _signal(
     span_s = start_s, min(own[-1].end_s + before_s, data.duration_s)
     near = [w for w in windows if w.end_s > span_s[0] and w.start_s < span_s[1]]
     verdicts = [
-        Label(label=run.verdict, start_s=run.start_s, end_s=run.end_s)
+        Label(label=run.label, start_s=run.start_s, end_s=run.end_s)
         for run in verdict_runs(near, by_reason=False)
     ]
     caption = _("At {time} s, rule {number}: {reason}") if rule else _("At {time} s: {reason}")

@@ -1,5 +1,7 @@
 """A healthy verdict needs evidence, on rigs where that once failed."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,8 @@ from acquisition.sessions.session import Session
 from acquisition.sessions.streams import Block
 from acquisition.sources.simulators.campaigns import simulate
 from analysis.actions import diagnose, evaluate, train
+from analysis.model_store import load_model, read_card
+from analysis.results import WindowVerdict
 from resources.messages import UserError
 
 RULES = ["temporal-rules", "quality-rules"]
@@ -178,3 +182,41 @@ def test_a_run_summed_up_across_many_gaps_can_be_faulty_but_not_healthy(bench, o
         values = bench.signal([level], seed=3)
         values[:, np.arange(500) % 100 < 20] = np.nan
         assert diagnose(out, [bench.store(values)])[0].verdict == verdict
+
+
+@pytest.mark.parametrize("engine", RULES)
+def test_idling_and_work_are_healthy_but_a_mix_of_the_two_is_not(bench, out, engine):
+    def steady(torque, speed, seed=0):
+        return np.random.default_rng(seed).normal([[torque], [speed]], 3, (2, 500))
+
+    bench.trials(3)
+    bench.store(steady(40, 400), levels=["normal"])
+    train(engine, [bench.library], out)
+    ranges = load_model(out)[1]
+    ranges = getattr(ranges, "scheme", ranges).healthy_range
+    figures = np.array([[[t, 3], [s, 3]] for t, s in [(40, 400), (100, 900), (70, 650), (40, 900)]])
+    windows = [WindowVerdict(start_s=0, end_s=1, verdict="normal", best="normal")] * 4
+    *known, mixed = ranges.applied(windows, figures.astype(float), read_card(out).order)
+    assert [window.verdict for window in [*known, mixed]] == [*["normal"] * 3, "unknown"]
+    assert "never had these together" in mixed.reason
+    assert diagnose(out, [bench.store(steady(40, 900, 1))])[0].verdict != "normal"
+
+
+def test_a_brief_event_counts_where_the_channels_bear_it_out(model, bench):
+    values = bench.signal(["normal"] * 6, seed=7)
+    jammed, blind = values.copy(), values.copy()
+    jammed[:, 1000:1050] += [[500], [-600]]
+    assert diagnose(model, [bench.store(jammed)])[0].verdict == "severe"
+    [needed] = load_model(model)[1].needed
+    blind[needed, 1000:1200] = np.nan
+    assert diagnose(model, [bench.store(blind)])[0].verdict == "normal"
+    blind[1 - needed, 1000:1200] *= 2
+    assert diagnose(model, [bench.store(blind)])[0].verdict == "unknown"
+
+
+def test_overlapping_labels_teach_nothing(bench, out):
+    first, *others = bench.trials(3)
+    described = json.loads((first / "session.json").read_text("utf-8"))
+    described["labels"][0]["end_s"] = 25
+    (first / "session.json").write_text(json.dumps(described), "utf-8")
+    assert "labels overlap" in train("temporal-rules", [first, *others], out).notes[0]

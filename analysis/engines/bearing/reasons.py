@@ -41,6 +41,10 @@ def of_windows(
         elif opinions.distances[index, nearest] < _ALIKE:
             likeness = _('The spectrum is like that of training runs of "{name}".')
             likeness = likeness.format(name=classes[nearest])
+        elif nearest == choice:
+            likeness = _('The spectrum is nearest to that of "{name}".').format(
+                name=classes[nearest]
+            )
         else:
             likeness = _("The spectrum is unlike any training run.")
         found.append(f"{evidence} {likeness}")
