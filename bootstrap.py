@@ -286,8 +286,8 @@ def pack(folder: Path) -> int:
 
 def copy_program(folder: Path) -> None:
     """Only what is named, since users may keep their recordings beside the program."""
-    files = "bootstrap.py", "main.py", "pyproject.toml", ".python-version", "README.md", "LICENSE"
-    for name in files:
+    files = "bootstrap.py", "main.py", "pyproject.toml", ".python-version", "LICENSE"
+    for name in (*files, "README.md", "CHANGELOG.md"):
         shutil.copyfile(ROOT / name, folder / name)
     for part in [ROOT / "docs", *packages()]:
         copy_files(part, folder / part.name)

@@ -68,8 +68,9 @@ def test_the_scheme_run_list_queue_and_preferences_open_whole(stored, monkeypatc
     assert (scheme.tag, scheme.levels) == ("wet", load_scheme("combine-2").levels)
     plan = load_plan(*plan_files(folder))
     assert (plan.scheme, plan.repeats, plan.subjects[0]["plot"]) == (scheme, 2, "东 7")
-    review = read_review(folder / "open-set.rigmodel")
-    assert [(item.status, item.label) for item in review.items] == [("approved", "worn plunger")]
+    review = read_review(next(folder.glob("*.review")).with_suffix(".rigmodel"))
+    assert [(item.status, item.label) for item in review.items] == [("approved", review.states[-1])]
+    assert review.states[-1] not in review.in_use.classes
     monkeypatch.setenv("RIGWATCH_HOME", str(folder))
     kept = Preferences.load()
     assert (kept.theme, kept.rig, kept.cab_mode) == ("sunlight", "rail-sim", True)
