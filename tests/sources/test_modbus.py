@@ -17,6 +17,7 @@ from pymodbus.simulator import DataType, SimData, SimDevice
 from acquisition.recording import feed
 from acquisition.sources.device import Misconfigured
 from acquisition.sources.modbus import ModbusRtuSource, ModbusTcpSource, poller
+from acquisition.sources.modbus.settings import RegisterChannel
 from resources.messages import UserError
 from tests.sources.links import (
     LOOPBACK,
@@ -143,12 +144,25 @@ def test_one_bad_channel_is_missing_and_the_others_go_on():
     assert source.last_rejected == "typo: the device has no such register at address 12."
 
 
-def test_only_bad_addresses_cannot_be_helped_by_trying_again():
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        (20001, r"address 20001\.$"),
+        (40001, 'address = 0 with registers = "holding"'),
+        (30013, 'address = 12 with registers = "input"'),
+    ],
+)
+def test_only_bad_addresses_cannot_be_helped_by_trying_again(address, words):
     with (
-        over_tcp([{"name": "typo", "address": 40001}]) as (source, _asked),
-        pytest.raises(Misconfigured, match="address 40001"),
+        over_tcp([{"name": "typo", "address": address}]) as (source, _asked),
+        pytest.raises(Misconfigured, match=words),
     ):
         read_until_it_fails(source)
+
+
+def test_a_register_number_of_six_digits_is_explained():
+    with pytest.raises(ValueError, match='address = 100 with registers = "holding"'):
+        RegisterChannel(name="flow", address=400101)
 
 
 def test_a_busy_device_gives_missing_values_until_it_recovers():

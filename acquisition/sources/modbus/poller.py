@@ -15,7 +15,7 @@ from acquisition.sessions.streams import Block, join
 from acquisition.sources.decoding.instrument import Instrument
 from acquisition.sources.device import Misconfigured, Silent
 from acquisition.sources.modbus.requests import Request, plan_requests
-from acquisition.sources.modbus.settings import ModbusSettings
+from acquisition.sources.modbus.settings import ModbusSettings, numbering_hint
 from resources.messages import UserError, _
 
 _LONGEST_WAIT_S = 0.05
@@ -152,6 +152,7 @@ def _problem_with(reply: ModbusPdu, request: Request) -> str:
         problem = _("{name}: the reply has the wrong length.")
     elif code in _NO_SUCH_REGISTER:
         problem = _("{name}: the device has no such register at address {address}.")
+        problem = f"{problem} {numbering_hint(request.address)}".strip()
     else:
         problem = _("{name}: the device is busy or faulty (Modbus exception {code}).")
     names = ", ".join(entry.channel.name for entry in request.entries[:3])

@@ -12,6 +12,16 @@ from resources.messages import _
 _ADDRESSES = 65536
 
 
+def numbering_hint(number: int) -> str:
+    """For a register's number as manuals give it, which holds its kind and counts from 1."""
+    digits = str(number)
+    kind = {"3": "input", "4": "holding"}.get(digits[0])
+    if not kind or len(digits) not in (5, 6) or not 0 < int(digits[1:]) <= _ADDRESSES:
+        return ""
+    hint = _('A manual\'s {number} is address = {address} with registers = "{kind}".')
+    return hint.format(number=number, address=int(digits[1:]) - 1, kind=kind)
+
+
 class RegisterChannel(ChannelSettings):
     address: int | None = Field(
         None,
@@ -31,6 +41,13 @@ class RegisterChannel(ChannelSettings):
     @property
     def words(self) -> int:
         return 1 if self.type.endswith("16") else 2
+
+    @field_validator("address", mode="before")
+    @classmethod
+    def _explain_six_digits(cls, given: object) -> object:
+        if len(digits := str(given)) == 6 and digits.isdecimal() and numbering_hint(int(digits)):
+            raise ValueError(numbering_hint(int(digits)))
+        return given
 
     @field_validator("word_order", mode="before")
     @classmethod
