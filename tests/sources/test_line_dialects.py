@@ -57,11 +57,85 @@ def test_an_overloaded_scale_gives_a_missing_value(table):
     assert_array_equal(rig.rows[-2:], [[12.34], [NAN]])
 
 
-@pytest.mark.parametrize(("unit", "value"), [("", 500), ("g", 500), ("kg", 0.5), ("N", 500)])
+@pytest.mark.parametrize(("unit", "value"), [("", 500), ("g", 500), ("kg", 0.5)])
 def test_a_change_of_unit_changes_no_value(unit, value):
     rig = read(*["500 g"] * 5, "0.5 kg", "0.5", "7 pcs", **column(0, unit=unit))
     assert_allclose(rig.rows, [[value]] * 7)
-    assert rig.rejected == [(b"7 pcs", "its unit is not that of the lines before")]
+    [(_line, why)] = rig.rejected
+    assert "sent in pcs" in why
+
+
+SWITCHED = ["ST,GS,+   2.00lb", "US,GS,+   1.00", "ST,NT,+   1.50kg", "ST,GS,+  500.0 g"]
+
+
+@given(st.lists(st.sampled_from(SWITCHED), max_size=12), st.sampled_from([1, 9.81]))
+def test_a_weight_is_never_stored_as_a_force(lines, scale):
+    rig = read(SWITCHED[0], *lines, **column(2, unit="N", scale=scale))
+    assert (rig.rows, len(rig.rejected)) == ([], 1 + len(lines))
+    assert "raw_unit" in rig.rejected[-1][1]
+
+
+def test_a_calibration_starts_from_the_raw_unit_whatever_comes_first():
+    rig = read(*SWITCHED, "ST,GS,+  3 oz", "US,GS,+  3", **column(2, unit="N", raw_unit="kg"))
+    assert_allclose(rig.rows, [[0.90718474], [0.45359237], [1.5], [0.5]])
+
+
+@pytest.mark.parametrize(
+    ("channel", "values"),
+    [
+        ({"unit": "kg"}, [1.5] * 6),
+        ({"unit": "N"}, []),
+        ({"unit": "N", "scale": 9.81}, [1.5] * 6),
+        ({"unit": "kg", "raw_unit": "kg"}, [1.5] * 6 + [0.90718474]),
+    ],
+)
+def test_a_unit_in_a_column_of_its_own_counts_too(channel, values):
+    rig = read(*["1.5,kg"] * 6, "2,lb", **column(0, **channel))
+    assert_allclose(np.ravel(rig.rows), values)
+
+
+@pytest.mark.parametrize(
+    ("lines", "table"),
+    [
+        (["12,5"] * 60, {}),
+        (["12,5", "12,25", "13,0", "9,75"] * 20, {}),
+        (["9,990", "10,10"] * 20, {}),
+        ([f"{n},5" for n in range(60)], {}),
+        (["-  12,34 g"] * 6, {}),
+        (["ST,GS,+  12,34kg"] * 6, column(2)),
+        (["12,5;900,1"] * 6, {}),
+        (["12,5,900,1"] * 6, {"names": BOTH}),
+        (["12,5;900"] * 6, {"names": BOTH}),
+        (["12,5;900"] * 6, {"names": BOTH, "separator": ";"}),
+        (["torque:12,5"] * 6, {"names": BOTH}),
+    ],
+)
+def test_a_decimal_comma_never_costs_the_decimals(lines, table):
+    rig = read(*lines, **table)
+    assert (rig.rows, len(rig.rejected)) == ([], len(lines))
+    assert all(why.count("decimal_comma") == 1 for _line, why in rig.rejected)
+
+
+@pytest.mark.parametrize("form", [".1f", ".2f", ".3f", "g"])
+def test_no_gauge_passes_for_two_fields(form):
+    rng = np.random.default_rng(0)
+    for size in np.geomspace(0.01, 1000, 25):
+        wave = size * np.sin(np.arange(100) * rng.uniform(0.01, 0.5))
+        values = rng.uniform(0, 200) + wave + rng.normal(0, 0.01, 100)
+        lines = [format(value, form).replace(".", ",") for value in values]
+        assert len(read(*lines).rows) <= sum("," not in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("rest", "table"),
+    [
+        *((rest, {}) for rest in ("900", "2.5", "-3", " 5", "5,7", "5,7,9", "OK", "{tens}")),
+        ("5", {"fields": 2}),
+    ],
+)
+def test_the_first_of_several_fields_is_still_read(rest, table):
+    rig = read(*(f"{n}," + rest.format(tens=n * 10) for n in range(20)), **table)
+    assert (rig.rows, rig.rejected) == ([[n] for n in range(20)], [])
 
 
 def test_pulses_stay_pulses():
@@ -153,4 +227,29 @@ def test_messages_are_not_readings_even_from_a_slow_sender(message):
 
 
 def test_a_guess_gives_way_to_plain_samples():
-    assert read(*["wait: 1"] * 5, *["7"] * 8).rows[-3:] == [[7]] * 3
+    assert read(*["load: 1.5", "load: 1.6"] * 3, *["7"] * 8).rows[-3:] == [[7]] * 3
+
+
+@pytest.mark.parametrize("names", [("presure", "temperature"), ("presure",)])
+def test_names_are_never_bound_by_their_order(names):
+    rig = read(*["temp:21.5,pressure:3.2"] * 60, names=names)
+    assert (rig.rows, len(rig.rejected)) == ([], 60)
+    assert rig.rejected[-1][1].endswith('"field" one of: temp, pressure')
+
+
+@pytest.mark.parametrize("table", [{}, column(0)])
+@pytest.mark.parametrize(
+    "messages", [["wait: 3"] * 99, [f"wait: {9 - n}" for n in range(9)], ["version: 1.2"] * 9]
+)
+def test_a_repeated_message_is_not_stored(messages, table):
+    rig = read(*messages, *["7"] * 6, **table)
+    assert (rig.rows, len(rig.rejected)) == ([[7]] * 6, len(messages))
+
+
+@pytest.mark.parametrize(
+    ("field", "values"),
+    [("temp:{}", [21] * 6), ("T:{} C", [21] * 6), ("T:{}", [21, 22] * 3), ("T:{}", [2.5, 2.6] * 3)],
+)
+def test_the_only_field_goes_to_the_only_channel(field, values):
+    rig = read(*map(field.format, values), channels=[{"name": "temperature", "unit": "°C"}])
+    assert (rig.rows, rig.rejected) == ([[value] for value in values], [])

@@ -2,10 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from acquisition.sources.decoding.cells import CellReader, Unreadable, named_fields, plain_name
+from acquisition.sources.decoding.cells import (
+    CellReader,
+    Unreadable,
+    WrongUnit,
+    named_fields,
+    plain_name,
+)
+from acquisition.sources.decoding.commas import Commas, comma_doubt
 from acquisition.sources.decoding.settings import SEPARATORS, DecodedSettings
 from resources.messages import _
 
@@ -15,6 +22,7 @@ _NEEDS_CARE = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f_]|-[\s,;]|OL")
 _WRAPPERS = {"/*": "*/", "\x02": "\x03", "<": ">", "[": "]", "(": ")", "{": "}"}
 _SCALE_STATES = ("ST", "US", "QT", "OL")
 _SIGNS = ("+", "-")
+_MOST_NAMES = 12
 
 
 class Columns:
@@ -32,10 +40,20 @@ class Columns:
         # Where a sign may stand alone. In a column that has held a number, a dash is no sign.
         self._sign_columns = {column - 1 for column in self._columns} - {-1, *self._columns}
         self._is_plain = False
+        has_spare_commas = settings.separator == "comma" and width > max(self._columns) + 1
+        self._commas = Commas(settings) if has_spare_commas and not settings.fields else None
+        self._doubts_commas = False
 
     @property
     def key(self) -> object:
-        return self.width, *(cell.unit or "" for cell in self._cells)
+        return self.width, *(cell.kind for cell in self._cells)
+
+    def is_sure_after(self, line: bytes) -> bool:
+        """Take one more line as evidence that its commas part fields."""
+        if self._commas:
+            self._commas.watch(_unwrapped(_text(line)))
+            self._doubts_commas = not self._commas.are_separators
+        return not self._doubts_commas
 
     def resembles(self, line: bytes) -> bool:
         return len(line.split(self._separator_bytes)) == self.width > 1
@@ -44,6 +62,8 @@ class Columns:
         return [len(cells) for cells in self._readings(_text(line))]
 
     def read(self, line: bytes) -> list[float]:
+        if self._doubts_commas and self._commas and self._commas.halves(_unwrapped(_text(line))):
+            raise Unreadable(comma_doubt(line.count(b",") + 1))
         if self._is_plain and not _NEEDS_CARE.search(line):
             plain = line.replace(b".", b"?").replace(b",", b".") if self._decimal_comma else line
             if len(cells := plain.split(self._separator_bytes)) == self.width:
@@ -78,7 +98,7 @@ class Columns:
         if cells[0] == "OL" and 0 not in self._columns:
             return [math.nan] * len(self._columns)
         signs_stand_apart = self._separator is None or cells[0] in _SCALE_STATES
-        numbers = []
+        numbers, watches_units = [], False
         for column, reader in zip(self._columns, self._cells, strict=True):
             cell = cells[column]
             if column - 1 in self._sign_columns:
@@ -86,9 +106,13 @@ class Columns:
                     self._sign_columns.remove(column - 1)
                 elif signs_stand_apart and before.strip() == "-":
                     cell = "-" + cell
-            numbers.append(reader.read(cell))
+            is_last = column + 1 == len(cells) or column + 1 in self._columns
+            following = "" if is_last else cells[column + 1].strip()
+            watches_units |= not (is_last or re.match("[-+.0-9]", following))
+            numbers.append(reader.read(cell, following))
         watches_signs = self._separator is None and self._sign_columns
-        self._is_plain = not watches_signs and not any(reader.unit for reader in self._cells)
+        watches_units |= any(reader.unit for reader in self._cells)
+        self._is_plain = not (watches_signs or watches_units)
         return numbers
 
 
@@ -100,6 +124,7 @@ class Names:
         self._cells = [CellReader(c, settings.decimal_comma) for c in settings.channels]
         self._names = by_place or [plain_name(c.field or c.name) for c in settings.channels]
         self.is_guess, self.key = by_place is not None, tuple(self._names)
+        self.seen: dict[str, None] = {}
         # "torque" will do for "drum torque", if no other channel could be meant.
         endings = [name.rpartition(" ")[2] for name in self._names]
         self._short_names = [
@@ -107,31 +132,45 @@ class Names:
             for ending, channel in zip(endings, settings.channels, strict=True)
         ]
 
+    def is_sure_after(self, _line: bytes) -> bool:
+        return True
+
     def resembles(self, line: bytes) -> bool:
         return self._names[0] in plain_name(line.decode(errors="replace"))
 
     def read(self, line: bytes) -> list[float | None]:
         fields = named_fields(_unwrapped(_text(line)), self._decimal_comma)
         given = dict(fields)
+        if len(self.seen) < _MOST_NAMES:
+            self.seen |= dict.fromkeys(given)
         values: list[float | None] = []
         for row, name in enumerate(self._names):
             if name in given:
                 self._short_names[row] = None
-            elif (short := self._short_names[row]) in given:
+            elif (short := self._short_names[row]) in given and not (
+                given.keys() & name.split()[:-1]  # With "oil" there, "temp" may be the air's.
+            ):
                 name = short or name
             if len(given) < len(fields) and sum(name == other for other, _cell in fields) > 1:
                 raise Unreadable(_('it has more than one "{name}"').format(name=name))
             values.append(self._cells[row].read(given[name]) if name in given else None)
         if values.count(None) == len(values):
-            raise Unreadable(no_such_field(self._names[0]))
+            raise Unreadable(no_such_field(self._names[0], given))
         return values
 
 
 type Layout = Columns | Names
 
 
-def no_such_field(name: str) -> str:
+def no_such_field(name: str, seen: Iterable[str]) -> str:
+    if names := ", ".join(list(seen)[:_MOST_NAMES]):
+        why = _('no field is called "{name}"; give that channel\'s setting "field" one of: {names}')
+        return why.format(name=name, names=names)
     return _('no field is called "{name}"; set the field name of that channel').format(name=name)
+
+
+def fields_of(line: bytes, settings: DecodedSettings) -> list[tuple[str, str]]:
+    return named_fields(_unwrapped(line.decode(errors="replace")), settings.decimal_comma)
 
 
 def layout_of(line: bytes, settings: DecodedSettings) -> Layout | None:
@@ -139,13 +178,14 @@ def layout_of(line: bytes, settings: DecodedSettings) -> Layout | None:
     with suppress(Unreadable):
         for layout in _candidates(line, settings):
             with suppress(Unreadable):
-                layout.read(line)
+                with suppress(WrongUnit):
+                    layout.read(line)
                 return layout
     return None
 
 
 def _candidates(line: bytes, settings: DecodedSettings) -> Iterator[Layout]:
-    names = [name for name, _cell in named_fields(_unwrapped(_text(line)), settings.decimal_comma)]
+    names = [name for name, _cell in fields_of(line, settings)]
     if any(channel.field for channel in settings.channels):
         yield Names(settings)
         return
@@ -156,7 +196,8 @@ def _candidates(line: bytes, settings: DecodedSettings) -> Iterator[Layout]:
         if width > max(settings.columns) and settings.fields in (None, width):
             yield Columns(settings, width)
     yield Names(settings)
-    if len(names) > max(settings.columns) and not any(are_named):
+    is_stated = all(channel.column is not None for channel in settings.channels)
+    if (is_stated or len(names) == 1) and len(names) > max(settings.columns) and not any(are_named):
         yield Names(settings, [names[column] for column in settings.columns])
 
 

@@ -4,18 +4,22 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from acquisition.sources.decoding.cells import Unreadable
+from acquisition.sources.decoding.cells import Unreadable, plain_name
+from acquisition.sources.decoding.commas import with_comma_hint
 from acquisition.sources.decoding.decoder import Decoder, Reject, Rows
 from acquisition.sources.decoding.line_layouts import (
     Columns,
     Layout,
     Names,
+    fields_of,
     layout_of,
     no_such_field,
 )
+from acquisition.sources.decoding.lone_field import LoneField
 from acquisition.sources.decoding.settings import DecodedSettings
 from acquisition.sources.decoding.splitter import LineSplitter
 
@@ -36,6 +40,7 @@ class LineDecoder(Decoder):
         self._votes: Counter[object] = Counter()
         self._waiting: list[bytes] = []
         self._guessed: list[tuple[bytes, Layout]] = []  # Lines in a row that suggest one guess.
+        self._lone: LoneField | None = None
         self._doubts = 0
         self._names = [channel.field or channel.name for channel in settings.channels]
         self._unseen = set(range(len(self._names)))
@@ -84,10 +89,11 @@ class LineDecoder(Decoder):
             self._waiting.append(line)
         if layout and not layout.is_guess:
             self._drop_guess()
-            self._layouts.setdefault(layout.key, layout)
+            is_sure = self._layouts.setdefault(layout.key, layout).is_sure_after(line)
             self._votes[layout.key] += 1
             key, votes = self._votes.most_common(1)[0]
-            self._layout, self._is_settled = self._layouts[key], votes >= _LINES_TO_AGREE
+            self._layout = self._layouts[key]
+            self._is_settled = is_sure and key == layout.key and votes >= _LINES_TO_AGREE
         if self._is_settled or len(self._waiting) >= _MOST_WAITING_LINES:
             self.pause()
 
@@ -95,15 +101,32 @@ class LineDecoder(Decoder):
         """Names that are no channel's may be a message, like "version: 1.2", until they recur."""
         if self._guessed and self._guessed[0][1].key != layout.key:
             self._drop_guess()
+        is_reading = self._is_reading(line, layout)
         self._guessed.append((line, layout))
-        if len(self._guessed) >= _LINES_TO_AGREE:
+        if not is_reading and len(self._guessed) > _LINES_TO_AGREE:
+            self._reject_unnamed(self._guessed.pop(0)[0])
+        if is_reading and len(self._guessed) >= _LINES_TO_AGREE:
             self.pause()
             self._layout, self._is_settled = layout, True
             self._waiting, self._guessed = [line for line, _layout in self._guessed], []
 
+    def _is_reading(self, line: bytes, layout: Layout) -> bool:
+        (name, cell), *others = fields_of(line, self._settings)
+        if others:
+            return True
+        if not (self._guessed and self._lone):
+            self._lone = LoneField(name, self._settings.channels[0])
+        with suppress(Unreadable):
+            self._lone.watch(cell, layout.read(line)[0] or 0.0)
+        return self._lone.is_reading
+
+    def _reject_unnamed(self, line: bytes) -> None:
+        names = (name for name, _cell in fields_of(line, self._settings))
+        self._reject(line, no_such_field(self._names[0], names))
+
     def _drop_guess(self) -> None:
         for line, _layout in self._guessed:
-            self._reject(line, no_such_field(self._names[0]))
+            self._reject_unnamed(line)
         self._guessed = []
 
     def _decode(self, line: bytes) -> None:
@@ -115,7 +138,12 @@ class LineDecoder(Decoder):
             else:
                 self._store(layout.read(line))
         except Unreadable as why:
-            self._reject(line, str(why))
+            is_lost = not (self._votes or self._is_settled)
+            names = dict(fields_of(line, self._settings)) if is_lost else {}
+            if names and plain_name(self._names[0]) not in names:
+                self._reject_unnamed(line)
+            else:
+                self._reject(line, with_comma_hint(str(why), line, self._settings))
             # A damaged sample took up a period. A message such as "boot v1.2" did not.
             if _BEGINS_AS_NUMBER.match(line) or layout.resembles(line):
                 self._step += 1
@@ -127,7 +155,7 @@ class LineDecoder(Decoder):
             self._doubts += 1
             if self._doubts >= _LINES_TO_AGREE:
                 self._end_sample()
-                self._layout = better
+                self._layout, self._is_settled = better, False  # It has yet to be voted on.
 
     def _gather(self, values: list[float | None]) -> None:
         """A sample ends when it has every channel, or when a name comes again."""
@@ -143,8 +171,8 @@ class LineDecoder(Decoder):
         if self._begun:
             self._store([self._begun.get(row, math.nan) for row in range(len(self._names))])
             self._begun = {}
-            if self._unseen:
-                self._reject(b"", no_such_field(self._names[min(self._unseen)]))
+            if self._unseen and isinstance(self._layout, Names):
+                self._reject(b"", no_such_field(self._names[min(self._unseen)], self._layout.seen))
 
     def _store(self, values: Sequence[float]) -> None:
         self._values.append(values)

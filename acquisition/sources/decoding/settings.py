@@ -28,6 +28,11 @@ class ColumnChannel(ChannelSettings):
         title=_("Field name"),
         description=_("For lines such as torque:50.5. Empty: the channel's name."),
     )
+    raw_unit: str = Field(
+        "",
+        title=_("Raw unit"),
+        description=_("For lines with a unit: the one that the calibration starts from."),
+    )
 
 
 class DecodedSettings(DeviceSettings):
