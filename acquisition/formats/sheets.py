@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from acquisition.sessions.atomic import drafted
+from acquisition.sessions.origins import remember_export
 from acquisition.sessions.outputs import check_output
 from resources.messages import UserError, _
 from resources.progress import SILENT, Progress
@@ -53,6 +54,7 @@ def write_sheet(
     cells = _cells(rows, count or length_hint(rows), progress, activity)
     with drafted(path) as draft:
         (_write_csv if path.suffix.lower() == ".csv" else _write_excel)(draft, headers, cells)
+    remember_export(path, [])
 
 
 def _cells(

@@ -119,6 +119,11 @@ def remember_export(file: Path, lineage: list[str]) -> None:
         _remember(_content(file), lineage)
 
 
+def is_remembered(file: Path) -> bool:
+    """Whether this computer wrote it as an export or a result, and it has not changed since."""
+    return _recalled(_content(file)) is not None
+
+
 def origin_from(*parts: object) -> str:
     return hashlib.sha256(ascii(list(map(str, parts))).encode()).hexdigest()[:16]
 

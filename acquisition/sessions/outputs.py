@@ -10,6 +10,7 @@ from typing import Literal
 
 from acquisition.sessions.library import session_paths
 from acquisition.sessions.metadata import FILE_NAME, Damaged
+from acquisition.sessions.raw_files import is_raw_data
 from acquisition.sessions.session import is_session, load_metadata, salvage_metadata
 from resources.messages import UserError, _
 
@@ -17,6 +18,10 @@ Kind = Literal["result", "model", "rig", "limits"]
 _OWN_FILES = ("samples-*.tdms", "session.*json*", "verdicts*.jsonl", "overview.cache", "*.lock")
 _STORED_WORK = ("*.campaign.json", "review.json", "checksums.json", "preferences.json")
 _MODEL_START = b'{"__metadata__"'  # After the header's length, in eight bytes.
+
+
+class HoldsData(UserError):
+    """The file is not known as a source, but nothing shows that Rigwatch wrote it."""
 
 
 def check_output(out: Path, inputs: Iterable[Path | str] = (), kind: Kind = "result") -> None:
@@ -29,6 +34,9 @@ def check_output(out: Path, inputs: Iterable[Path | str] = (), kind: Kind = "res
         raise UserError(_("{path} is a folder. Name a file.").format(path=out))
     if problem := _problem(out, [Path(path) for path in inputs if path], kind):
         raise UserError(problem.format(path=out))
+    if out.is_file() and _kind_of(out) == "result" and is_raw_data(out):
+        problem = _("{path} holds data that may exist nowhere else. Choose another name.")
+        raise HoldsData(problem.format(path=out))
 
 
 def check_not_a_source(out: Path, sources: Iterable[str | None]) -> None:

@@ -5,8 +5,12 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from scipy.io import savemat
 from typer.testing import CliRunner
+from xlsxwriter import Workbook
 
 from acquisition.formats.importing import import_files
 from acquisition.sessions.corrections import with_correction
@@ -113,9 +117,77 @@ def test_another_letter_case_never_costs_the_source(here):
 def test_an_earlier_result_can_be_written_again(here, command):
     call(*command)
     written = (out := Path(command[-1])).read_bytes()
-    out.write_bytes(written + b"\n# earlier")
+    earlier = out.stat().st_ino
     call(*command)
-    assert out.read_bytes() == written
+    assert out.read_bytes() == written and out.stat().st_ino != earlier
+
+
+def forget(monkeypatch, tmp_path):
+    """As on another computer, or after a version that remembered nothing."""
+    monkeypatch.setenv("RIGWATCH_HOME", str(tmp_path / "other"))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("diagnose", "m.rigmodel", "lib/run0", "--out"),
+        (*MINE, "--export"),
+        ("flag", "rules.rigmodel", "table.csv", "--export"),
+    ],
+    ids=" ".join,
+)
+def test_a_result_is_known_by_its_headings(here, monkeypatch, tmp_path, command, suffix):
+    call(*MINE, "--out", "rules.rigmodel")
+    call(*command, str(out := tmp_path / f"result{suffix}"))
+    forget(monkeypatch, tmp_path)
+    before = out.read_bytes()
+    call("export", "lib/run1", "--out", str(out))
+    assert out.read_bytes() != before
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".tdms", ".mat", ".parquet"])
+def test_an_export_is_known_again(here, monkeypatch, tmp_path, suffix):
+    out = tmp_path / f"export{suffix}"
+    call("export", "lib/run0", "--out", str(out))
+    call("export", "lib/run1", "--out", str(out))
+    forget(monkeypatch, tmp_path)
+    before = out.read_bytes()
+    if suffix == ".csv":  # A spreadsheet saves raw data in just this form.
+        with pytest.raises(UserError, match="nowhere else"):
+            call("export", "lib/run0", "--out", str(out))
+        assert out.read_bytes() == before
+        call("export", "lib/run1", "--out", str(out))
+    call("export", "lib/run0", "--out", str(out))
+    assert out.read_bytes() != before
+
+
+def write_raw(file):
+    signal = np.arange(50.0)
+    match file.suffix:
+        case ".mat":
+            savemat(file, {"torque": signal})
+        case ".parquet":
+            pq.write_table(pa.table({"torque": signal}), file)
+        case ".tdms":
+            shutil.copy("lib/run0/samples-0001.tdms", file)
+        case ".xlsx":
+            with Workbook(file) as book:
+                book.add_worksheet().write_column(0, 0, ["torque", *signal])
+        case _:
+            file.write_text("Zeit;Moment\n0,0;1,5\n0,1;1,6\n", file.stem)
+
+
+@pytest.mark.parametrize(
+    "name", ["utf-8.csv", "utf-16.csv", "a.xlsx", "a.tdms", "a.mat", "a.parquet"]
+)
+def test_raw_data_is_safe_though_it_was_never_imported(here, tmp_path, name):
+    write_raw(out := tmp_path / name)
+    before = out.read_bytes()
+    for command in (("export", "lib/run0"), ("diagnose", "m.rigmodel", "run0.csv")):
+        with pytest.raises(UserError, match="nowhere else"):
+            call(*command, "--out", str(out))
+    assert out.read_bytes() == before
 
 
 def test_a_slip_in_the_description_never_turns_severe_into_normal(here, tmp_path):

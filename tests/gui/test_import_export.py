@@ -61,6 +61,11 @@ def test_drop_preview_answer_import_and_export(window, qtbot, until, tmp_path):
         open_recording(tmp_path / "part.tdms").read(0).values, [[2.5, 3.5]]
     )
 
+    (raw := tmp_path / "never imported.csv").write_bytes(content := b"force (N)\n1\n2\n")
+    ask_export(shell, [entries["a"].path]).export_to(raw)  # As after "replace" was confirmed.
+    until(lambda: "nowhere else" in shell.banners.text("export"))
+    assert raw.read_bytes() == content
+
 
 def test_an_archive_gets_tags_names_and_its_time_column(window, qtbot, until, tmp_path):
     files = {

@@ -1,5 +1,7 @@
 """Exporting sessions, one file each. A file appears whole, or not at all."""
 
+import codecs
+import filecmp
 import itertools
 import shutil
 from dataclasses import dataclass, field, replace
@@ -13,7 +15,7 @@ from acquisition.formats.importing import Failure
 from acquisition.formats.options import NeedsOption
 from acquisition.sessions.atomic import drafted
 from acquisition.sessions.origins import remember_export
-from acquisition.sessions.outputs import check_output
+from acquisition.sessions.outputs import HoldsData, check_output
 from acquisition.sessions.session import is_session
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Cancelled, Progress
@@ -31,10 +33,10 @@ class Exported:
 def export_session(
     session: Path, out: Path, options: ExportOptions = EVERYTHING, progress: Progress = SILENT
 ) -> Exported:
-    """The suffix of `out` gives the format. An earlier file of that name is replaced."""
+    """The suffix of `out` gives the format. An earlier export of that name is replaced."""
     writer = _writer(out.suffix, out.name)
     _check_place(out.parent)
-    check_output(out, [session])
+    doubt = _check_out(out, session)
     try:
         recording = open_recording(session)
     except NeedsOption as error:  # The options of an export would not answer it.
@@ -48,6 +50,8 @@ def export_session(
             text = _("{path} has no room for {count:,} values. Choose a stretch or a lower rate.")
             raise UserError(text.format(path=out.parent, count=excerpt.values))
         resolve_name(writer)(excerpt, draft, named)
+        if doubt and not filecmp.cmp(draft, out, shallow=False):
+            raise doubt
     remember_export(out, excerpt.description.lineage)
     if restored := recording.metadata.restored:
         excerpt.notes.append(restored)
@@ -86,6 +90,19 @@ def export_sessions(
             exported.files += one.files
             exported.notes += [note for note in one.notes if note not in exported.notes]
     return exported
+
+
+def _check_out(out: Path, session: Path) -> HoldsData | None:
+    """A CSV export that is not remembered looks like raw data, until the same is written again."""
+    try:
+        check_output(out, [session])
+    except HoldsData as doubt:
+        start = codecs.BOM_UTF8 + b"time (s)"
+        with out.open("rb") as file:
+            if file.read(len(start)) != start:
+                raise
+        return doubt
+    return None
 
 
 def _writer(suffix: str, name: str) -> str:
