@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from analysis import model_store
 from analysis.results import Diagnosis, Evaluation, ModelCard
+from analysis.review.store import check_new_model, replacing
 from analysis.study import Study
 from resources.messages import _
 from resources.progress import SILENT, Progress
@@ -26,11 +27,12 @@ def train(
     progress: Progress = SILENT,
 ) -> ModelCard:
     """Score on held-out sessions, fit on all of them, and store the model at `out`."""
-    model_store.check_destination(out)
+    check_new_model(out)
     study = Study(engine, sessions, target, settings, hold_out, progress.part(0, _READING_SHARE))
     card, model = study.train(progress.part(_READING_SHARE, 0.99))
     progress(1, _("Storing the model"))
-    model_store.save_model(out, card, model)
+    with replacing(out, card):
+        model_store.save_model(out, card, model)
     return card
 
 

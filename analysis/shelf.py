@@ -17,7 +17,7 @@ from analysis.batch.cache import cache_file
 from analysis.exhibits import Exhibits
 from analysis.model_store import SUFFIX
 from analysis.results import ModelCard
-from analysis.review.store import read_review, rename_versions
+from analysis.review.store import read_review, rename_versions, replacing
 from configs.trial import model_name
 from resources.messages import UserError, _, explain
 from resources.progress import SILENT, Progress
@@ -132,11 +132,11 @@ def copy_name(one: Shelved) -> str:
 
 def save_copy(model: Path, out: Path, progress: Progress = SILENT) -> Path:
     """One file, which holds all that diagnosing needs."""
-    model_store.load_model(model)
-    model_store.check_destination(out)
+    card, _model = model_store.load_model(model)
     content = model.read_bytes()
     progress(1, _("Storing the model"))
-    replace_file(out, content)
+    with replacing(out, card):
+        replace_file(out, content)
     if out.read_bytes() != content:
         raise UserError(_("The copy {path} is faulty. Try another disk.").format(path=out))
     return out

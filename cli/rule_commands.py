@@ -78,12 +78,12 @@ def mine(
     json: options.Json = False,
 ) -> None:
     from acquisition.formats.sheets import check_sheet_path
-    from analysis.model_store import check_destination
     from analysis.quality import mining
     from analysis.quality.columns import Column, check_columns_path, read_columns, write_columns
     from analysis.quality.reading import open_table
     from analysis.quality.settings import MiningSettings
     from analysis.quality.stored import store_rules
+    from analysis.review.store import check_new_model
     from analysis.rule_set import export_rules
     from configs.settings import validate
 
@@ -101,7 +101,7 @@ def mine(
     if save_columns:
         check_columns_path(save_columns, [path])
     if out:
-        check_destination(out)
+        check_new_model(out)
     with progress_bar() as progress:
         table = open_table(path, reading, sheet, progress.part(0, 0.3))
         rules = mining.mine(table, chosen, given, progress.part(0.3, 0.8))

@@ -20,6 +20,7 @@ from analysis.quality.runs import Run, describe_run, series_of_runs
 from analysis.quality.settings import MiningSettings
 from analysis.quality.table import Table
 from analysis.results import NO_DATA, ModelCard, WindowVerdict
+from analysis.review.store import replacing
 from analysis.rule_results import RuleTable
 from analysis.run_verdict import Judgement
 from configs.settings import Settings
@@ -133,7 +134,8 @@ def store_rules(rules: MinedRules, path: Path, progress: Progress = SILENT) -> N
         notes=[_("Mined from {path}.").format(path=rules.source), *model.notes()],
     )
     progress(0.5)
-    model_store.save_model(path, card, model)
+    with replacing(path, card):
+        model_store.save_model(path, card, model)
 
 
 def load_rules(path: Path) -> MinedRules:

@@ -18,7 +18,7 @@ from analysis.review.additions import ExtendedEngine
 from analysis.review.captures import to_show
 from analysis.review.store import read_review
 from analysis.review.versions import make_version, path_in_use, roll_back
-from analysis.shelf import learnt_by
+from analysis.shelf import learnt_by, save_copy
 from analysis.study import Study
 from gui.diagnose.fitting import unlearnt
 from resources.messages import UserError
@@ -260,12 +260,43 @@ def test_an_addition_is_held_out_with_its_run_and_overrides_its_label(first, tmp
     assert examples[0].labels == [Label(label=NORMAL, start_s=0, end_s=4)]
 
 
-def test_training_anew_keeps_the_queue_but_asks_again(model, first):
+def test_a_new_model_neither_loses_nor_takes_over_versions_and_decisions(model, first):
+    def check_refused(*names):
+        before = {file: file.read_bytes() for file in model.parent.glob("rail*.rigmodel")}
+        for out in map(model.with_name, names):
+            with pytest.raises(UserError, match="versions or decided"):
+                train("open-set", [], out)  # No sessions: it does not get as far as reading them.
+            with pytest.raises(UserError, match="versions or decided"):
+                save_copy(first[0], out)
+        assert {file: file.read_bytes() for file in model.parent.glob("rail*.rigmodel")} == before
+
+    queue.reject(model, [3])
+    check_refused(model.name)
     queue.name_state(model, [1, 2], WORN)
     make_version(model)
-    train("open-set", first[1], model, "state", {"window_s": 1, **QUICK})
+    check_refused(model.name, "rail.v2.rigmodel", "rail.v3.rigmodel")
+    assert statuses(model) == ["learnt", "learnt", "rejected", "waiting"]
+    shutil.rmtree(model.with_name("rail.review"))
+    check_refused(model.name)
+
+
+def test_a_decision_made_during_training_is_kept(model, first):
+    def decide(share, _activity):
+        if share == 1:
+            queue.reject(model, [1])
+
+    with pytest.raises(UserError, match="versions or decided"):
+        train("open-set", first[1], model, "state", QUICK, progress=Progress(decide))
+    assert model.read_bytes() == first[0].read_bytes()
+
+
+def test_waiting_captures_pass_only_to_the_same_model_retrained(model, first, tmp_path):
+    settings = {"window_s": 1, **QUICK}
+    train("open-set", first[1], model, "state", settings)
     assert (path_in_use(model), statuses(model)) == (model, ["waiting"] * 4)
-    assert [version.number for version in read_review(model).versions] == [2, 3]
+    train("open-set", captures(tmp_path / "other", seeds=range(20, 28)), model, "state", settings)
+    review = read_review(model)
+    assert (review.items, review.current, len(review.versions), review.last_item) == ([], 1, 1, 4)
 
 
 @pytest.mark.parametrize("slip", [('"items"', '"itmes"'), ("}", "")])
