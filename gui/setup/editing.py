@@ -64,7 +64,9 @@ def add_channel(outline: Table, source: Table, like: Table | None = None) -> Tab
         follow_wiring(channel, "terminal")
     if "column" in model.model_fields:
         columns = [sibling.get("column", place) for place, sibling in enumerate(siblings)]
-        channel["column"] = max((c for c in columns if isinstance(c, int)), default=-1) + 1
+        column = max((c for c in columns if isinstance(c, int)), default=-1) + 1
+        if column != len(siblings):  # A stated column would bind a named field by its place.
+            channel["column"] = column
     if "quantity" in model.model_fields and not like:
         read = {sibling.get("quantity") for sibling in siblings}
         name = next((quantity for quantity in GPS_UNITS if quantity not in read), "speed")
@@ -77,10 +79,10 @@ def remove_channel(source: Table, channel: Table) -> None:
     """Its neighbours go on reading the columns and registers that they did."""
     with suppress(UserError):
         settings = plan_source(outlines.stated_source(source), "").settings
+        shifted = source["_channels"].index(channel)
         for key, places in _POSITIONAL.items():
-            for other, place in zip(
-                source["_channels"], getattr(settings, places, []), strict=False
-            ):
+            following = source["_channels"][shifted:], getattr(settings, places, [])[shifted:]
+            for other, place in zip(*following, strict=False):
                 other[key] = place
     source["_channels"].remove(channel)
 
