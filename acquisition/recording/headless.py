@@ -48,6 +48,11 @@ def record_all(
     recorder.serve(lambda: watcher.is_done or progress.is_cancelled())
     if watcher.problem:
         raise UserError(watcher.problem)
+    if watcher.refusals and (kept := [run for run in watcher.runs if run.samples_on_disk]):
+        stopped = _("Recording stopped, because no source is left.")
+        safe = _("The first {seconds:.1f} s are safe in {folder}.")
+        safe = safe.format(seconds=kept[-1].elapsed_s, folder=kept[-1].folder)
+        raise UserError(" ".join([stopped, *watcher.refusals, safe]))
     for source in watcher.status.sources:
         if source.rejected:
             text = _("{source}: {count:,} rejected. The latest: {text}")
@@ -73,6 +78,7 @@ class _Watcher:
         self.runs: list[said.RunStatus] = []
         self.status = said.Status()
         self.problem = ""
+        self.refusals: list[str] = []  # Of every source, if they ended the recording.
         self.is_done = False
         self._end_s = math.inf
         self._told: set[str] = set()
@@ -94,6 +100,8 @@ class _Watcher:
     def _report(self, status: said.Status) -> None:
         self.status = status
         if all(source.state == "refused" for source in status.sources):
+            if not self.is_done:
+                self.refusals = list(status.problems)
             self.is_done = True
             return
         alarms = [shown.event for shown in status.alarms if shown.event.end_s is None]
