@@ -4,6 +4,7 @@ import math
 import queue
 import time
 from collections.abc import Callable
+from datetime import datetime
 
 from acquisition.formats.options import NeedsOption
 from acquisition.recording import messages as said
@@ -71,6 +72,8 @@ class Recorder:
             self._publish(samples)
             self._inbox.put((station, samples, samples.until_s))
 
+        if station.run is not None and not station.feed.opened.replayed:
+            station.run.metadata.started_at = datetime.now().astimezone()  # Its clock starts here.
         station.feed.start(deliver)
 
     def submit(self, command: said.Command) -> None:
