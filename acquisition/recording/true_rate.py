@@ -41,9 +41,16 @@ class TrueRates:
                 metadata.notes.append(
                     note.format(name=stream.name, true=rate_hz, stated=stream.stated_hz)
                 )
+                if stream.is_tracked and rate_hz > stream.stated_hz and _has_sender(metadata):
+                    metadata.notes[-1] += " " + _("Check the number and types of its fields too.")
                 corrected = True
         if corrected:  # What counts as a gap depends on the rate.
             metadata.gaps = survey(Session(folder, metadata)).gaps
+
+
+def _has_sender(metadata: Metadata) -> bool:
+    """If a record is read as two, a sender's samples seem to come twice as fast."""
+    return any(table.get("hardware_clock") for table in (metadata.rig or {}).get("sources", []))
 
 
 def _usual_hz(steps: deque[tuple[int, float]]) -> float | None:

@@ -112,7 +112,9 @@ class Stream(BaseModel):
     @property
     def gap_limit_s(self) -> float:
         """Neighbouring samples further apart than this have a gap between them."""
-        return (_GAP_PERIODS if self.stamped else 1.5) / self.stated_hz
+        # A run that was cut short still states the rig's rate, however wrong that was.
+        rate_hz = self.rate_hz if self.rate_hz < 0.9 * self.stated_hz else self.stated_hz
+        return (_GAP_PERIODS if self.stamped else 1.5) / rate_hz
 
     def index_at(self, time_s: float) -> int:
         """The first sample of a clocked stream at or after `time_s`."""

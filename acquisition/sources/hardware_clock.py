@@ -8,6 +8,7 @@ import math
 
 from acquisition.sessions.streams import Clock
 from acquisition.sources.arrivals import Arrivals, Fit
+from acquisition.sources.first_rate import other_rate_hz
 
 _RENEW_S = 300.0  # The estimate is renewed this often, and more often while it is young.
 _SURE_S = 600.0  # Over this long, no jitter makes a measured rate worse than the stated one.
@@ -20,6 +21,7 @@ _STEP_S = 0.024  # A change of delay that might pass for a change of rate.
 _LIKELY = 0.12  # A larger change of rate is more often a backlog, until it has lasted ...
 _PROOF_S = 5.0  # ... this long.
 _LONGEST_DELAY_S = 0.1
+_CHECK_S, _ASTRAY_S = 1.0, 0.025
 
 
 class HardwareClock:
@@ -37,11 +39,17 @@ class HardwareClock:
         """Whether `rate_hz` rests on enough arrivals that no backlog explains it."""
         return self._measured_over_s >= _PROOF_S
 
+    def assume(self, rate_hz: float, span_s: float) -> None:
+        """Go by a rate that was roughly measured over `span_s`, however far from the stated one."""
+        self.rate_hz, self._measured_over_s = rate_hz, span_s / 2
+
     def forget(self) -> None:
         """The count is broken, so earlier arrivals say nothing of later samples' times."""
         self._arrivals, self._renew_at_s = Arrivals(), -math.inf
         self._start: tuple[int, float] | None = None
         self._delay_s = 0.0
+        self._first: list[tuple[int, float]] | None = None  # Arrivals, while the rate is checked.
+        self.is_in_doubt = False  # The rate may be far off, so samples had better wait.
 
     def resume(self, time_s: float, is_exact: bool = False) -> int:
         """Give the index of a sample taken at `time_s`, as if the count had never stopped.
@@ -55,10 +63,12 @@ class HardwareClock:
             self.clock = Clock.through(index, time_s, self.rate_hz)
         self._estimate, self._meets_at = self.clock, math.inf
         self._start = (index, self.clock.time_at(index)) if is_exact else None
+        self._first = [] if is_exact and not self.is_proven else None
         return index
 
     def observe(self, index: int, arrived_s: float) -> None:
         """Sample `index` was the newest to have come by `arrived_s`."""
+        self._check_first_rate(index, arrived_s)
         arrivals = self._arrivals
         if not (arrivals.add(index, arrived_s, self.rate_hz) and arrivals.are_enough):
             return
@@ -80,6 +90,22 @@ class HardwareClock:
             if rate_hz != self.clock.rate_hz:
                 self.clock = Clock.through(index, now_s, rate_hz)
         return self.clock
+
+    def _check_first_rate(self, index: int, arrived_s: float) -> None:
+        if self._first is None or self._start is None:
+            return
+        self._first.append((index, arrived_s))
+        (first, first_s), span_s = self._start, arrived_s - self._first[0][1]
+        if span_s < _CHECK_S:
+            lag_s = arrived_s - self.clock.time_at(index)
+            allowed_s = max(_ASTRAY_S, _LIKELY / 2 * (arrived_s - first_s))
+            self.is_in_doubt = not -allowed_s < lag_s < allowed_s + 1 / self.rate_hz
+            return
+        rate_hz = other_rate_hz(self._first, self.rate_hz)
+        self._first, self.is_in_doubt = None, False
+        if rate_hz:
+            self.assume(rate_hz, span_s)
+            self._estimate, self._meets_at = Clock.through(first, first_s, rate_hz), -math.inf
 
     def _correction_s(self, error_s: float) -> float:
         """How long to take over an error. The quicker, the more it bends frequencies meanwhile."""
@@ -116,12 +142,15 @@ class HardwareClock:
         def differs(rate_hz: float) -> bool:
             return abs(fit.rate_hz / rate_hz - 1) * fit.span_s > doubt_s and fit.rules_out(rate_hz)
 
+        is_far = not _near(self.rate_hz, self.nominal_hz, _LIKELY)
         if not _near(fit.rate_hz, self.rate_hz, _LIKELY) and fit.span_s < _PROOF_S:
+            if is_far and not self.is_proven and _near(fit.rate_hz, self.nominal_hz, _LIKELY / 4):
+                self.assume(self.nominal_hz, 0.0)  # It was a long backlog after all.
             return
         if fit.span_s >= _SURE_S:
             self.rate_hz, self._measured_over_s = fit.rate_hz, fit.span_s
         elif is_better or differs(self.rate_hz):
-            self.rate_hz = fit.rate_hz if differs(self.nominal_hz) else self.nominal_hz
+            self.rate_hz = fit.rate_hz if is_far or differs(self.nominal_hz) else self.nominal_hz
             self._measured_over_s = fit.span_s
 
 

@@ -45,6 +45,32 @@ def test_runs_are_whole_and_aligned_on_opening_and_hours_later(tmp_path, drift):
     assert rates_hz == pytest.approx([200 * (1 - drift), 200 * (1 + drift)], rel=2e-4)
 
 
+@pytest.mark.parametrize(
+    ("stated_hz", "true_hz", "seconds"),
+    [(100, 198, 18), (400, 202, 8), (100, 1000, 3), (2000, 200, 3), (200, 170, 3)],
+)
+def test_a_rate_far_from_the_stated_one_is_true_from_the_start(
+    tmp_path, stated_hz, true_hz, seconds
+):
+    drift = true_hz / stated_hz - 1
+    sender = Sender("sender", drift, stated_hz, batch_s=10 / stated_hz)
+    with DriftingRig(tmp_path, [sender], drift, stated_hz) as rig:
+        session, zero_s = rig.record(seconds)
+    assert_whole(session, zero_s)
+    assert session.metadata.duration_s == pytest.approx(seconds, abs=0.01)
+    for stream, note in zip(session.metadata.streams, session.metadata.notes, strict=True):
+        assert (stream.rate_hz, stream.nominal_hz) == pytest.approx((true_hz,) * 2, rel=6e-3)
+        assert f"not at the {stated_hz} Hz" in note
+    assert max(tone_error(session, name) for name in NAMES) < 6e-3
+
+
+@pytest.mark.parametrize("stated_hz", [0.05, 0.5, 1])
+def test_a_slow_sender_is_waited_for_until_its_rate_shows(tmp_path, stated_hz):
+    with DriftingRig(tmp_path, [Sender("sender", 0.5 / stated_hz - 1, stated_hz)]) as rig:
+        found = audit(*rig.record(15, every_s=0.04), "sender")
+    assert (len(found.times_s), found.gaps_s) == (8, []) and found.worst_s < 0.1
+
+
 @pytest.mark.parametrize("outage_s", [0.15, 5])
 def test_every_outage_of_a_fast_clock_is_a_gap_and_a_backlog_is_none(tmp_path, outage_s):
     sender = Sender("sender", 5e-3)

@@ -61,7 +61,7 @@ def test_batching_makes_no_gaps(clocked, rate_hz, every_s, jitter_s):
 
 @pytest.mark.parametrize("true_hz", [40, 90, 99, 101, 130, 1000])
 def test_stamps_follow_the_real_clock_at_any_true_rate(true_hz):
-    true_s = taken(true_hz, 60)
+    true_s = taken(true_hz, 20)
     times_s, gaps = play(batched(true_s, 0.016, 0.01), 100)
     assert gaps == []
     assert np.abs(times_s - true_s)[true_s > 1].max() < 0.08
@@ -120,7 +120,7 @@ def test_a_counter_that_starts_again_does_not_move_time(clocked):
 
 
 def test_a_hardware_clock_is_even_whatever_the_delivery():
-    times_s, _gaps = play(batched(taken(51_200.0 * 1.0001, 5), 0.1, 0.2), 51_200, clocked=True)
+    times_s, _gaps = play(batched(taken(51_200.0 * 1.0001, 3), 0.1, 0.2), 51_200, clocked=True)
     assert np.diff(times_s) == pytest.approx(1 / 51_200)
 
 
@@ -135,10 +135,10 @@ def test_a_crystal_keeps_its_rate_on_a_rough_link(seed):
 
 @pytest.mark.parametrize("true_hz", [500, 950, 995, 1005, 1050])
 def test_a_drifting_hardware_clock_is_followed_with_no_gap(true_hz):
-    true_s = taken(true_hz, 50)
+    true_s = taken(true_hz, 20)
     times_s, gaps = play(batched(true_s, 0.016, 0.01), 1000, clocked=True)
     assert gaps == []
-    assert np.abs(times_s - true_s)[true_s > (30 if true_hz == 500 else 0)].max() < 0.04
+    assert np.abs(times_s - true_s).max() < 0.04
     assert np.diff(times_s[-5000:]) == pytest.approx(1 / true_hz, rel=1e-3)
 
 
@@ -152,9 +152,30 @@ def test_a_late_delivery_just_before_an_outage_moves_nothing(outage_s):
     assert np.abs(times_s - true_s).max() < 0.03
 
 
-def test_a_hardware_clock_at_another_rate_is_named():
-    with pytest.raises(Misconfigured, match=r"about (99\d|10\d\d).* not 100\b"):
-        play(taken(1000, 5), 100, clocked=True)
+def test_a_hardware_clock_at_an_absurd_rate_is_named():
+    with pytest.raises(Misconfigured, match=r"about (199\d|200\d).* not 100\b"):
+        play(taken(2000, 10), 100, clocked=True)
+
+
+@pytest.mark.parametrize("stated_hz", [20, 100, 170, 230, 400, 2000])
+@pytest.mark.parametrize(("every_s", "jitter_s"), [(0.016, 0.01), (0.2, 0.03), (0.75, 0.0)])
+def test_a_hardware_clock_far_from_its_stated_rate_is_right_at_once(stated_hz, every_s, jitter_s):
+    true_s = taken(200, 8.7)
+    times_s, gaps = play(batched(true_s, every_s, jitter_s), stated_hz, clocked=True)
+    assert gaps == []
+    assert np.abs(times_s - true_s).max() < 0.05
+
+
+@pytest.mark.parametrize("stated_hz", [50, 200, 800])
+def test_an_outage_or_a_backlog_at_the_start_is_not_taken_for_a_rate(stated_hz):
+    true_s = taken(200, 6)
+    kept_s = true_s[(true_s < 0.7) | (true_s > 1.5)]
+    times_s, gaps = play(batched(kept_s, 0.016), stated_hz, clocked=True)
+    assert gaps == [pytest.approx((0.7, 1.5), abs=0.05)]
+    assert np.abs(times_s - kept_s).max() < 0.05
+    times_s, gaps = play(np.maximum(true_s, 2 + true_s / 5), stated_hz, clocked=True)
+    assert gaps == []
+    assert np.abs(times_s - true_s).max() < 0.05
 
 
 @given(

@@ -41,7 +41,8 @@ class DecodedSource(Instrument):
         self._decoder = DECODERS[settings.format](settings, self._reject)
         timeline = ClockedTimeline if settings.hardware_clock else StampedTimeline
         # Holding samples back for too long would look like silence.
-        self._timeline = timeline(self.streams[0], settings.burst_s, (settings.silence_s or 3) / 3)
+        silence_s = settings.silence_s or max(3.0, 5 / settings.rate_hz * settings.hardware_clock)
+        self._timeline = timeline(self.streams[0], settings.burst_s, silence_s / 3)
         self._failure: UserError | None = None
 
     @abstractmethod

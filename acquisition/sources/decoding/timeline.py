@@ -16,6 +16,7 @@ from acquisition.sessions.streams import Block, Stream
 from acquisition.sources.decoding.decoder import Rows
 from acquisition.sources.decoding.pace import Pace
 from acquisition.sources.device import Misconfigured
+from acquisition.sources.first_rate import hints_at_other_rate, other_rate_hz
 from acquisition.sources.hardware_clock import HardwareClock
 from resources.messages import _
 
@@ -27,9 +28,9 @@ _FOLLOW_S = 1.0  # Stamps are drawn towards the computer's clock over this time.
 _LEAST_OUTAGE_S, _CLOCKED_LAG_S = 0.03, 0.5  # On the steadiest link, and on one not yet known.
 _JUMPS_NEEDED, _JUMPS_KEPT = 12, 48
 _DOUBT_S, _FIRST_HOLD_S = 0.7, 2.0
-_FIRST_RATE_WITHIN = 0.005
+_FIRST_RATE_WITHIN, _FIRST_DELIVERIES = 0.005, 3
 _CLOCKED_LEAD_S = 2.0
-_TOO_FAST = 1.1
+_TOO_FAST = 12.0  # Times the stated rate. No slip of one digit explains more.
 
 
 class Timeline(ABC):
@@ -165,16 +166,18 @@ class ClockedTimeline(Timeline):
         self._is_cut_short = False
         self._lag_before_s = 0.0
         self._jumps_s = deque[float](maxlen=_JUMPS_KEPT)
-        self._has_fitted = False  # It has run at about the stated rate, so the settings are right.
+        self._has_fitted = False  # It has run at a likely rate, so the settings are right.
+        self._is_measuring = False  # The rate may be anything, so no lag means an outage yet.
         super().__init__(stream, burst_s, longest_hold_s)
         self._last_s = -self._period_s
 
     def restart(self, earliest_s: float) -> None:
         # A sender may deliver what it saved up while there was no connection.
         super().restart(-math.inf)
+        self._is_measuring = not (self._hardware.is_proven or self._burst_s)
 
     def add(self, rows: Rows, arrived_s: float) -> None:
-        if self._held and len(rows):
+        if self._held and len(rows) and not self._is_measuring:
             lag_s = self._lag_s((self._periods + int(rows.steps.sum()), arrived_s))
             jump_s = max(self._usual_lag_s - self._lag_before_s, _USUAL_LAG_S)
             if lag_s - self._lag_s(self._deliveries[-1]) > jump_s:
@@ -189,12 +192,24 @@ class ClockedTimeline(Timeline):
         return placed + super().release(now_s)
 
     def flush(self) -> list[Block]:
+        if self._is_measuring and self._held:
+            self._take_first_rate()
         placed, self._placed = self._placed, []
         return placed + super().flush()
 
+    def _take_first_rate(self) -> None:
+        """Then go through what is held again, since only now can an outage be told."""
+        held, deliveries = self._held, self._deliveries
+        if rate_hz := other_rate_hz(deliveries, self._hardware.rate_hz):
+            self._hardware.assume(rate_hz, deliveries[-1][1] - deliveries[0][1])
+        self._is_measuring = False
+        self._clear()
+        for rows, (_periods, arrived_s) in zip(held, deliveries, strict=True):
+            self.add(rows, arrived_s)
+
     @property
     def _period_s(self) -> float:
-        return 1 / self._hardware.clock.rate_hz
+        return 1 / (self._hardware.clock if self._continues else self._hardware).rate_hz
 
     @property
     def _usual_lag_s(self) -> float:
@@ -216,13 +231,24 @@ class ClockedTimeline(Timeline):
             lags_s = np.array([self._lag_s(delivery) for delivery in self._deliveries])
             jitter_s = np.abs(np.diff(lags_s, 2)).mean() / 2 if len(lags_s) > 4 else math.inf
             is_patient = held_s < np.clip(jitter_s / _FIRST_RATE_WITHIN, _DOUBT_S, _FIRST_HOLD_S)
+            is_patient |= self._is_measuring and self._doubts_rate()
         else:  # A small delay may take time to pass.
             is_small = self._usual_lag_s < self._least_lag_s < _CLOCKED_LAG_S
             is_patient = self._continues and is_small and held_s < _DOUBT_S
         return super()._is_settled(now_s) and not is_patient
 
     def _is_overdue(self, now_s: float) -> bool:
-        return now_s - self._held_since_s >= self._longest_hold_s * (1 + (self._last_index is None))
+        longest_s = self._longest_hold_s * (1 + (self._last_index is None))
+        if self._is_measuring and len(self._deliveries) >= _FIRST_DELIVERIES:
+            longest_s = min(longest_s, _FIRST_HOLD_S)
+        return now_s - self._held_since_s >= longest_s
+
+    def _doubts_rate(self) -> bool:
+        deliveries, rate_hz = self._deliveries, self._hardware.rate_hz
+        if len(deliveries) < _FIRST_DELIVERIES and rate_hz * _FIRST_HOLD_S < 2:
+            return True  # Too slow to tell yet.
+        latest = deliveries[len(deliveries) // 2 :]  # A backlog may hide the rate before these.
+        return any(hints_at_other_rate(part, rate_hz) for part in (deliveries, latest))
 
     def _late_batch_s(self) -> float:
         periods = self._periods if self._burst_s else self._deliveries[0][0]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,12 +32,23 @@ class _Running:
     next_sample: int
     heard_s: float
     leads: bool = False  # Its samples are those by which the card's clock is followed.
+    held: list[np.ndarray] = field(default_factory=list)
 
     def place(self, samples: np.ndarray, arrived_s: float) -> Iterator[Block]:
-        first, self.next_sample = self.next_sample, self.next_sample + samples.shape[1]
+        self.held.append(samples)
+        self.next_sample += samples.shape[1]
+        if self.leads and not self.input.reader.is_behind:
+            self.hardware.observe(self.next_sample - 1, arrived_s)
+        if not self.hardware.is_in_doubt:
+            yield from self.release()
+
+    def release(self) -> Iterator[Block]:
+        held, self.held = self.held, []
+        if not held:
+            return
+        samples = np.hstack(held) if len(held) > 1 else held[0]
+        first = self.next_sample - samples.shape[1]
         if self.leads:
-            if not self.input.reader.is_behind:
-                self.hardware.observe(self.next_sample - 1, arrived_s)
             self.hardware.steer(first, samples.shape[1])
         for lane, rows in self.lanes:
             yield from lane.add(samples[rows], self.hardware.clock, first)
@@ -103,10 +114,12 @@ class NiSource(Device):
         if not self._running:
             raise self._failure or UserError(_("{device} is not open.").format(device=self.title))
         blocks: list[Block] = []
+        inputs = self._running
         try:
             with self._plain_errors():
                 blocks.extend(self._read_inputs())
         except UserError as failure:
+            blocks += [block for running in inputs for block in running.release()]
             if not blocks:
                 raise
             self._failure = failure  # It waits for the next read, so that these are not lost.
