@@ -47,7 +47,7 @@ _READING: dict[str, tuple[str, str, Any, str]] = {
         _("When the first sample was taken, such as 2025-05-06T08:00."),
     ),
     "encoding": ("--encoding", "NAME", str, _("The encoding of a file's text.")),
-    "date_order": ("--date-order", "dmy|mdy", str, _("How to read 01/02/2024.")),
+    "date_order": ("--date-order", "dmy|mdy|ymd", str, _("How to read 01/02/2024.")),
     "decimal": ("--decimal", ".|,", str, _("A text file's decimal mark.")),
 }
 

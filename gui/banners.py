@@ -65,7 +65,11 @@ class Banners(QWidget):
     ) -> None:
         """Ask for the option that a file needs until the answer is usable, and go on with it."""
         choices = {
-            "date_order": [(_("Day first"), "dmy"), (_("Month first"), "mdy")],
+            "date_order": [
+                (_("Day first"), "dmy"),
+                (_("Month first"), "mdy"),
+                (_("Year first"), "ymd"),
+            ],
             "decimal": [(_("1.5 is one and a half"), "."), (_("1,5 is one and a half"), ",")],
         }
 

@@ -146,11 +146,14 @@ def _last_digit(printed: np.ndarray) -> float:
 def _spread(times_s: np.ndarray) -> np.ndarray:
     """Space out the samples that share a time, over the tick of the clock that stamped them."""
     ticks_s, firsts, counts = np.unique(times_s, return_index=True, return_counts=True)
-    room = counts.copy()
-    room[[0, -1]] = np.maximum(room[[0, -1]], _median(counts))  # The end ticks are part-filled.
-    firsts[0] -= room[0] - counts[0]
+    tick_s = np.diff(ticks_s).min()
+    # The ticks at the ends, and on either side of a pause, are part-filled.
+    is_pause = np.diff(ticks_s) > 1.5 * tick_s
+    is_first, is_last = np.r_[True, is_pause], np.r_[is_pause, True]
+    room = np.where(is_first | is_last, np.maximum(counts, int(_median(counts))), counts)
+    firsts -= (room - counts) * np.r_[True, (is_first & ~is_last)[1:]]
     shares = (np.arange(len(times_s)) - firsts.repeat(counts)) / room.repeat(counts)
-    spread_s = times_s + shares * np.diff(ticks_s).min()
+    spread_s = times_s + shares * tick_s
     return spread_s - spread_s[0]
 
 

@@ -6,18 +6,25 @@ from pathlib import Path
 
 from acquisition.formats.assembly import choose_channels
 from acquisition.formats.opened import OpenedFile
-from acquisition.formats.options import ImportOptions
+from acquisition.formats.options import ImportOptions, kept_own
 from acquisition.sessions.streams import Channel
 from configs.units import Conversion, conversion
 from resources.messages import UserError, _
 
 
 def declared(file: OpenedFile, options: ImportOptions, where_present: bool = False) -> OpenedFile:
-    file.metadata.started_at = options.started_at or file.metadata.started_at
+    if (own := file.metadata.started_at) and "started_at" in options.shared:
+        file.metadata.notes.append(kept_own(own, options.started_at))
+    else:
+        file.metadata.started_at = options.started_at or own
     if not options.names and not options.units:
         return file
     before = file.metadata.channels
     after = declared_channels(before, options, file.path, where_present)
+    for place, (old, new) in enumerate(zip(before, after, strict=True)):
+        if "units" in options.shared and conversion(old.unit, new.unit) != Conversion():
+            file.metadata.notes.append(kept_own(f"{old.name} ({old.unit})", new.unit))
+            after[place] = new.model_copy(update={"unit": old.unit})
     file.metadata.notes += overruled_units(before, after)
     rest = iter(after)
     groups = [replace(g, channels=[next(rest) for _old in g.channels]) for g in file.groups]

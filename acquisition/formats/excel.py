@@ -10,7 +10,6 @@ from typing import Any, BinaryIO, cast
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from acquisition.formats.assembly import left_out
 from acquisition.formats.description import KEY, restore
 from acquisition.formats.libraries import reading
 from acquisition.formats.names import ABOUT_SHEET
@@ -63,10 +62,6 @@ def read_excel(path: Path, options: ImportOptions, progress: Progress) -> Opened
         if not tables or getattr(problem, "option", "rate_hz") not in ("rate_hz", "time_column"):
             raise problem
     notes += [_("A sheet was left out. {problem}").format(problem=one) for one in problems]
-    if description:  # It brings the labels back, so their column is no loss.
-        notes = [
-            note for note in notes if [note] != left_out({_("they hold no numbers"): ["label"]})
-        ]
     recording = assemble_tables(path, tables, options, notes)
     restore(recording.metadata, description)
     return recording

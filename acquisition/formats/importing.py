@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -61,7 +61,9 @@ def import_paths(
         found = Found(read_manifest(manifest, options))
     else:
         found = find_items(paths, options, library, progress.part(0, 0))
-    items = found.items
+    items, shared = found.items, options.for_many()
+    if len(items) > 1:  # A manifest's rows have options of their own.
+        items = [replace(x, options=shared) if x.options is options else x for x in items]
     if reading and items and all(reading.tags(item.path) is None for item in items):
         text = _("No file fits the pattern {pattern}, so none was imported. One is {file}")
         raise UserError(text.format(pattern=pattern, file=reading.compared(items[0].path)))
@@ -82,6 +84,7 @@ def import_files(
     cores: int = _MAX_CORES,
 ) -> Imported:
     """One session for each file. A file that fails does not stop the rest."""
+    options = options.for_many() if len(files) > 1 else options
     return import_items([Item(path, options, {}) for path in files], library, tags, progress, cores)
 
 

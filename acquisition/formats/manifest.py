@@ -32,6 +32,7 @@ _MAX_LISTED_PROBLEMS = 10
 
 def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
     """Every row's item, or one error that names the rows to put right."""
+    options = options.for_many()
     separator, ((_line, names), *rows) = _read_rows(manifest, options.encoding)
     header = [_column_name(name) for name in names]
     if repeated := [name for name in header if name and header.count(name) > 1]:
@@ -54,7 +55,7 @@ def read_manifest(manifest: Path, options: ImportOptions) -> list[Item]:
 
     started = "import.started_at"
     dates = [cells[header.index(started)] for _line, cells in rows] if started in header else []
-    order = date_order_of(dates) or options.date_order
+    order = date_order_of(dates, options.date_order)
 
     items, problems = [], []
     for row, (_line, cells) in enumerate(rows):
@@ -158,6 +159,7 @@ def _item(
         else:
             given[name] = cell
     if given:
+        given["shared"] = options.shared - given.keys()
         options = validate(ImportOptions, options.model_dump() | given, where)
     return Item(path, options, row)
 

@@ -131,7 +131,8 @@ def _described(variables: dict[Name, Value], name: Name) -> Channel | None:
 
 
 def _plain_time(name: Name) -> str | None:
-    return time_unit(Channel(name=name[-1]))
+    """Simulink saves its seconds as `tout`."""
+    return "s" if name[-1] == "tout" else time_unit(Channel(name=name[-1]))
 
 
 def _time_vectors(

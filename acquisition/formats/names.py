@@ -8,13 +8,13 @@ from itertools import pairwise
 from acquisition.sessions.streams import Channel
 
 _SPELLINGS = {
-    1e-9: "ns nsec nanoseconds 纳秒",
+    1e-9: "ns nsec nsecs nanosec nanoseconds 纳秒",
     1e-6: "us µs μs usec micros microseconds 微秒",
     1e-3: "ms msec msecs millis millisecond milliseconds 毫秒",
-    1.0: "s sec secs sec.ms second seconds sek sekunden 秒",
-    60.0: "min mins minute minutes 分 分钟",
-    3600.0: "h hr hrs hour hours 小时",
-    86400.0: "d day days 天",
+    1.0: "s sec secs sec.ms second seconds sek sek. sec. sekunden 秒",
+    60.0: "min mins min. minute minutes minuten 分 分钟",
+    3600.0: "h hr hrs hour hours std. stunden 小时",
+    86400.0: "d day days tage 天",
 }
 SECONDS_IN = {name: seconds for seconds, names in _SPELLINGS.items() for name in names.split()}
 
@@ -29,16 +29,21 @@ _TIME = re.compile(
     r"(?: (?:elapsed|utc|unix|epoch|vector))?(?: in)? ?(?P<unit>\S*)"
 )
 _BARE_TIME_UNITS = {"seconds", "secs", "sec", "ms", "millis", "milliseconds", "micros"}
+_BARE_TIME_UNITS |= {"msec", "usec", "microseconds", "nsec", "nsecs", "nanosec", "nanoseconds"}
 _RATE = (
     r"f_?s|sr|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)(?:_?hz)?|rate_?hz|fs_?hz|采样(?:率|频率)"
+    r"|abtast(?:rate|frequenz)"
 )
 RATE_NAME = re.compile(_RATE, re.I)
-_NUMBER = re.compile(r"[ ._]?\d+$")
-_RESERVED = re.compile(r"(?:time|label)(?:[ ._]?\d+)?|T|nan|inf", re.I)
+# What tells one trace's times from another's: "t2", "time B", "Time - Plot 1", "CH2 time".
+_TRACE = r"(?i:(?:ch|channel|plot|trace) ?)"
+_TRACE_TAG = re.compile(rf" - .+$|[ ._]?{_TRACE}?\d+$|[ _][A-Z]$|^{_TRACE}\d+[ _]")
+_RESERVED = re.compile(r"(?:time|labels?|标签)(?:[ ._]?\d+)?|T|nan|inf", re.I)
 
 # What exported files call the parts that are not channels.
 TEXT_UNIT = "text"
-LABEL_NAME = re.compile(r"label(?: \d+)?")
+LABEL_NAME = re.compile(r"(?i)(?:labels?|标签)(?: \d+)?")
+UNIT_NAME = re.compile(r"(?i)(?:units?|einheit|单位)(?:[ ._]?\d+)?")
 ABOUT_SHEET = "about the session"
 LABEL_GROUP = "Rigwatch labels"
 MAT_SESSION = "session"
@@ -96,7 +101,8 @@ def heading_of(channel: Channel) -> str:
     As in a spreadsheet, an apostrophe goes before a name that would be taken for something else.
     """
     name, unit = " ".join(channel.name.split()), channel.unit
-    if not name[:1].isalpha() or time_unit(channel) is not None or _RESERVED.fullmatch(name):
+    is_time = time_unit(channel) is not None or (len(name) > 2 and unnumbered(channel) != channel)
+    if not name[:1].isalpha() or is_time or _RESERVED.fullmatch(name):
         name = f"'{name}"
     forms = [f"{name} ({unit})"] if unit else [name]
     fitting = (form for form in forms if split_unit(form) == Channel(name=name, unit=unit))
@@ -112,19 +118,24 @@ def as_channel(column: Channel) -> Channel:
 
 def unnumbered(column: Channel) -> Channel:
     """Gives "time (s)" for "time 2 (s)". Any other column stays as it is."""
-    plain = Channel(name=_NUMBER.sub("", column.name), unit=column.unit)
+    plain = Channel(name=_TRACE_TAG.sub("", column.name), unit=column.unit)
     return plain if plain != column and time_unit(plain) is not None else column
 
 
 def repeated_times(columns: list[Channel]) -> list[int]:
     """The places of "time (s)" and of its like, such as "time 2 (s)", if it has any."""
     plain = next((column for column in columns if time_unit(column) is not None), None)
+    is_tagged = plain is None
     if plain is None:
-        return []
+        plain = unnumbered(columns[0])
+        if plain == columns[0] or (len(plain.name) <= 2 and not plain.unit):  # Temperatures.
+            return []
     places = [
         place
         for place, column in enumerate(columns)
-        if column.name.startswith(plain.name) and unnumbered(column) == plain
+        if plain.name in column.name
+        and (own := unnumbered(column)).name == plain.name
+        and (own.unit == plain.unit or (is_tagged and time_unit(own)))
     ]
     return places if len(places) > 1 else []
 

@@ -12,6 +12,7 @@ from resources.messages import UserError, _
 
 NO_TIME_COLUMN = "none"
 TimeUnit = Literal["ns", "us", "ms", "s", "min", "h", "d"]
+_YIELDING = ("encoding", "date_order", "decimal", "time_column", "time_unit", "units", "started_at")
 
 
 class ImportOptions(Settings):
@@ -20,7 +21,7 @@ class ImportOptions(Settings):
     channels: list[str] = Field(default_factory=list)
     start_s: float | None = Field(default=None, ge=0)
     end_s: float | None = Field(default=None, gt=0)
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[".", ","] | None = None
     # A table's column of times: its name, its number from 1, or "none" if all are channels.
     time_column: str | None = Field(default=None, min_length=1)
@@ -32,6 +33,12 @@ class ImportOptions(Settings):
     units: dict[str, str] = Field(default_factory=dict)
     # When the file's first sample was taken. It goes before any date that the file states.
     started_at: datetime | None = None
+    # The fields above that were given for many files, and so yield to what a file states.
+    shared: frozenset[str] = frozenset()
+
+    def for_many(self) -> Self:
+        given = frozenset(name for name in _YIELDING if getattr(self, name))
+        return self.model_copy(update={"shared": given}) if given else self
 
     @field_validator("encoding")
     @classmethod
@@ -61,6 +68,11 @@ class ImportOptions(Settings):
 
 
 NO_OPTIONS = ImportOptions()
+
+
+def kept_own(own: object, given: object) -> str:
+    text = _("The file states {own}, so {given}, which was given for many files, was not used.")
+    return text.format(own=f'"{own}"', given=f'"{given}"')
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from acquisition.formats.description import KEY, restore
 from acquisition.formats.libraries import reading
 from acquisition.formats.names import as_channel, side_by_side, split_unit, unnumbered
 from acquisition.formats.opened import OpenedFile, Signals
-from acquisition.formats.options import ImportOptions
+from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions
 from acquisition.formats.samples import Spool, Tape, stacked
 from acquisition.formats.time_choice import Columns, choose_time, chosen_place
 from acquisition.formats.timing import Times, clock_from_rate, dated_times, signals_at
@@ -65,7 +65,8 @@ def read_parquet(path: Path, options: ImportOptions, progress: Progress) -> Open
         return times, used + dated[:1] * bool(times)
 
     chosen = chosen_place(columns, options, path)
-    streams = [range(len(columns))] if options.time_column else side_by_side(columns)
+    is_chosen = chosen is not None or options.time_column == NO_TIME_COLUMN
+    streams = [range(len(columns))] if is_chosen else side_by_side(columns)
     heads = [own.start for own in streams] if len(streams) > 1 else []
     groups: list[Signals] = []
     unused: list[Channel] = []

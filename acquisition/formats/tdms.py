@@ -114,7 +114,7 @@ def _time_unit(channel: Any, chosen: str | None) -> str | None:
     own = _channel(channel)
     own = own if own.unit else split_unit(own.name)
     if chosen is not None:
-        stated = time_unit(own) or own.unit.lower() * (own.unit.lower() in SECONDS_IN)
+        stated = own.unit.lower() if (named := time_unit(own)) is None else named
         return stated if channel.name == chosen else None
     if channel.dtype.kind == "M":
         return ""

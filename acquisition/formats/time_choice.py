@@ -13,7 +13,8 @@ import numpy as np
 from acquisition.formats.assembly import listed
 from acquisition.formats.clock import fit_clock
 from acquisition.formats.names import SECONDS_IN, made_unique, time_unit
-from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOption
+from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOption, kept_own
+from acquisition.formats.time_parts import times_from_parts
 from acquisition.formats.timing import (
     SPREADSHEET_EPOCH,
     Times,
@@ -43,6 +44,7 @@ class Columns:
     read: Callable[[int], np.ndarray]
     stamped: Times | None = None  # What its dates and clock times say.
     stated_hz: float | None = None
+    stated_unit: str = ""  # Of time, in its title.
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,9 @@ def chosen_place(headings: list[Channel], options: ImportOptions, path: Path) ->
         for place, column in enumerate(headings)
     )
     for form in ("{0}", "{0} ({1})", "{0} [{1}]", "{2}"):
+        # A number, or a name that this file lacks, was meant for files that name no time.
+        if form == "{2}" and "time_column" in options.shared and any(map(is_plain_time, headings)):
+            return None
         spelled = [form.format(c.name, c.unit, n + 1) for n, c in enumerate(names)]
         for fold in (str, str.casefold):
             if fold(typed) in (folded := list(map(fold, spelled))):
@@ -88,14 +93,16 @@ def choose_time(
         if place not in table.numeric:
             return stamped, []
         column = table.headings[place]
-        unit = time_unit(column) or (
-            column.unit.lower() if column.unit.lower() in SECONDS_IN else ""
-        )
+        unit = column.unit.lower() if (named := time_unit(column)) is None else named
         name = column.name or f"column {place + 1}"
         return _dated(in_unit(table.read(place), name, unit, table, options, notes), stamped), [
             place
         ]
 
+    stamped, parts = times_from_parts(table.headings, table.numeric, table.read, stamped)
+    if parts:
+        numeric = [place for place in table.numeric if place not in parts]
+        table = replace(table, numeric=numeric, stamped=stamped)
     candidates = [one for one in _candidates(table, options) if np.isfinite(one.values).any()]
     times: Times | None
     if stamped and (not candidates or np.isfinite(stamped.values).mean() >= 0.5):
@@ -116,7 +123,7 @@ def choose_time(
     if further:
         text = _("Left out as further times: {names}.")
         notes.append(text.format(names=listed([one.name for one in further])))
-    return times, used + [one.place for one in further]
+    return times, used + parts + [one.place for one in further]
 
 
 def in_unit(
@@ -128,7 +135,15 @@ def in_unit(
     notes: list[str],
 ) -> Times:
     """A column of numbers as times. A unit that it does not state is shown, safe or asked for."""
-    unit = options.time_unit or unit
+    unit = unit_to_use(unit or table.stated_unit, options, notes)
+    if unit and unit not in SECONDS_IN:
+        if options.rate_hz:
+            return Times(values, None)
+        text = _(
+            '{file}: "{name}" counts "{unit}", which is not a known unit of time. '
+            "Give the unit for this file alone, or the sample rate."
+        )
+        raise NeedsOption(text.format(file=table.path.name, name=name, unit=unit), "time_unit")
     times = counted_times(values, name, unit)
     if unit or not (steps := np.abs(_steps(values)))[steps > 0].size:
         return times
@@ -159,11 +174,21 @@ def in_unit(
     return times
 
 
+def unit_to_use(own: str, options: ImportOptions, notes: list[str]) -> str:
+    given = options.time_unit
+    if not given or not own or "time_unit" not in options.shared:
+        return given or own
+    if SECONDS_IN.get(own) != SECONDS_IN[given]:
+        notes.append(kept_own(own, given))
+    return own
+
+
 def is_plain_time(column: Channel) -> bool:
     return time_unit(column) is not None and not _QUALIFIED.match(column.name)
 
 
 def _candidates(table: Columns, options: ImportOptions) -> Iterator[_Candidate]:
+    rate_hz = options.rate_hz or table.stated_hz
     for place in table.numeric:
         column, is_first = table.headings[place], place == table.numeric[0]
         name, own = column.name or f"column {place + 1}", column.unit.lower()
@@ -173,6 +198,9 @@ def _candidates(table: Columns, options: ImportOptions) -> Iterator[_Candidate]:
                 yield _Candidate(place, name, unit, values)
         elif is_first and own in SECONDS_IN and _AXIS.fullmatch(name):
             yield _Candidate(place, name, own, table.read(place))
+        elif is_first and _has_odd_unit(column) and not (table.stamped or rate_hz):
+            if _ticks(steps := _steps(values := table.read(place))) > 0.8 * len(steps):
+                yield _Candidate(place, name, own, values, False)
         elif column.name == "T" and not own:  # Time or temperature: only time rises evenly.
             if _rises_evenly((values := table.read(place))[~np.isnan(values)]):
                 yield _Candidate(place, name, "", values, False)
@@ -183,6 +211,11 @@ def _candidates(table: Columns, options: ImportOptions) -> Iterator[_Candidate]:
             steps = _steps(values := table.read(place))
             if len(steps) and steps.min() > 0:
                 yield _Candidate(place, name, own, values, False)
+
+
+def _has_odd_unit(column: Channel) -> bool:
+    """Whether it is called time, and counts something unknown: "time (ticks)"."""
+    return len(column.name) > 3 and is_plain_time(Channel(name=column.name))
 
 
 def _beside_stamps(
@@ -244,10 +277,12 @@ def _serves(one: _Candidate, table: Columns, options: ImportOptions) -> bool:
     if is_erratic or not steps.any():
         return False
     is_meter = SECONDS_IN.get(one.unit, 1) > 1 and _ticks(steps) < len(steps) / 2
-    if one.is_named and not is_meter and not table.stated_hz:
+    if (one.is_named or _has_odd_unit(table.headings[one.place])) and not (
+        is_meter or table.stated_hz
+    ):
         return True
     if rate_hz:
-        return _unit_at_rate(one.values, options.time_unit or one.unit, rate_hz) is not None
+        return _unit_at_rate(one.values, unit_to_use(one.unit, options, []), rate_hz) is not None
     column, first = table.headings[one.place], one.values[np.isfinite(one.values)][0]
     if not is_meter and (first <= 1.01 * steps[0] or column.name in ("", "T")):
         return True
@@ -306,7 +341,7 @@ def _unit_that_agrees(one: _Candidate, times: Times) -> str | None:
 def _is_fraction(one: _Candidate, times: Times) -> bool:
     """Whether it holds the milliseconds that go with whole seconds."""
     unit_s = SECONDS_IN.get(one.unit, 1)
-    if not times.wall_clock or times.unit_s != 1 or unit_s >= 1:
+    if times.unit_s != 1 or unit_s >= 1 or not (times.wall_clock or (one.steps < 0).any()):
         return False
     return bool(np.nanmax(one.values) * unit_s < 1 and not (times.values % 1 > 0).any())
 

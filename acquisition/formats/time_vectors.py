@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from acquisition.formats.names import SECONDS_IN
-from acquisition.formats.options import ImportOptions, NeedsOption
-from acquisition.formats.time_choice import Columns, chosen_place, in_unit
+from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOption
+from acquisition.formats.time_choice import Columns, chosen_place, in_unit, unit_to_use
 from acquisition.formats.timing import Times
 from acquisition.sessions.streams import Channel
 from resources.messages import _
@@ -20,7 +20,9 @@ _DATENUM_OF_FIRST_ORDINAL = 367
 def chosen_time(names: list[str], options: ImportOptions, path: Path) -> str | None:
     """The name that the user gave as the time column, as the file spells it; "" for none."""
     place = chosen_place([Channel(name=name or " ") for name in names], options, path)
-    return (options.time_column and "") if place is None else names[place]
+    if place is None:
+        return "" if options.time_column == NO_TIME_COLUMN else None
+    return names[place]
 
 
 def advances(values: np.ndarray) -> bool:
@@ -40,7 +42,7 @@ def times_in(
     values: np.ndarray, name: str, unit: str, path: Path, options: ImportOptions, notes: list[str]
 ) -> Times:
     """By the rules for a table's column, unless they are MATLAB's dates."""
-    known, unit = values[np.isfinite(values)], options.time_unit or unit
+    known, unit = values[np.isfinite(values)], unit_to_use(unit, options, notes)
     is_in_range = len(known) > 1 and _DATENUM_RANGE[0] < known[0] < _DATENUM_RANGE[1]
     if not is_in_range or SECONDS_IN.get(unit, _DAY_S) != _DAY_S:
         return in_unit(values, name, unit, Columns(path, [], [], lambda _n: values), options, notes)

@@ -27,6 +27,7 @@ _ROUND_STEPS_S = np.r_[
 ]
 _BREAK_STEPS = 5  # Enough to be listed as a gap.
 _COUNTER_SIZES = (2**16, 2**32)
+_SUNDAY, _AUTUMN_MONTHS = 6, (10, 11, 4)  # April, south of the equator.
 
 
 @dataclass(frozen=True)
@@ -91,9 +92,43 @@ def _has_round_steps(seconds: np.ndarray) -> bool:
     return bool((np.abs(usual_s / _ROUND_STEPS_S - 1) < 0.005).any())
 
 
+def past_midnight(seconds: np.ndarray) -> np.ndarray:
+    """Carry a clock with no date on into the next day, and one with no hours into the next hour."""
+    rows = np.flatnonzero(~np.isnan(seconds))
+    turn_s = 86400 if (seconds >= 3600).any() else 3600
+    steps_s = np.diff(seconds[rows])
+    way = -1 if np.sign(steps_s).sum() < -1 else 1  # The newest row may come first.
+    seconds[rows[1:]] += way * turn_s * np.cumsum(way * steps_s < -0.75 * turn_s)
+    return seconds
+
+
+def past_summer_time(times: Times, notes: list[str]) -> Times:
+    """Carry local time on where it goes back by just an hour, on a night when clocks do."""
+    if not times.origin or times.origin.tzinfo or times.unit_s != 1:
+        return times
+    steps_s = np.diff(times.values)
+    way = 1 if np.count_nonzero(steps_s > 0) >= np.count_nonzero(steps_s < 0) else -1
+    steps_s = way * steps_s
+    if not len(falls := np.flatnonzero(steps_s < 0)) or not (steps_s > 0).any():
+        return times
+    usual_s, values = float(np.median(steps_s[steps_s > 0])), times.values.copy()
+    for row in falls[np.abs(steps_s[falls] + 3600 - usual_s) <= usual_s / 2 + 1].tolist():
+        after = times.origin + timedelta(seconds=times.values[row + (way > 0)])
+        if after.weekday() == _SUNDAY and after.hour < 4 and after.month in _AUTUMN_MONTHS:
+            values[slice(row + 1, None) if way > 0 else slice(row + 1)] += 3600
+            text = _("Summer time ends on {day}. The hour that comes twice was kept in its order.")
+            notes.append(text.format(day=after.date()))
+    return replace(times, values=values)
+
+
+def is_newest_first(times: Times) -> bool:
+    values = times.values
+    return bool(values[0] > values[-1] and not (values[1:] > values[:-1]).any())
+
+
 def oldest_first(times: Times, samples: Samples, notes: list[str]) -> tuple[Times, Samples]:
     values, count = times.values, samples.count
-    if not values[0] > values[-1] or (values[1:] > values[:-1]).any():
+    if not is_newest_first(times):
         return times, samples
 
     def fetch(start: int, stop: int, rows: Sequence[int]) -> np.ndarray:
@@ -140,11 +175,11 @@ def clock_from_times(
             notes.append(_("The file's times do not advance, so the rate given was used."))
             return Clock(given_hz)
         if len(backwards):
-            raise UserError(
-                _("{where}: time runs backwards. Sort the rows by time, or split the file.").format(
-                    where=where(int(backwards[0]) + 1)
-                )
+            text = _(
+                "{where}: time runs backwards. If the clock was set back, split the file there. "
+                "If the rows are out of order, sort them by time."
             )
+            raise UserError(text.format(where=where(int(backwards[0]) + 1)))
         raise NeedsOption(
             _("{where}: the time never advances. Give the sample rate.").format(where=where(0)),
             "rate_hz",

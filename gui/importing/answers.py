@@ -47,7 +47,11 @@ class Answers(QWidget):
             "time_unit": [(title, unit) for unit, title in _TIME_UNITS.items()],
             "encoding": [(title, name) for name, title in _ENCODINGS.items()],
             "decimal": [(_("Point: 1.5"), "."), (_("Comma: 1,5"), ",")],
-            "date_order": [(_("Day first"), "dmy"), (_("Month first"), "mdy")],
+            "date_order": [
+                (_("Day first"), "dmy"),
+                (_("Month first"), "mdy"),
+                (_("Year first"), "ymd"),
+            ],
         }
         self.boxes = {name: ChoiceBox(_("From the file"), 10) for name in choices}
         for name, box in self.boxes.items():

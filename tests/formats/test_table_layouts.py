@@ -179,7 +179,7 @@ LAYOUTS = {
     "a row for each numbered channel": (
         "t (s),channel,value\n" + lines("{t},1,5\n{t},2,7"),
         10,
-        {"1": 5, "2": 7},
+        {"channel 1": 5, "channel 2": 7},
     ),
     "a row for each place": (
         "t (s),place,x (g),y (g)\n" + lines("{t},left,1,2\n{t},right,3,4"),

@@ -12,28 +12,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from acquisition.formats import MAX_CHANNELS
-from acquisition.formats.names import TEXT_UNIT
+from acquisition.formats.names import TEXT_UNIT, time_unit
 from acquisition.formats.samples import Tape
-from acquisition.formats.tables.cells import is_number, is_spelled, is_value, place_in, unit_in
+from acquisition.formats.tables.cells import (
+    is_number,
+    is_spelled,
+    is_value,
+    place_in,
+    shown_decimal,
+    unit_in,
+)
 from acquisition.formats.tables.layout import Layout
 from acquisition.formats.tables.numbers import decimal_marks, mask, spelled_numbers, to_numbers
 from acquisition.formats.tables.rows import Chunk, Rows, split_chunk
 from acquisition.formats.tables.sections import Section, find_sections
+from acquisition.formats.tables.summaries import SUMMARY_WORDS, summary_rows
 from acquisition.sessions.no_value import without_codes
 from acquisition.sessions.streams import Channel
 from resources.messages import _
 
 _MAX_REMARKS = 1000
-_SUMMARY = (
-    r"#[^A-Z#].*|合计|总计|平均值?"
-    r"|(?i:totals?|sum|summe|mean|average|avg|min|max|minimum|maximum|std)\b.*"
-)
+_SUMMARY = rf"#[^A-Z#].*|(?:{SUMMARY_WORDS}).*"
 
 
 @dataclass
 class Words:
     """A column of a few recurring words, such as the names of channels."""
 
+    is_exact: bool = False  # As labels and units are: mOhm is not MOhm.
     codes: dict[str, int] = field(default_factory=dict)
     _spellings: dict[str, str] = field(default_factory=dict)
     _pieces: list[np.ndarray] = field(default_factory=list)
@@ -45,6 +51,8 @@ class Words:
 
     def _usual(self, word: str) -> str:
         """Its first spelling. Letter case tells only symbols apart, such as p and P."""
+        if self.is_exact:
+            return word.strip()
         word = unicodedata.normalize("NFC", word).strip(" \t.\0")
         key = unicodedata.normalize("NFKC", word)
         return self._spellings.setdefault(key.casefold() if len(key) > 3 else key, word)
@@ -78,6 +86,7 @@ class Body:
             place
             for place, example in enumerate(layout.examples)
             if is_number(example) and place not in self.stamp_columns
+            if layout.columns[place].unit != TEXT_UNIT
         ]
         self.columns = [
             column
@@ -113,6 +122,10 @@ class Body:
             self.left_out_lines = sorted(set(self.left_out_lines).difference(aside))
             below = np.searchsorted(rows.lines[keep], [lines[0] for lines, _section in headers])
             self.header_rows += (self.values.count + below).tolist()
+        if suspects or (not self.layout.header and rows.columns[0].type == pa.string()):
+            is_summary = self._summaries(chunk, rows, values, aside)
+            self.left_out_lines += rows.lines[keep & is_summary].tolist()
+            keep &= ~is_summary
         for place, is_word in words.items():
             if (found := is_word & keep).any():
                 self.first_words.setdefault(place, int(rows.lines[found.argmax()]))
@@ -132,6 +145,12 @@ class Body:
                 del self.words[place]
             else:
                 self.words[place].append(own, keep)
+
+    @property
+    def title_decimal(self) -> str | None:
+        """The mark by which to read a number in the title."""
+        cells = (cell for row in self.layout.probed for cell in row)
+        return self.decimal or (shown_decimal(cells) if self.layout.title else None)
 
     def column(self, place: int) -> np.ndarray:
         return without_codes(self.values.samples().pick([place]).read()[0])
@@ -231,6 +250,18 @@ class Body:
             elif place in self._plain[:2] or is_spelled(example):
                 is_suspect |= np.isnan(values[place])
         return rows.lines[is_suspect].tolist()
+
+    def _summaries(
+        self, chunk: Chunk, rows: Rows, values: np.ndarray, aside: list[int]
+    ) -> np.ndarray:
+        if not (is_bare := np.isnan(values).all(axis=0)).any():
+            return is_bare
+        lines = chunk.text.split("\n")
+        for line in aside:  # A header that comes again is no caption.
+            lines[line - chunk.first_line] = "#"
+        texts = [lines[index] for index in (rows.lines - chunk.first_line).tolist()]
+        is_timed = self.stamp_columns or any(time_unit(c) is not None for c in self.columns)
+        return summary_rows(texts, is_bare, chunk.ends_file and not is_timed)
 
     def _samples(self, rows: Rows, values: np.ndarray, has_words: bool) -> np.ndarray:
         """Which rows are samples, and not empty, a remark, a total or the header again."""

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
@@ -55,6 +55,7 @@ _NUMBER = re.compile(
     "|".join([PLAIN_NUMBER, *WITH_DECIMAL.values(), SPACED_THOUSANDS, r"(?i:[+-]?(?:nan|inf))"])
     + r"|\(\d+[.,]\d+\)|[\d.,]*\d-"
 )
+_EITHER_WAY = re.compile("|".join(EITHER_WAY.values()))
 _MISSING = re.compile(MISSING)
 
 
@@ -73,6 +74,13 @@ def is_stamp(cell: str) -> bool:
 @lru_cache(maxsize=_CACHED_CELLS)
 def is_value(cell: str) -> bool:
     return is_number(cell) or is_stamp(cell)
+
+
+def shown_decimal(cells: Iterable[str]) -> str | None:
+    """The decimal mark, if these cells show just one."""
+    clear = [cell for cell in cells if not _EITHER_WAY.fullmatch(cell)]
+    shown = [mark for mark in ".," if any(re.fullmatch(WITH_DECIMAL[mark], c) for c in clear)]
+    return shown[0] if len(shown) == 1 else None
 
 
 def is_unit(text: str) -> bool:

@@ -16,6 +16,8 @@ _MAX_UNKNOWN_UNIT_CHARS = 5
 _UNIT_LIKE = re.compile(r"[\[(].*[\])]|.*[°%‰²³℃Ω].*|-+")
 _TIME_FORMAT = re.compile(r"TS|(?i:[\[(]?(?:hh?|mm|yyyy|dd)\W.*)")
 _OVER_UNIT = re.compile(r"(.+?) ?/ ?(\S+)")
+_AFTER_COMMA = re.compile(r"(.+), (.+)")
+_SERIAL = re.compile(r"(?i)\b(?:S/N|serial)\b")
 # Recorders begin each row of their header with a word that says what the row holds.
 _UNITS_KEY = re.compile(r"(?i)(?:(?:vertical |y[ _]?)?units?|einheit(?:en)?|单位):?")
 _NAME_KEYS = ("tag", "name", "signal", "名称", "channel", "ch", "kanal", "通道")
@@ -77,6 +79,12 @@ def first_header(rows: list[Row], numeric: list[int]) -> Header:
 def columns_of(names: list[str], units: list[str]) -> list[Channel]:
     names = [re.sub(r"^(?:#|%|//)\s*(?=.)|^[A-Z]+=(?=\")", "", names[0]), *names[1:]]
     columns = [split_unit(re.sub(r'^"(.*)"', r"\1", name)) for name in names]
+    for place, column in enumerate(columns):
+        # "Temp, °F (S/N: 1044)": these brackets hold a remark.
+        if ": " in column.unit and (match := _AFTER_COMMA.fullmatch(column.name)):
+            columns[place] = Channel(name=match[1], unit=match[2])
+        elif _SERIAL.search(column.unit):
+            columns[place] = Channel(name=column.name)
     if not any(column.unit for column in columns):
         # "t / s" and "F / N". One such name among many, as "in/out" may be, shows no such habit.
         over = [_OVER_UNIT.fullmatch(column.name) for column in columns]

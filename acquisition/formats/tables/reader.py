@@ -23,9 +23,10 @@ from acquisition.formats.names import (
 from acquisition.formats.opened import OpenedFile, Signals
 from acquisition.formats.options import ImportOptions, NeedsOption
 from acquisition.formats.samples import Samples, Spool, Tape
-from acquisition.formats.tables.body import Body, Words
+from acquisition.formats.tables.body import Body
 from acquisition.formats.tables.cells import place_in
 from acquisition.formats.tables.held import with_levels_held
+from acquisition.formats.tables.labels import StreamLabels, add_labels, label_columns, read_labels
 from acquisition.formats.tables.layout import find_layout
 from acquisition.formats.tables.long_form import (
     by_channel,
@@ -34,14 +35,16 @@ from acquisition.formats.tables.long_form import (
     unit_columns,
     word_columns,
 )
+from acquisition.formats.tables.qualifiers import in_one_unit, note_validity, without_overloads
 from acquisition.formats.tables.rows import read_chunks, without_stray_zeros
+from acquisition.formats.tables.shared_options import as_meant_for
 from acquisition.formats.tables.time_columns import (
     columns_of_body,
     find_times,
     long_even_time,
     stamp_columns,
 )
-from acquisition.formats.tables.title import stated_rate_hz, stated_start
+from acquisition.formats.tables.title import check_rate_is_clear, stated_rate_hz, stated_start
 from acquisition.formats.time_choice import Columns, in_unit
 from acquisition.formats.timing import (
     Times,
@@ -71,6 +74,7 @@ class Contents:
 
     groups: list[Signals]
     markers: list[Marker] = field(default_factory=list)
+    labels: list[StreamLabels] = field(default_factory=list)
 
 
 def read_table(path: Path, options: ImportOptions, progress: Progress) -> OpenedFile:
@@ -91,6 +95,8 @@ def assemble_tables(
         if own and table.markers:
             metadata.markers = table.markers
             shift_events(metadata, own.start_s - kept.start_s)
+    if labels := [own for table in tables for own in table.labels]:
+        add_labels(recording, labels)
     return recording
 
 
@@ -103,8 +109,8 @@ def read_contents(
     notes: list[str],
 ) -> Contents:
     """`path` serves only to name the table in messages."""
-    body = _read_body(raw, path, options, spool, progress.part(0, 0.9), notes)
-    table, assumed = columns_of_body(body, options), list[str]()
+    body, options = _read_body(raw, path, options, spool, progress.part(0, 0.9), notes)
+    table, assumed = columns_of_body(body), list[str]()
     channels = made_unique(
         column if column.name else Channel(name=f"column {place + 1}", unit=column.unit)
         for place, column in enumerate(body.columns)
@@ -112,30 +118,41 @@ def read_contents(
     streams = [] if options.time_column else side_by_side(body.columns)
     if streams:
         _check_pairing(body, streams)
+    samples, labelled = without_overloads(body, body.values.samples(), notes), label_columns(body)
+    note_validity(body, notes)
     if len(streams) > 1 and not body.stamps:
-        return _side_by_side(body, table, channels, streams, options, notes)
+        return _side_by_side(body, table, channels, samples, streams, labelled, options, notes)
 
-    samples = body.values.samples()
-    is_plain = not body.left_out_lines and not may_be_long(body)
+    is_plain = not body.left_out_lines and not may_be_long(body) and not unit_columns(body)
     if is_plain and (even := long_even_time(body, table, options, assumed)):
-        (first, clock), places = even, _channel_places(body, channels, [0], options, notes)
+        first, clock = even
+        places = _channel_places(body, channels, [0, *labelled], options, notes)
         named = [as_channel(channels[place]) for place in places]
         signals = Signals(named, samples.pick(places), clock, first.first_s, first.origin)
-        contents = Contents([signals])
+        labels = [(clock, read_labels(body, p, signals, slice(None), None)) for p in labelled]
+        contents = Contents([signals], labels=labels)
     else:
         times, rows, taken = find_times(body, table, options, progress.part(0.9, 1), assumed)
+        if not (times or table.stated_hz or options.rate_hz):
+            check_rate_is_clear(body.layout.title, body.title_decimal, path.name)
         _note_rows_left_out(body, rows, notes)
         numeric = sorted(body.numeric - set(taken))
         if (key := find_key(body, numeric, rows, times.values if times else None)) is None:
-            places = _channel_places(body, channels, taken, options, notes)
+            samples, units = in_one_unit(body, samples, channels, taken)
+            places = _channel_places(body, channels, taken + units + labelled, options, notes)
             named, samples = [as_channel(channels[p]) for p in places], samples.pick(places)
             contents = _wide_form(body, table, named, samples, rows, times, options, notes)
+            [signals] = contents.groups
+            own = [read_labels(body, place, signals, rows, times) for place in labelled]
+            if times and not contents.markers:
+                signals = with_levels_held(signals, notes)
+            contents = Contents([signals], contents.markers, [(signals.clock, x) for x in own])
         else:
-            taken += [key, *unit_columns(body)]
+            taken += [key, *unit_columns(body), *labelled]
             places = _channel_places(body, channels, taken, options, notes)
             text = _('Each row holds one reading. The column "{name}" names its channel.')
             notes.append(text.format(name=channels[key].name))
-            contents = Contents(_long_form(body, table, key, places, rows, times, options, notes))
+            contents = _long_form(body, table, samples, key, places, rows, times, options, notes)
     notes += assumed
     if not contents.groups[0].origin and (start := stated_start(body.layout.title, options)):
         origin = start - timedelta(seconds=min(group.start_s for group in contents.groups))
@@ -156,7 +173,7 @@ def _wide_form(
     """A column for each channel."""
     if times is None:
         for remark, line in body.remarks.items() if table.stated_hz else ():
-            if stated_rate_hz([remark], options) not in (None, table.stated_hz):
+            if stated_rate_hz([remark], body.title_decimal) not in (None, table.stated_hz):
                 text = _("{where}: the sample rate changes. Split the file there.")
                 raise UserError(text.format(where=place_in(body.path, line)))
         clock = clock_from_rate(table.stated_hz, options.rate_hz, body.path, notes)
@@ -169,7 +186,7 @@ def _wide_form(
     )
     signals = Signals(channels, samples, clock, times.first_s, times.origin)
     if not restarts:
-        return Contents([with_levels_held(signals, notes)])
+        return Contents([signals])
     text = _(
         "The time starts again at line {line}. A short gap and a marker stand for each such "
         "break, whose true length is not known."
@@ -185,42 +202,58 @@ def _wide_form(
 def _long_form(
     body: Body,
     table: Columns,
+    samples: Samples,
     key: int,
     places: list[int],
     rows: np.ndarray,
     times: Times | None,
     options: ImportOptions,
     notes: list[str],
-) -> list[Signals]:
-    groups = []
-    for channels, values, own in by_channel(body, key, places, rows):
-        if times is None:
-            clock = clock_from_rate(table.stated_hz, options.rate_hz, body.path, notes)
-            groups.append(Signals(channels, Samples.of(values), clock))
+) -> Contents:
+    contents, labelled = Contents([]), [place for place in label_columns(body) if place != key]
+    numbers = np.flatnonzero(rows)
+    for channels, values, own in by_channel(body, samples, key, places, rows):
+        part, own_times = Samples.of(values), times and times.where(own)
+        if own_times:
+            where = f"{body.path.name}, {channels[0].name}"
+            [group] = signals_at(own_times, channels, part, options.rate_hz, where, notes)
         else:
-            where, samples = f"{body.path.name}, {channels[0].name}", Samples.of(values)
-            groups += signals_at(times.where(own), channels, samples, options.rate_hz, where, notes)
-    return groups
+            clock = clock_from_rate(table.stated_hz, options.rate_hz, body.path, notes)
+            group = Signals(channels, part, clock)
+        contents.groups.append(group)
+        for place in labelled:
+            labels = read_labels(body, place, group, numbers[own], own_times)
+            contents.labels.append((group.clock, labels))
+    return contents
 
 
 def _side_by_side(
     body: Body,
     table: Columns,
     channels: list[Channel],
+    samples: Samples,
     streams: list[range],
+    labelled: list[int],
     options: ImportOptions,
     notes: list[str],
 ) -> Contents:
     """Streams that each have a column of times."""
-    places = _channel_places(body, channels, [own.start for own in streams], options, notes)
-    groups = []
+    taken = [own.start for own in streams]
+    samples, units = in_one_unit(body, samples, channels, taken)
+    places = _channel_places(body, channels, taken + units + labelled, options, notes)
+    contents = Contents([])
     for own in streams:
         time, kept = unnumbered(body.columns[own.start]), [p for p in own if p in places]
         unit = time_unit(time) or ""
         times = in_unit(body.column(own.start), time.name, unit, table, options, notes)
-        named, samples = [as_channel(channels[p]) for p in kept], body.values.samples().pick(kept)
-        groups += signals_at(times, named, samples, options.rate_hz, body.path.name, notes)
-    return Contents(groups)
+        named, rows = [as_channel(channels[p]) for p in kept], np.isfinite(times.values)
+        where = body.path.name
+        for group in signals_at(times, named, samples.pick(kept), options.rate_hz, where, notes):
+            contents.groups.append(group)
+            for place in (place for place in labelled if place in own):
+                labels = read_labels(body, place, group, rows, times.where(rows))
+                contents.labels.append((group.clock, labels))
+    return contents
 
 
 def _check_pairing(body: Body, streams: list[range]) -> None:
@@ -264,7 +297,7 @@ def _read_body(
     spool: Spool,
     progress: Progress,
     notes: list[str],
-) -> Body:
+) -> tuple[Body, ImportOptions]:
     activity, size = _("Reading {file}").format(file=path.name), raw.seek(0, io.SEEK_END)
     raw.seek(0)
     encoding = options.encoding or encoding_of(raw.read(min(size, _HEAD_SIZE)), path)
@@ -287,15 +320,15 @@ def _read_body(
                 "encoding",
             )
         notes += layout.header.notes if layout.header else []
-        stamps = stamp_columns(layout, options, path)
-        words = {place: Words() for place in word_columns(layout)}
+        options = as_meant_for(layout, options, path, notes) if options.shared else options
+        stamps, words = stamp_columns(layout, options, path), word_columns(layout)
         body = Body(path, layout, stamps, options.decimal, Tape(spool), words)
         for chunk in read_chunks("\n".join(lines[layout.skipped_lines :]), file, layout, notes):
             progress(min(raw.tell() / size, 1.0), activity)
             body.add(chunk, notes)
     if not body.values.count:
         raise UserError(_("{file} holds no whole row of numbers.").format(file=path.name))
-    return body
+    return body, options
 
 
 def _channel_places(

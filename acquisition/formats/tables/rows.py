@@ -19,6 +19,7 @@ CHUNK_CHARS = 1 << 22
 _THREAD_BYTES = 1 << 19
 _MAX_LINES_IN_CELL = 100
 _COMPARED_ROWS = 20
+_END_CHARS = 4096
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Chunk:
     first_line: int
     line_count: int
     content: bytes
+    ends_file: bool = False
 
     def of_lines(self, lines: list[str], start: int, stop: int) -> Chunk:
         """A part, from the lines into which its text was split."""
@@ -53,13 +55,17 @@ class Rows:
 def read_chunks(head: str, file: TextIO, layout: Layout, notes: list[str]) -> Iterator[Chunk]:
     """`head` is the start of the body, which has been read already."""
     line = layout.skipped_lines + 1
-    while text := head or file.read(CHUNK_CHARS) + file.readline(CHUNK_CHARS):
+    ahead, end_chars = "", min(_END_CHARS, CHUNK_CHARS)
+    while text := head or "".join([ahead, file.read(CHUNK_CHARS), file.readline(CHUNK_CHARS)]):
         head = ""
         if '"' in text and text.count('"') % 2:  # The chunk may end inside a quoted cell.
             for _extra in range(_MAX_LINES_IN_CELL):
                 text += (more := file.readline(CHUNK_CHARS))
                 if more.count('"') % 2:
                     break
+        # The last lines are judged by those above them, and so never make a chunk of their own.
+        if ends_file := len(ahead := file.read(end_chars)) < end_chars:
+            text, ahead = text + ahead, ""
         text = without_stray_zeros(text)
         if layout.monitor:
             text = "\n".join(map(layout.monitor.row, text.split("\n")))
@@ -72,7 +78,7 @@ def read_chunks(head: str, file: TextIO, layout: Layout, notes: list[str]) -> It
             text, separator = text.replace(separator, "\t"), "\t"
         content = text.encode()
         if count := int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))):
-            yield Chunk(text, separator, line, count, content)
+            yield Chunk(text, separator, line, count, content, ends_file)
         line += count
 
 
@@ -156,7 +162,11 @@ def _is_cut(cell: str, before: list[str]) -> bool:
     """Whether it is only the start of a number like those before it, and so has the wrong size."""
     cell, *before = (text.replace(",", ".").lower() for text in (cell, *before))
     before = [text for text in before if re.fullmatch(PLAIN_NUMBER, text)]
-    if len(before) < 2 or not cell or len(cell) >= min(map(len, before)):
+    if len(before) < 2 or not cell:
+        return False
+    if re.fullmatch(r"[+-]?\d+\.", cell) and not any(text.endswith(".") for text in before):
+        return True
+    if len(cell) >= min(map(len, before)):
         return False
     if all("e" in text for text in before):
         return bool(re.fullmatch(r"[+-]?\d*\.\d*(?:e[+-]?\d?)?", cell))

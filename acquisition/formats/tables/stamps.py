@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from acquisition.formats.options import NeedsOption
-from acquisition.formats.timing import Times
+from acquisition.formats.timing import Times, past_midnight
 from resources.messages import _
 from resources.progress import SILENT, Progress
 
 _DAY_S = 86400
 _EPOCH = datetime(1970, 1, 1)
+_MAX_DAYS_APART = 30
 _STAMP = (
     r"(?i)^(?P<date>|.*?[^\d:])(?P<before>上午|下午)? ?"
     r"(?P<first>\d+):(?P<second>\d\d?)(?::(?P<third>\d\d?))?(?:[.,:](?P<fraction>\d+))?"
@@ -56,7 +57,7 @@ def read_stamps(
     if not len(dated):
         if pc.any(pc.not_equal(pa.chunked_array(dates), "")).as_py():
             seconds[:] = np.nan
-        return Times(_carried_on(seconds), 1.0, wall_clock=True)
+        return Times(past_midnight(seconds), 1.0, wall_clock=True)
     first = dated[0]
     origin = _EPOCH + timedelta(day_numbers[first])
     seconds += (day_numbers - day_numbers[first]) * _DAY_S
@@ -139,19 +140,50 @@ def _offset_s(zone: str) -> float:
     return 0.0 if zone.strip() else np.nan
 
 
-def date_order_of(dates: list[str]) -> str | None:
-    """The order of day and month, if any of the dates shows it."""
+def date_order_of(dates: list[str], given: str | None) -> str | None:
+    """The order of day and month that any of the dates shows, or else the one given."""
     found = list(filter(None, map(_YEAR_LAST.search, dates)))
+    if given == "ymd":
+        if all(len(match[4]) == 2 for match in found):
+            return given
+        given = None
     if any(int(match[1]) > 12 for match in found):
         return "dmy"
-    return "mdy" if any(int(match[3]) > 12 for match in found) else None
+    return "mdy" if any(int(match[3]) > 12 for match in found) else given
+
+
+def year_first_day(date: str) -> datetime | None:
+    """What a date with a year of two digits would be, if that came first."""
+    if (match := _YEAR_LAST.search(date)) and len(match[1]) == len(match[4]) == 2:
+        with suppress(ValueError):
+            return datetime.strptime(f"{match[1]} {match[3]} {match[4]}", "%y %m %d")
+    return None
+
+
+def _is_year_first(dates: list[str], given: str | None) -> bool:
+    """Days pass faster than years, so the reading that keeps the dates close is right."""
+    found = list(filter(None, map(_YEAR_LAST.search, dates)))
+    if not found or not all(year_first_day(match[0]) for match in found):
+        return False
+    first, last = (len({match[part] for match in found}) for part in (1, 4))
+    if any(int(match[1]) > 31 for match in found):
+        return True
+    if last == 1:
+        return given == "ymd" and first == 1
+    days = sorted(year_first_day(match[0]) or _EPOCH for match in found)
+    is_close = (days[-1] - days[0]).days < _MAX_DAYS_APART * len(days)
+    return is_close or (given == "ymd" and last >= first)
 
 
 def _days(
     dates: list[str], rows: np.ndarray, order: str | None, where: Callable[[int], str]
 ) -> list[float]:
+    if _is_year_first(dates, order):
+        return [
+            (day - _EPOCH).days if (day := year_first_day(d)) else _day(d, False) for d in dates
+        ]
     numeric = [(m, row) for d, row in zip(dates, rows, strict=True) if (m := _YEAR_LAST.search(d))]
-    order = date_order_of(dates) or order
+    order = date_order_of(dates, None if order == "ymd" else order)
     for match, row in numeric:
         # Nowhere is the month written first with points between.
         if order is None and match[2] != "." and int(match[1]) != int(match[3]):
@@ -177,11 +209,3 @@ def _day(date: str, day_first: bool) -> float:
         if one == other:
             return (one - _EPOCH).days
     return np.nan
-
-
-def _carried_on(seconds: np.ndarray) -> np.ndarray:
-    """Carry a clock with no date on into the next day, and one with no hours into the next hour."""
-    rows = np.flatnonzero(~np.isnan(seconds))
-    turn_s = _DAY_S if (seconds >= 3600).any() else 3600
-    seconds[rows[1:]] += turn_s * np.cumsum(np.diff(seconds[rows]) < -0.75 * turn_s)
-    return seconds

@@ -1,6 +1,7 @@
 """The times of a text table's rows, and the columns that only tell them or count the rows."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,8 @@ from acquisition.formats.options import NO_TIME_COLUMN, ImportOptions, NeedsOpti
 from acquisition.formats.tables.body import Body
 from acquisition.formats.tables.cells import is_stamp
 from acquisition.formats.tables.layout import Layout
-from acquisition.formats.tables.stamps import read_stamps
-from acquisition.formats.tables.title import stated_rate_hz
+from acquisition.formats.tables.stamps import read_stamps, year_first_day
+from acquisition.formats.tables.title import stated_rate_hz, stated_time_unit
 from acquisition.formats.time_choice import (
     Columns,
     choose_time,
@@ -20,7 +21,7 @@ from acquisition.formats.time_choice import (
     in_unit,
     is_plain_time,
 )
-from acquisition.formats.timing import Times
+from acquisition.formats.timing import Times, past_summer_time
 from resources.messages import UserError, _
 from resources.progress import Progress
 
@@ -59,14 +60,15 @@ def stamp_columns(layout: Layout, options: ImportOptions, path: Path) -> list[in
     return max(whole, paired, key=lambda places: max(map(merit, places), default=()))
 
 
-def columns_of_body(body: Body, options: ImportOptions) -> Columns:
+def columns_of_body(body: Body) -> Columns:
+    title = body.layout.title
     numeric = [
         place
         for place, column in enumerate(body.columns)
         if place not in body.stamp_columns and column.unit != TEXT_UNIT
     ]
-    stated_hz = stated_rate_hz(body.layout.title, options)
-    return Columns(body.path, body.columns, numeric, body.column, None, stated_hz)
+    stated = stated_rate_hz(title, body.title_decimal), stated_time_unit(title)
+    return Columns(body.path, body.columns, numeric, body.column, None, *stated)
 
 
 def find_times(
@@ -76,7 +78,9 @@ def find_times(
     counters = [place for place in table.numeric[:1] if _is_counter(body, place, options)]
     stamped = _stamped(body, options, table.stated_hz, progress) if body.stamps else None
     numeric = [place for place in table.numeric if place not in counters]
-    table = Columns(body.path, body.columns, numeric, body.column, stamped, table.stated_hz)
+    table = replace(table, numeric=numeric, stamped=stamped)
+    if stamped and not options.date_order:
+        _note_year_last(body, notes)
     times, used = choose_time(table, options, notes)
     if used and not body.columns[used[0]].name:  # Traces side by side each repeat the times.
         own, unnamed = body.column(used[0]), [p for p in numeric if not body.columns[p].name]
@@ -99,7 +103,7 @@ def find_times(
             raise UserError(text.format(where=body.where(int(rows.argmin()))))
         notes.append(_("The file's times cannot be read, so the rate given was used."))
         return None, np.ones(body.values.count, bool), used
-    return times and times.where(rows), rows, used
+    return times and past_summer_time(times.where(rows), notes), rows, used
 
 
 def long_even_time(
@@ -136,6 +140,15 @@ def _stamped(
     last_s = last_s or next(stated, None)
     rate_hz = options.rate_hz or stated_hz
     return read_stamps(body.stamps, options.date_order, body.where, progress, last_s, rate_hz)
+
+
+def _note_year_last(body: Body, notes: list[str]) -> None:
+    """The rows of a single day cannot show which end of 25/03/14 is the year."""
+    ends = str(body.stamps[0][:1].to_pylist()), str(body.stamps[-1][-1:].to_pylist())
+    first, last = map(year_first_day, ends)
+    if first and first == last and 2000 <= first.year < 2032:  # Others can only be years.
+        text = _('The year was taken to come last in "{date}". If not, give the date order.')
+        notes.append(text.format(date=body.layout.examples[body.stamp_columns[0]]))
 
 
 def _offer_first_column(body: Body, numeric: list[int]) -> None:
