@@ -270,7 +270,7 @@ def misused(
             yield name, case, bool(found and found.verdict == healthy)
 
 
-def untouched(data: Data, model: Model) -> dict[str, float]:
+def untouched(data: Data, model: Model, library: Path) -> dict[str, float]:
     """What the healthy range costs. Its reasons alone begin with a name in quotes."""
     judgements = [judged(model, path) for path in data.held_out]
     windows = [window for one in judgements if one for window in one.windows]
@@ -280,9 +280,20 @@ def untouched(data: Data, model: Model) -> dict[str, float]:
 
     runs = [one.verdict == UNKNOWN for one in judgements if one]
     gained = list(map(is_lost, windows))
+    # Where every run holds a fault, its healthy stretches serve as healthy runs.
+    healthy = [
+        judged(model, stored(library, session, (label.start_s, label.end_s)))
+        for session in map(Session, data.held_out)
+        for label in labels_of(session.metadata, data.target)[:1]
+        if label.label == data.levels[0]
+    ]
+    said = Counter(one.verdict for one in healthy if one)
     return {
         "windows": len(windows),
         "windows unknown by range": round(100 * float(np.mean(gained)), 2),
+        "healthy runs": len(healthy),
+        "called so": said[data.renamed(data.levels[0])],
+        "called unknown": said[UNKNOWN],
         "runs": len(runs),
         "runs unknown": round(100 * float(np.mean(runs)), 2),
     }
@@ -314,7 +325,7 @@ def main() -> None:
                         "misused runs": len(cases) - missed[True],
                         "called healthy": missed[False],
                         "missed untouched": missed[True],
-                        **untouched(data, model),
+                        **untouched(data, model, Path(folder) / "runs"),
                     }
                     print(title, figures[title], flush=True)
                     for kind, case, is_healthy in cases:

@@ -164,7 +164,7 @@ def test_a_fault_outlasts_dropouts_and_a_sensor_that_dies(study):
     dying = np.hstack([healthy, np.where(numbers < 2, faulty, np.nan)])
     assert study.judged(dying).verdict != "normal"
     few = study.judged(np.where(numbers < 3, faulty, np.nan)[:, : 7 * length])
-    assert few.verdict in ("slight", "severe")
+    assert few.verdict in ["slight", *allowed]
     half = study.judged(np.where(numbers < 4, healthy, np.nan)[:, : 8 * length])
     assert half.verdict == "no-data"
     assert half.seconds["no-data"] == pytest.approx(4 * half.windows[0].end_s)

@@ -220,3 +220,18 @@ def test_overlapping_labels_teach_nothing(bench, out):
     described["labels"][0]["end_s"] = 25
     (first / "session.json").write_text(json.dumps(described), "utf-8")
     assert "labels overlap" in train("temporal-rules", [first, *others], out).notes[0]
+
+
+def test_a_coarse_sensor_may_repeat_itself_but_not_for_long(bench, out):
+    def coarse(levels, seed):
+        values = bench.signal(levels, seed)
+        for second in range(1, values.shape[1] // 50, 5):
+            values[:, 50 * second : 50 * second + 50] = values[:, [50 * second]]
+        return values
+
+    trials = [bench.store(coarse(bench.LEVELS, seed), levels=bench.LEVELS) for seed in range(3)]
+    train("quality-rules", trials, out)
+    values = coarse(["normal"] * 3, 9)
+    assert "no-data" not in said(diagnose(out, [bench.store(values)])[0])
+    values[:, 500:] = values[:, [500]]
+    assert diagnose(out, [bench.store(values)])[0].verdict == "no-data"

@@ -226,7 +226,8 @@ def test_live_verdicts_are_shown_as_stored_without_their_model(eventful, page):
     assert f"{MARKUP}, version 3" in report.text
     assert report.row("Model checksum (SHA-256)") == ["ab" * 32]
     assert ["0", "2", "normal", "why"] in report.rows
-    assert report.row("severe") == ["1", "25.0%", "0", "4"]
+    assert report.row("severe") == ["1", "1", "25.0%", "0", "4"]
+    assert ["Verdict", "severe"] in report.rows
     assert [MARKUP, "3", "ab" * 6, "normal", "1", "2"] in page(eventful.parent).rows
 
 

@@ -10,7 +10,7 @@ from analysis.cases import missing_tag
 from analysis.classes import covering_labels
 from analysis.engines.protocol import Engine, Example, State
 from analysis.engines.quality_rules.model import QualityModel, Scheme
-from analysis.engines.quality_rules.rows import RowReader, Summary, is_still
+from analysis.engines.quality_rules.rows import RowReader, Summary, is_still, still_rows
 from analysis.engines.quality_rules.settings import QualitySettings
 from analysis.healthy_range import HealthyRange
 from analysis.methods.apriori_levels import count_rows, pack, unpack
@@ -33,6 +33,7 @@ _CANDIDATES_EACH = 3000  # For each class, the most significant rules that may e
 # In a smaller class, even a perfect rule may beat a half-right one by no more than chance.
 _FEW_ROWS = 30
 _STILL_SHARE = 0.3
+_STILL_MARGIN = 3  # Times the longest that a channel stood still in training.
 _WINDOW_SAMPLES = 5
 
 
@@ -92,6 +93,7 @@ class QualityEngine(Engine):
                 (still[truths == k].sum(axis=0) > _STILL_SHARE * (truths == k).sum()).tolist()
                 for k in range(len(classes))
             ],
+            most_still_rows=[] if tagged else _most_still_rows(examples),
         )
         return QualityModel(_named(mined.take(chosen), levels, classes), scheme)
 
@@ -175,6 +177,12 @@ class QualityEngine(Engine):
         if len(rest := truths[unpack(bits[-1], len(truths))]):
             return np.array(chosen, int), int(np.bincount(rest).argmax())
         return np.array(chosen, int), int(levels[chosen[-1]])
+
+
+def _most_still_rows(examples: list[Example]) -> list[int]:
+    """A coarse sensor often repeats itself. One run with a stuck one must not count as usual."""
+    by_run = [still_rows(e.signal.sums.by_window()).max(axis=0, initial=0) for e in examples]
+    return (_STILL_MARGIN * np.sort(by_run, axis=0)[-2 if len(by_run) > 2 else 0]).tolist()
 
 
 def _overlap(series: Series, truths: np.ndarray) -> float:

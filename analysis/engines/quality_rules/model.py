@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from acquisition.sessions.recording import Recording
 from analysis.channels import listed
 from analysis.engines.protocol import State
-from analysis.engines.quality_rules.rows import RowReader, Summary, is_still
+from analysis.engines.quality_rules.rows import RowReader, Summary, is_still, still_rows
 from analysis.engines.rule_lists import lack, resting_on, stalling
 from analysis.exhibits import Exhibits
 from analysis.healthy_range import LEVEL, HealthyRange
@@ -41,6 +41,7 @@ class Scheme(Settings):
     healthy_range: HealthyRange
     verdicts: list[int]  # Each rule's class, and last the one that holds when none matches.
     may_be_still: list[list[bool]]  # By class and channel, as a switch or a stalled shaft is.
+    most_still_rows: list[int] = Field(default_factory=list)  # By channel. Empty allows none.
 
     @property
     def classes(self) -> list[str]:
@@ -50,6 +51,8 @@ class Scheme(Settings):
     def _fits(self) -> Self:
         shape = len(self.classes), len(self.reader.channels)
         self.healthy_range.check(shape[1])
+        if len(self.most_still_rows) not in (0, shape[1]):
+            raise ValueError("most_still_rows does not fit the channels")
         if np.shape(self.may_be_still) != shape or not set(self.verdicts) <= set(range(shape[0])):
             raise ValueError("the verdicts do not fit the classes")
         return self
@@ -138,8 +141,10 @@ class QualityModel:
         scheme, (figures, length_s, series) = self.scheme, self._rows(signal)
         fired = first_rules(self.rules, Table(series, np.arange(len(figures))))
         classes = np.array(scheme.verdicts)[fired]
-        still = is_still(figures) & ~np.array(scheme.may_be_still)[classes]
         ranged = signal.range_figures(figures)
+        # Zero is no ordinary reading of a coarse sensor, and so gets no such grace.
+        allowed = (ranged[..., LEVEL] != 0) * np.array(scheme.most_still_rows or 0)
+        still = (still_rows(figures) > allowed) & ~np.array(scheme.may_be_still)[classes]
         frozen = still & (ranged[..., LEVEL] != 0)
         # A shaft that stands while others move has stalled.
         moves = ~(is_still(figures) | np.isnan(ranged[..., LEVEL])).all(axis=1)

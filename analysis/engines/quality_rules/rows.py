@@ -70,3 +70,12 @@ class RowReader(Settings):
 def is_still(figures: np.ndarray) -> np.ndarray:
     """(rows, channels): which held one value throughout."""
     return figures[..., STATISTICS.index("min")] == figures[..., STATISTICS.index("max")]
+
+
+def still_rows(figures: np.ndarray) -> np.ndarray:
+    """(rows, channels): for how many rows on end the channel stands still there."""
+    lengths = np.zeros(figures.shape[:2], int)
+    for channel, still in enumerate(is_still(figures).T):
+        spells = np.cumsum(~still)
+        lengths[:, channel] = still * np.bincount(spells, still)[spells]
+    return lengths
