@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from analysis.healthy_range import HealthyRange, with_rest
+from analysis.healthy_range import HealthyRange
 from analysis.ordering import class_order
+from analysis.range_fitting import with_rest
 from analysis.range_results import Bounds, ChannelRange
 from analysis.results import ModelCard
 from configs.units import conversion, size_of

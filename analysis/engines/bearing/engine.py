@@ -27,8 +27,8 @@ from analysis.exhibits import Exhibits
 from analysis.guard.guard import Guard
 from analysis.guard.settings import GuardSettings
 from analysis.guard.training import TrainingFeatures
-from analysis.healthy_range import HealthyRange
 from analysis.methods.image_classifier import ImageClassifier
+from analysis.range_fitting import fit_range
 from analysis.results import ExpectedChannel
 from configs.bearings import find_bearing
 from configs.class_order import ClassOrder
@@ -114,7 +114,7 @@ class BearingEngine(Engine):
             description=Description(
                 method=settings.method,
                 order=order,
-                healthy_range=HealthyRange.fit(
+                healthy_range=fit_range(
                     [*self.channels, *self._framing.others],
                     np.stack([window.figures for window in learnt.windows]),
                     [classes[truth] for truth in learnt.truths],

@@ -19,9 +19,9 @@ from analysis.exhibits import Exhibits
 from analysis.guard.boxes import feature_boxes
 from analysis.guard.guard import Guard
 from analysis.guard.training import Origin, TrainingFeatures
-from analysis.healthy_range import HealthyRange
 from analysis.methods.slope_ratio import modes_to_keep
 from analysis.methods.svm_votes import Svm
+from analysis.range_fitting import fit_range
 from analysis.results import ExpectedChannel
 from configs.class_order import ClassOrder
 from resources.messages import UserError, _
@@ -112,7 +112,7 @@ class OpenSetEngine(Engine):
                     "A model for each speed or load would notice far more."
                 )
             )
-        healthy_range = HealthyRange.fit(
+        healthy_range = fit_range(
             [*self.channels, *measuring.others],
             np.concatenate([capture.figures[capture.sound] for capture in captures])[kept],
             [classes[truth] for truth in learnt.truths],

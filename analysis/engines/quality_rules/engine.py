@@ -22,6 +22,7 @@ from analysis.quality.rules import MinedRules
 from analysis.quality.settings import MiningSettings
 from analysis.quality.stored import TableModel, rules_from
 from analysis.quality.table import Series, Table
+from analysis.range_fitting import fit_range
 from analysis.results import ExpectedChannel
 from configs.class_order import ClassOrder
 from resources.messages import UserError, _
@@ -131,9 +132,7 @@ class QualityEngine(Engine):
                 "channel. Shorten the window, or leave out the channels that lack samples."
             )
             raise UserError(message.format(seconds=self._reader.window_s))
-        found = HealthyRange.fit(
-            self.channels, np.concatenate(ranged), names, np.array(runs), order
-        )
+        found = fit_range(self.channels, np.concatenate(ranged), names, np.array(runs), order)
         truths = np.array([order.classes.index(name) for name in names])
         rows = np.random.default_rng(self._settings.seed).permutation(len(truths))[:_MAX_ROWS]
         return np.concatenate(parts)[rows], truths[rows], [tags[row] for row in rows], found

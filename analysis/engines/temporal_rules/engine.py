@@ -21,8 +21,8 @@ from analysis.engines.temporal_rules.steps import SPIKE_SAMPLES, Cleaning, Steps
 from analysis.engines.temporal_rules.training_set import TrainingSet
 from analysis.engines.temporal_rules.variants import Variants, jittered, spliced
 from analysis.engines.temporal_rules.vocabulary import Readings, letter_breakpoints
-from analysis.healthy_range import HealthyRange
 from analysis.methods.rule_measures import rule_measures
+from analysis.range_fitting import fit_range
 from analysis.results import ExpectedChannel
 from configs.class_order import ClassOrder
 from configs.trial_schemes import comparable
@@ -90,7 +90,7 @@ class RuleEngine(Engine):
             framing=framing,
             order=order,
             levels=levels,
-            healthy_range=HealthyRange.fit(
+            healthy_range=fit_range(
                 self.channels,
                 windows.figures[chosen],
                 [levels[truth] for truth in truths],
