@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.channels import name_key
 from analysis.healthy_range import LEVEL, SPREAD, HealthyRange, Points
-from analysis.operating_points import find_points
+from analysis.operating_points import find_points, find_strays
 from analysis.range_results import Bounds, ChannelRange
 from analysis.results import ExpectedChannel
 from configs.class_order import ClassOrder
@@ -52,6 +52,10 @@ def fit_range(
     figures = figures.copy()
     figures[:, is_counter, LEVEL] = np.nan
     members = {name: own for name in order.classes if (own := kept & (names == name)).any()}
+    for own in members.values():
+        levels = figures[own, :, LEVEL]
+        strays = find_strays(levels, _noise(figures[own], runs[own]))
+        figures[own, :, LEVEL] = np.where(strays, np.nan, levels)
     bounds = {name: _bounds(figures[own], runs[own]) for name, own in members.items()}
     points = {name: _points(figures[own], runs[own]) for name, own in members.items()}
     ranges = [
@@ -123,20 +127,24 @@ def _bounds(figures: np.ndarray, runs: np.ndarray) -> list[list[Bounds | None]]:
             lows[run] = np.take_along_axis(ordered, cut, axis=0)[0]
             highs[run] = np.take_along_axis(ordered, counts - 1 - cut, axis=0)[0]
     chance = 3 * noise / np.sqrt(len(figures))  # How far the mean of so few windows may be off.
+    off = np.where(is_clear, _REST_ALONE * usual, 0.0)
     return [
         [
-            _level_bounds(lows[:, row, LEVEL], highs[:, row, LEVEL], chance[row]),
+            _level_bounds(lows[:, row, LEVEL], highs[:, row, LEVEL], chance[row], off[row]),
             _spread_bounds(lows[:, row, SPREAD], highs[:, row, SPREAD]),
         ]
         for row in range(figures.shape[1])
     ]
 
 
+def _noise(figures: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Of each channel: within a window, or from one to the next."""
+    steps = np.abs(np.diff(figures[..., LEVEL], axis=0))[runs[1:] == runs[:-1]]
+    return np.nan_to_num(np.fmax(_medians(figures[..., SPREAD]), _medians(steps)))
+
+
 def _points(figures: np.ndarray, runs: np.ndarray) -> Points | None:
-    levels = figures[..., LEVEL]
-    steps = np.abs(np.diff(levels, axis=0))[runs[1:] == runs[:-1]]
-    noise = np.nan_to_num(np.fmax(_medians(figures[..., SPREAD]), _medians(steps)))
-    if len(found := find_points(levels, noise)) < 2:
+    if len(found := find_points(figures[..., LEVEL], _noise(figures, runs))) < 2:
         return None
     allowed = np.array(
         [
@@ -148,18 +156,21 @@ def _points(figures: np.ndarray, runs: np.ndarray) -> Points | None:
     return Points(rows=rows.tolist(), allowed=allowed[:, rows].tolist()) if len(rows) > 1 else None
 
 
-def _level_bounds(lows: np.ndarray, highs: np.ndarray, chance: float) -> Bounds | None:
-    """From each run's extremes. A new run may overshoot as far as any did beyond all the others."""
+def _level_bounds(lows: np.ndarray, highs: np.ndarray, chance: float, off: float) -> Bounds | None:
+    """From each run's extremes. A new run may overshoot as far as any did beyond all the others,
+    but not past `off`, where a channel that stands clear of zero reads as an unplugged one does."""
     lows, highs = np.sort(lows[~np.isnan(lows)]), -np.sort(-highs[~np.isnan(highs)])
     if not (runs := len(lows)):
         return None
     low, high = float(lows[0]), float(highs[0])
     margin = (high - low) * (_WIDTH_MARGIN + 1 / runs) + chance
     margin += max(abs(low), abs(high)) * max(_LEVEL_MARGIN / runs, _LEAST_LEVEL_MARGIN)
-    return Bounds(
-        seen=(low, high),
-        allowed=(low - margin - np.ptp(lows[:2]), high + margin + np.ptp(highs[:2])),
-    )
+    least, most = low - margin - np.ptp(lows[:2]), high + margin + np.ptp(highs[:2])
+    if 0 < off <= low:
+        least = max(least, off)
+    if high <= off < 0:
+        most = min(most, off)
+    return Bounds(seen=(low, high), allowed=(least, most))
 
 
 def _spread_bounds(lows: np.ndarray, highs: np.ndarray) -> Bounds | None:

@@ -12,7 +12,9 @@ from acquisition.sessions.streams import Block
 from acquisition.sources.simulators.campaigns import simulate
 from analysis.actions import diagnose, evaluate, train
 from analysis.model_store import load_model, read_card
-from analysis.results import WindowVerdict
+from analysis.range_fitting import fit_range
+from analysis.results import ExpectedChannel, WindowVerdict
+from configs.class_order import ClassOrder
 from resources.messages import UserError
 
 RULES = ["temporal-rules", "quality-rules"]
@@ -235,3 +237,24 @@ def test_a_coarse_sensor_may_repeat_itself_but_not_for_long(bench, out):
     assert "no-data" not in said(diagnose(out, [bench.store(values)])[0])
     values[:, 500:] = values[:, [500]]
     assert diagnose(out, [bench.store(values)])[0].verdict == "no-data"
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("runs", "said_of"),
+    [
+        (400, {6.6: "ok", 3.3: "unknown", 0.0: "unknown"}),
+        (40, {6.6: "ok", 3.3: "ok", 0.0: "unknown"}),  # Two in forty are no strays.
+    ],
+)
+def test_two_stray_runs_make_neither_half_a_reading_nor_zero_healthy(runs, said_of, sign):
+    figures = np.full((runs, 2, 2), np.nan)
+    figures[..., 0] = np.random.default_rng(0).normal([900, 6.6], [5, 0.03], (runs, 2))
+    figures[:2, 1, 0] = 2.1, 3.4
+    units = {"speed": "rpm", "flow": "l/min"}
+    channels = [ExpectedChannel(name=name, unit=unit, rate_hz=1) for name, unit in units.items()]
+    order = ClassOrder(classes=["ok"], healthy="ok")
+    ranges = fit_range(channels, sign * figures, ["ok"] * runs, np.arange(runs), order)
+    tried = sign * np.array([[[900, np.nan], [flow, np.nan]] for flow in said_of])
+    windows = [WindowVerdict(start_s=0, end_s=1, verdict="ok", best="ok")] * len(tried)
+    assert [w.verdict for w in ranges.applied(windows, tried, order)] == list(said_of.values())
