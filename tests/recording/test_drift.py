@@ -131,7 +131,8 @@ def test_a_card_that_returns_at_another_rate_goes_on_and_disturbs_nothing(tmp_pa
     # No even clock fits both rates, so an export gives each sample's own time.
     options = ExportOptions(channels=["card time"])
     export_session(session.path, tmp_path / "card.csv", options)
-    times_s, faces_s = np.genfromtxt(tmp_path / "card.csv", delimiter=",", usecols=(0, 1)).T
+    rows = np.genfromtxt(tmp_path / "card.csv", delimiter=",", usecols=(0, 1), encoding="utf-8")
+    times_s, faces_s = rows.T
     assert np.nanmax(np.abs(times_s - faces_s)) < 0.005
 
 
