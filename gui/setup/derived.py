@@ -20,11 +20,11 @@ from resources.messages import _
 
 _LANGUAGE = _(
     "Put channels in [brackets], and write numbers with a point.\n"
-    "A tag of the run: {crop_kg_m2}, or with a default, {crop_kg_m2 or 1.45}\n"
+    "A tag of the run: {tag}, or with a default, {tag_or_default}\n"
     "Arithmetic: + − * / ^ ( ) pi\n"
     "Functions: abs, sqrt, ln, log10, exp, sin, cos, min(a, b), max(a, b)\n"
     "Over time: mean([channel], seconds), rms([channel], seconds)"
-)
+).format(tag="{crop_kg_m2}", tag_or_default="{crop_kg_m2 or 1.45}")
 
 
 class DerivedPage(ListPage):
