@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import pyqtgraph as pg
@@ -66,15 +67,15 @@ class TimeBox(pg.GraphicsWidget):
         return QRectF(left, 0, max(self.x_at(end_s) - left, 1), self.height())
 
     def paint_lines(self, painter: QPainter, times_s: Iterable[float], colour: str) -> None:
-        start_s, end_s = self.view.start_s, self.view.end_s
-        scale, height, ink = self.width() / (end_s - start_s), self.height(), QColor(colour)
-        for x in {round((t - start_s) * scale) for t in times_s if start_s <= t <= end_s}:
-            painter.fillRect(QRectF(x, 0, 1, height), ink)
+        if times_s := tuple(times_s):
+            span_s, ink = (self.view.start_s, self.view.end_s), QColor(colour)
+            for line in _lines(times_s, span_s, self.width(), self.height()):
+                painter.fillRect(line, ink)
 
     def paint(self, painter: QPainter, *_details: object) -> None:
         painter.save()
-        painter.setClipRect(self.rect())
-        painter.fillRect(self.rect(), QColor(theme.colours.plot))
+        painter.setClipRect(area := self.rect())
+        painter.fillRect(area, QColor(theme.colours.plot))
         self.paint_content(painter)
         self.paint_lines(painter, (m.time_s for m in self.view.markers), theme.colours.purple)
         if self.view.selection_s is not None:
@@ -84,7 +85,7 @@ class TimeBox(pg.GraphicsWidget):
             self.paint_lines(painter, self.view.selection_s, theme.colours.accent)
         if self.view.cursor_s is not None:
             self.paint_lines(painter, [self.view.cursor_s], theme.colours.faint)
-        painter.fillRect(QRectF(0, self.height() - 1, self.width(), 1), QColor(theme.colours.grid))
+        painter.fillRect(QRectF(0, area.height() - 1, area.width(), 1), QColor(theme.colours.grid))
         painter.restore()
 
     def paint_content(self, painter: QPainter) -> None:
@@ -120,3 +121,13 @@ class TimeBox(pg.GraphicsWidget):
         if self.view.cursors_move and not event.isExit():
             self.setCursor(self.pointer_at(event.pos().x()))
         self.hovered.emit(None if event.isExit() else self.time_at(event.pos().x()))
+
+
+@lru_cache(maxsize=8)  # The lanes of a chart share their lines.
+def _lines(
+    times_s: tuple[float, ...], span_s: tuple[float, float], width: float, height: float
+) -> list[QRectF]:
+    start_s, end_s = span_s
+    scale = width / (end_s - start_s)
+    places = {round((t - start_s) * scale) for t in times_s if start_s <= t <= end_s}
+    return [QRectF(x, 0, 1, height) for x in places]

@@ -75,7 +75,9 @@ def _columns(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where each group of points starts, the group that each column shows, and the blank ones."""
     column_s = (times_s[1] - times_s[0]) / width
-    columns = (np.frombuffer(packed_times) // column_s - times_s[0] // column_s).astype(np.int64)
+    # A point on a column's edge must not be rounded into the column before.
+    times = np.frombuffer(packed_times) + 1e-6 * column_s
+    columns = (times // column_s - times_s[0] // column_s).astype(np.int64)
     starts = np.flatnonzero(np.diff(columns, prepend=columns[0] - 1))
     # Each column shows the points in it or, where points are sparser, the one before.
     source = np.searchsorted(columns[starts], np.arange(width + 1), "right") - 1
