@@ -13,7 +13,7 @@ from acquisition.formats import open_recording
 from acquisition.formats.manifest import is_manifest, read_manifest
 from acquisition.formats.options import NO_OPTIONS
 from acquisition.recording.feed import Feed
-from acquisition.sessions.description import save_metadata
+from acquisition.sessions.description import LATER_COPY_NAME, save_metadata
 from acquisition.sessions.library import read_entry
 from acquisition.sessions.metadata import Correction, Label, Marker
 from acquisition.sessions.overview import Overview
@@ -163,12 +163,19 @@ def _description(folder: Path) -> Attempt:
     save_metadata(run, data)
 
     def use(_file: Path) -> None:
+        (run / LATER_COPY_NAME).unlink(missing_ok=True)  # It holds the last case's edit.
         entry = read_entry(run)
         search([entry], "sound")
         session = Session(run)
         session.metadata.stored_at.timestamp()  # The session list is sorted by it.
         found, stream = session.read(0, end_s=5), session.metadata.streams[0]
-        require(np.array_equal(found.values[:, : len(due)], due.values), "wrong values")
+        values = due.values
+        for edited in {*session.metadata.corrections} - {*data.corrections}:
+            # A valid edit is followed, but never without a word.
+            require(any("corrections" in note for note in session.metadata.notes), "a silent edit")
+            if edited.channel == data.channels[0].name:
+                values = (values * edited.scale + edited.offset).astype(found.values.dtype)
+        require(np.array_equal(found.values[:, : len(due)], values), "wrong values")
         require(np.allclose(stream.times_of(due), data.streams[0].times_of(due)), "wrong times")
         Overview(session)
         survey(session)
